@@ -5,7 +5,6 @@
 
 #include "kernels/pixel.h"
 #include "kernels/warp-params.h"
-#include "kernels/warp-shim.h"
 
 #define GPU_WARP_SOURCE GPU_GLOBAL const uchar *GPU_RESTRICT
 #define GPU_WARP_DESTINATION GPU_GLOBAL uchar *GPU_RESTRICT
