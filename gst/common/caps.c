@@ -4,6 +4,7 @@
 #include "caps.h"
 
 #define CUDA_FEATURE "memory:CUDAMemory"
+#define COMPOSITION_FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 
 /* Never negotiated. A caps query with this filter comes back empty from every consumer but ours and
  * those that take anything, through any queues and tees between. */
@@ -67,21 +68,26 @@ gst_gpu_caps_new_template (gboolean bayer)
 }
 
 GstCaps *
-gst_gpu_caps_add_compositions (GstCaps *caps)
+gst_gpu_caps_add_compositions (GstCaps *caps, gboolean draws)
 {
   GstCaps *more = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const GstStructure *structure = gst_caps_get_structure (caps, i);
 
-    if (gst_structure_has_name (structure, "video/x-raw")) {
-      GstCapsFeatures *features = gst_caps_features_copy (gst_caps_get_features (caps, i));
+    if (!gst_structure_has_name (structure, "video/x-raw"))
+      continue;
 
-      gst_caps_features_add (features, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
-      gst_caps_append_structure_full (more, gst_structure_copy (structure), features);
-    }
+    GstCapsFeatures *features = gst_caps_features_copy (gst_caps_get_features (caps, i));
+    gboolean plain = gst_caps_features_contains (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+    gst_caps_features_add (features, COMPOSITION_FEATURE);
+    gst_caps_append_structure_full (more, gst_structure_copy (structure), features);
+    /* GStreamer takes plain memory with and without its own feature to be different. */
+    if (draws && plain)
+      gst_caps_append_structure_full (
+          more, gst_structure_copy (structure), gst_caps_features_new_single (COMPOSITION_FEATURE));
   }
-  return gst_caps_merge (caps, more);
+  return draws ? gst_caps_merge (more, caps) : gst_caps_merge (caps, more);
 }
 
 void

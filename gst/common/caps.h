@@ -15,8 +15,9 @@ GstCaps *gst_gpu_caps_new_raw (GstGpuFormatTest test, gconstpointer data);
 /* For a pad template: raw video as CUDAMemory and plain, and then Bayer if asked for. */
 GstCaps *gst_gpu_caps_new_template (gboolean bayer);
 
-/* Takes `caps`, and appends their raw video again with the overlay composition feature. */
-GstCaps *gst_gpu_caps_add_compositions (GstCaps *caps);
+/* Takes `caps`, and adds their raw video again with the overlay composition feature: first for an
+ * element that `draws` compositions, and last for one that only moves them. */
+GstCaps *gst_gpu_caps_add_compositions (GstCaps *caps, gboolean draws);
 
 /* Takes `caps`, and adds a pad template with them. */
 void gst_gpu_add_pad_template (GstElementClass *klass, const gchar *name, GstPadDirection direction,

@@ -184,9 +184,9 @@ gst_gpu_converter_class_init (GstGpuConverterClass *klass)
   GstGpuFilterClass *filter_class = GST_GPU_FILTER_CLASS (klass);
 
   gst_gpu_add_pad_template (GST_ELEMENT_CLASS (klass), "sink", GST_PAD_SINK, GST_PAD_ALWAYS,
-      gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (TRUE)));
+      gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (TRUE), FALSE));
   gst_gpu_add_pad_template (GST_ELEMENT_CLASS (klass), "src", GST_PAD_SRC, GST_PAD_ALWAYS,
-      gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE)));
+      gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE), FALSE));
 
   base_class->set_caps = gst_gpu_converter_set_caps;
   base_class->propose_allocation = gst_gpu_converter_propose_allocation;

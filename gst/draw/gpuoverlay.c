@@ -185,36 +185,16 @@ gst_gpu_overlay_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **error
   return TRUE;
 }
 
-/* Returns `caps` with the composition feature, and then without. Plain memory is spelled both with
- * and without its own feature, which GStreamer takes to be different. */
-static GstCaps *
-add_composition (GstCaps *caps)
-{
-  GstCaps *result = gst_caps_new_empty ();
-
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    GstCapsFeatures *features = gst_caps_features_copy (gst_caps_get_features (caps, i));
-    gboolean plain = gst_caps_features_contains (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
-    const GstStructure *structure = gst_caps_get_structure (caps, i);
-
-    gst_caps_features_add (features, COMPOSITION_FEATURE);
-    gst_caps_append_structure_full (result, gst_structure_copy (structure), features);
-    if (plain)
-      gst_caps_append_structure_full (result, gst_structure_copy (structure),
-          gst_caps_features_new_single (COMPOSITION_FEATURE));
-  }
-  gst_caps_append (result, gst_caps_copy (caps));
-  return result;
-}
-
 static GstCaps *
 gst_gpu_overlay_transform_formats (GstGpuFilter *filter, GstPadDirection direction, GstCaps *caps)
 {
-  g_autoptr (GstCaps) plain = gst_caps_copy (caps);
+  GstCaps *result = gst_caps_copy (caps);
 
-  for (guint i = 0; direction == GST_PAD_SINK && i < gst_caps_get_size (plain); i++)
-    gst_caps_features_remove (gst_caps_get_features (plain, i), COMPOSITION_FEATURE);
-  return direction == GST_PAD_SINK ? g_steal_pointer (&plain) : add_composition (plain);
+  if (direction == GST_PAD_SRC)
+    return gst_gpu_caps_add_compositions (result, TRUE);
+  for (guint i = 0; i < gst_caps_get_size (result); i++)
+    gst_caps_features_remove (gst_caps_get_features (result, i), COMPOSITION_FEATURE);
+  return result;
 }
 
 /* Downstream's wishes for compositions, such as its window's size, no longer apply. */
@@ -246,7 +226,6 @@ static void
 gst_gpu_overlay_class_init (GstGpuOverlayClass *klass)
 {
   GstGpuDrawerClass *drawer_class = GST_GPU_DRAWER_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_gpu_caps_new_template (FALSE);
   GParamSpec *specs[N_PROPERTIES] = {
     [PROP_LOCATION] = g_param_spec_string (
         "location", "Location", "A PNG file to draw", NULL, GST_GPU_PARAM_FLAGS),
@@ -262,8 +241,8 @@ gst_gpu_overlay_class_init (GstGpuOverlayClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_overlay_finalize;
   gst_gpu_drawer_install_properties (drawer_class, specs, N_PROPERTIES, FALSE);
-  gst_gpu_add_pad_template (
-      GST_ELEMENT_CLASS (klass), "sink", GST_PAD_SINK, GST_PAD_ALWAYS, add_composition (caps));
+  gst_gpu_add_pad_template (GST_ELEMENT_CLASS (klass), "sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+      gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE), TRUE));
 
   GST_BASE_TRANSFORM_CLASS (klass)->propose_allocation = gst_gpu_overlay_propose_allocation;
   GST_GPU_FILTER_CLASS (klass)->transform_formats = gst_gpu_overlay_transform_formats;

@@ -58,7 +58,7 @@ get_video_limits (const GstGpuSettings *settings)
   if (settings->height)
     gst_caps_set_simple (
         caps, "height", G_TYPE_INT, MIN (settings->height, GST_GPU_MAX_SIZE), NULL);
-  return gst_gpu_caps_add_compositions (caps);
+  return gst_gpu_caps_add_compositions (caps, FALSE);
 }
 
 static GstCaps *
@@ -164,7 +164,7 @@ gst_gpu_normalize_class_init (GstGpuNormalizeClass *klass)
       GST_GPU_AUTHORS);
   gst_gpu_add_pad_template (element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS,
       gst_caps_merge (gst_gpu_tensor_caps_new (NULL),
-          gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE))));
+          gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE), FALSE)));
 
   GST_BASE_TRANSFORM_CLASS (klass)->transform = gst_gpu_normalize_transform;
   filter_class->transform_formats = gst_gpu_normalize_transform_formats;
