@@ -14,7 +14,7 @@
  * ```
  */
 
-#include "../transform/tensor-caps.h"
+#include "transform/tensor-caps.h"
 #include "common/caps.h"
 #include "packer.h"
 #include "timeline.h"

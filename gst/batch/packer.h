@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "../draw/selection.h"
-#include "../transform/settings.h"
+#include "common/selection.h"
+#include "transform/settings.h"
 #include "pad.h"
 
 /* The aggregating thread's. The element keeps the first group of members up to date. */

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "../transform/orientation.h"
+#include "transform/orientation.h"
 #include "common/binding.h"
 
 #include <gst/base/gstaggregator.h>

@@ -34,8 +34,10 @@ gst_gpu_filter_finalize (GObject *object)
 static GstStateChangeReturn
 gst_gpu_filter_change_state (GstElement *element, GstStateChange transition)
 {
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
     GST_GPU_FILTER (element)->proposed = FALSE;
+    gst_gpu_filter_mark_changed (GST_GPU_FILTER (element));
+  }
   return gst_gpu_binding_change_state (
       &GST_GPU_FILTER (element)->binding, gst_gpu_filter_parent_class, transition);
 }
@@ -200,14 +202,21 @@ gst_gpu_filter_query (GstBaseTransform *base, GstPadDirection direction, GstQuer
   return PARENT_CLASS->query (base, direction, query);
 }
 
+void
+gst_gpu_filter_mark_changed (GstGpuFilter *filter)
+{
+  g_atomic_int_set (&filter->changed, TRUE);
+}
+
 static gboolean
 update (GstGpuFilter *self)
 {
-  GstGpuFilterClass *klass = GST_GPU_FILTER_GET_CLASS (self);
   GError *error = NULL;
 
-  if (!klass->update || klass->update (self, &error))
+  if (!g_atomic_int_compare_and_exchange (&self->changed, TRUE, FALSE) ||
+      GST_GPU_FILTER_GET_CLASS (self)->update (self, &error))
     return TRUE;
+  gst_gpu_filter_mark_changed (self);
   gst_gpu_binding_fail (&self->binding, error);
   return FALSE;
 }

@@ -35,6 +35,8 @@ typedef struct
   gboolean peer_takes_strides;
   /* Passthrough for just those buffers that downstream can read. Changed atomically. */
   gint forwards;
+  /* Whether `update` is due. Changed atomically. */
+  gint changed;
 } GstGpuFilter;
 
 typedef struct
@@ -48,12 +50,16 @@ typedef struct
   GstCaps *(*fixate_output) (GstGpuFilter *filter, GstCaps *input, GstCaps *output);
   /* Called once the infos are set; it may correct `out_info`. */
   gboolean (*configure) (GstGpuFilter *filter, GstCaps *output);
-  /* Takes up changed properties, before each caps event and each frame, passed through or not. An
-   * error is posted, and nothing passes. */
+  /* Takes up the properties before the next caps event or frame, passed through or not: at the
+   * start, and after gst_gpu_filter_mark_changed(). An error is posted, and nothing passes until a
+   * later call succeeds. */
   gboolean (*update) (GstGpuFilter *filter, GError **error);
 } GstGpuFilterClass;
 
 GType gst_gpu_filter_get_type (void);
+
+/* Call this from any thread once a property has been stored. */
+void gst_gpu_filter_mark_changed (GstGpuFilter *filter);
 
 /* Whether the output's caps describe the input's buffers, so that those could pass through. */
 gboolean gst_gpu_filter_has_same_caps (GstGpuFilter *filter);

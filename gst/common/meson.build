@@ -1,1 +1,9 @@
-plugin_sources += files('binding.c', 'caps.c', 'converter.c', 'filter.c', 'fixate.c', 'properties.c')
+plugin_sources += files(
+  'binding.c',
+  'caps.c',
+  'converter.c',
+  'filter.c',
+  'fixate.c',
+  'properties.c',
+  'selection.c',
+)

@@ -1,4 +1,4 @@
-/* Moves values between GValues and the members of a settings struct.
+/* The kinds of property that the elements share, and their values as a struct's members.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "properties.h"
@@ -10,6 +10,21 @@ gst_gpu_param_spec_numbers (const gchar *name, const gchar *nick, const gchar *b
 {
   /* With an element type, GLib would replace a bad item with a default and only print a warning. */
   return gst_param_spec_array (name, nick, blurb, NULL, GST_GPU_PARAM_FLAGS);
+}
+
+GParamSpec *
+gst_gpu_param_spec_color (const gchar *name, const gchar *nick, const gchar *blurb, guint32 color)
+{
+  return g_param_spec_uint (name, nick, blurb, 0, G_MAXUINT32, color, GST_GPU_PARAM_FLAGS);
+}
+
+GType
+gst_gpu_register_enum (const gchar *name, const GEnumValue *values)
+{
+  GType type = g_enum_register_static (name, values);
+
+  gst_type_mark_as_plugin_api (type, 0);
+  return type;
 }
 
 gdouble

@@ -1,4 +1,4 @@
-/* Keeping properties in a plain struct, lists of numbers among them.
+/* Describing properties and keeping them in a plain struct, lists of numbers among them.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -21,6 +21,12 @@ typedef struct
 
 /* A GstValueArray that takes whole numbers as well as decimals. */
 GParamSpec *gst_gpu_param_spec_numbers (const gchar *name, const gchar *nick, const gchar *blurb);
+
+GParamSpec *gst_gpu_param_spec_color (
+    const gchar *name, const gchar *nick, const gchar *blurb, guint32 color);
+
+/* For an enum that one class has, from its class_init. */
+GType gst_gpu_register_enum (const gchar *name, const GEnumValue *values);
 
 /* The number in a value of any numeric type, else NaN. */
 gdouble gst_gpu_value_get_number (const GValue *value);

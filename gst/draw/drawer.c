@@ -3,8 +3,8 @@
 
 #include "drawer.h"
 
-#include "../common/caps.h"
-#include "../common/converter.h"
+#include "common/caps.h"
+#include "common/converter.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstGpuDrawer, gst_gpu_drawer, GST_TYPE_GPU_FILTER)
 
@@ -29,6 +29,7 @@ set_own_property (GObject *object, guint id, const GValue *value, GParamSpec *ps
   copy_value (&self->properties[id], value);
   self->changed |= GST_GPU_BIT (id);
   GST_OBJECT_UNLOCK (self);
+  gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
 }
 
 static void
@@ -60,21 +61,6 @@ gst_gpu_drawer_install_properties (
   }
   if (reads_objects)
     gst_gpu_selection_install_properties (object_class, FIRST_SELECTION_ID);
-}
-
-GParamSpec *
-gst_gpu_param_spec_color (const gchar *name, const gchar *nick, const gchar *blurb, guint32 color)
-{
-  return g_param_spec_uint (name, nick, blurb, 0, G_MAXUINT32, color, GST_GPU_PARAM_FLAGS);
-}
-
-GType
-gst_gpu_register_enum (const gchar *name, const GEnumValue *values)
-{
-  GType type = g_enum_register_static (name, values);
-
-  gst_type_mark_as_plugin_api (type, 0);
-  return type;
 }
 
 const gchar *

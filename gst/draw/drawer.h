@@ -3,9 +3,9 @@
 
 #pragma once
 
-#include "../common/filter.h"
-#include "../common/properties.h"
-#include "selection.h"
+#include "common/filter.h"
+#include "common/properties.h"
+#include "common/selection.h"
 
 #define GST_TYPE_GPU_DRAWER (gst_gpu_drawer_get_type ())
 #define GST_GPU_DRAWER(object) \
@@ -61,12 +61,6 @@ GType gst_gpu_drawer_get_type (void);
 /* Installs `specs`, whose first is unused, with their indexes as ids. */
 void gst_gpu_drawer_install_properties (
     GstGpuDrawerClass *klass, GParamSpec **specs, guint count, gboolean reads_objects);
-
-GParamSpec *gst_gpu_param_spec_color (
-    const gchar *name, const gchar *nick, const gchar *blurb, guint32 color);
-
-/* For an enum that one class has, from its class_init. */
-GType gst_gpu_register_enum (const gchar *name, const GEnumValue *values);
 
 /* A string among the `values`, with "" for NULL. */
 const gchar *gst_gpu_drawer_get_string (GstGpuDrawer *drawer, guint id);

@@ -14,7 +14,7 @@
 
 #include "drawer.h"
 
-#include "../common/caps.h"
+#include "common/caps.h"
 
 #include <png.h>
 

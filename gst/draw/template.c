@@ -3,7 +3,7 @@
 
 #include "template.h"
 
-#include "../common/properties.h"
+#include "common/properties.h"
 
 #include <string.h>
 

@@ -12,8 +12,8 @@ gst_gpu_scaler_set_property (GObject *object, guint id, const GValue *value, GPa
 
   GST_OBJECT_LOCK (self);
   gboolean known = gst_gpu_settings_set_property (&self->properties, id, value);
-  self->changed = TRUE;
   GST_OBJECT_UNLOCK (self);
+  gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
   if (!known)
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
 }
@@ -37,14 +37,6 @@ gst_gpu_scaler_get_settings (GstGpuScaler *scaler)
   GstGpuSettings settings = scaler->streaming ? scaler->settings : scaler->properties;
   GST_OBJECT_UNLOCK (scaler);
   return settings;
-}
-
-static void
-set_changed (GstGpuScaler *self)
-{
-  GST_OBJECT_LOCK (self);
-  self->changed = TRUE;
-  GST_OBJECT_UNLOCK (self);
 }
 
 /* Whether the output would be the input's buffer again. */
@@ -100,17 +92,12 @@ gst_gpu_scaler_update (GstGpuFilter *filter, GError **error)
   GstGpuTransformOptions options;
 
   GST_OBJECT_LOCK (self);
-  if (!self->changed) {
-    GST_OBJECT_UNLOCK (self);
-    return TRUE;
-  }
   GstGpuSettings settings = self->properties, before = self->settings;
   gboolean usable = gst_gpu_settings_get_options (
       &settings, gst_gpu_orientation_get (&self->orientation), &options, error);
   if (usable) {
     self->settings = settings;
     self->streaming = TRUE;
-    self->changed = FALSE;
   }
   GST_OBJECT_UNLOCK (self);
   if (!usable)
@@ -143,7 +130,7 @@ gst_gpu_scaler_sink_event (GstBaseTransform *base, GstEvent *event)
   GstGpuScaler *self = GST_GPU_SCALER (base);
 
   if (gst_gpu_orientation_handle_event (&self->orientation, event))
-    set_changed (self);
+    gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG &&
       gst_gpu_scaler_get_settings (self).direction == GST_VIDEO_ORIENTATION_AUTO)
     event = gst_gpu_orientation_reset_tag (event);
@@ -205,7 +192,6 @@ gst_gpu_scaler_start (GstBaseTransform *base)
 
   self->transforms = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
   self->orientation = (GstGpuOrientation){ 0 };
-  set_changed (self);
   return TRUE;
 }
 

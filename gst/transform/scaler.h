@@ -19,9 +19,8 @@ typedef struct
 {
   GstGpuConverter parent;
 
-  /* Under the object lock: the properties, and whether the stream has yet to take them up. */
+  /* Under the object lock. */
   GstGpuSettings properties;
-  gboolean changed;
   /* What the current frame and caps go by. The streaming thread writes these under the lock. */
   gboolean streaming;
   GstGpuSettings settings;

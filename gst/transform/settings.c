@@ -89,8 +89,8 @@ gst_gpu_settings_install_resize_properties (GObjectClass *klass)
           "Where the picture goes when there are borders or cuts", GST_TYPE_GPU_ANCHOR,
           GST_GPU_ANCHOR_CENTER, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_BORDER_COLOR,
-      g_param_spec_uint ("border-color", "Border colour", "The borders' colour, as 0xAARRGGBB", 0,
-          G_MAXUINT32, 0xff000000, GST_GPU_PARAM_FLAGS));
+      gst_gpu_param_spec_color (
+          "border-color", "Border colour", "The borders' colour, as 0xAARRGGBB", 0xff000000));
   g_object_class_install_property (klass, PROP_CROP,
       gst_gpu_param_spec_numbers ("crop", "Crop",
           "<x,y,width,height>: the part of the input to use, clipped to it; empty for all of it"));

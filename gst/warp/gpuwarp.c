@@ -13,7 +13,7 @@
  * ```
  */
 
-#include "../common/converter.h"
+#include "common/converter.h"
 #include "warp-settings.h"
 
 G_DECLARE_FINAL_TYPE (GstGpuWarpFilter, gst_gpu_warp_filter, GST, GPU_WARP_FILTER, GstGpuConverter)
@@ -24,8 +24,6 @@ struct _GstGpuWarpFilter
 
   /* Under the object lock. */
   GstGpuWarpSettings settings;
-  /* Set atomically, after a change. */
-  gint changed;
 
   /* The streaming thread's: a GstGpuWarp for each of the worker's streams, the current frame's
    * options, their calibration file or NULL, and the last warning about it. */
@@ -46,7 +44,7 @@ gst_gpu_warp_filter_set_property (GObject *object, guint id, const GValue *value
 
   if (!gst_gpu_warp_settings_set_property (&self->settings, GST_OBJECT (self), id, value))
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  g_atomic_int_set (&self->changed, TRUE);
+  gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
 }
 
 static void
@@ -85,19 +83,14 @@ gst_gpu_warp_filter_update (GstGpuFilter *filter, GError **error)
   GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (filter);
   GstGpuWarpOptions options;
 
-  if (!g_atomic_int_compare_and_exchange (&self->changed, TRUE, FALSE))
-    return TRUE;
-
   GST_OBJECT_LOCK (self);
   gboolean usable = gst_gpu_warp_settings_get_options (&self->settings, &options, error);
   g_autofree gchar *doubt = gst_gpu_warp_settings_get_doubt (&self->settings);
   g_free (self->filename);
   self->filename = g_strdup (self->settings.filename);
   GST_OBJECT_UNLOCK (self);
-  if (!usable) {
-    g_atomic_int_set (&self->changed, TRUE);
+  if (!usable)
     return FALSE;
-  }
 
   if (doubt && g_strcmp0 (doubt, self->doubt) != 0)
     GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS, ("%s", doubt), (NULL));
@@ -139,7 +132,6 @@ gst_gpu_warp_filter_start (GstBaseTransform *base)
   GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (base);
 
   self->warps = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
-  g_atomic_int_set (&self->changed, TRUE);
   return TRUE;
 }
 

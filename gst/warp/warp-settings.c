@@ -52,9 +52,8 @@ gst_gpu_warp_settings_install_properties (GObjectClass *klass)
       g_param_spec_enum ("method", "Method", "The resampling filter", GST_TYPE_GPU_WARP_METHOD,
           GST_GPU_WARP_METHOD_BILINEAR, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_BORDER_COLOR,
-      g_param_spec_uint ("border-color", "Border colour",
-          "The colour of all that lies outside the input, as 0xAARRGGBB", 0, G_MAXUINT32,
-          0xff000000, GST_GPU_PARAM_FLAGS));
+      gst_gpu_param_spec_color ("border-color", "Border colour",
+          "The colour of all that lies outside the input, as 0xAARRGGBB", 0xff000000));
   g_object_class_install_property (klass, PROP_MATRIX,
       gst_gpu_param_spec_numbers ("matrix", "Matrix",
           "6 (affine) or 9 (perspective) numbers, row by row, from input to output pixels as in "

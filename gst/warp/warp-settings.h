@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "../common/binding.h"
-#include "../common/properties.h"
+#include "common/binding.h"
+#include "common/properties.h"
 
 /* As the user gave them, usable or not. */
 typedef struct

@@ -3,7 +3,7 @@
 
 #include "selection.h"
 
-#include "../common/properties.h"
+#include "properties.h"
 
 enum
 {
