@@ -241,13 +241,11 @@ gst_gpu_batch_update_src_caps (GstAggregator *aggregator, GstCaps *downstream, G
   g_autoptr (GstCaps) both = gst_caps_intersect_full (downstream, ours, GST_CAPS_INTERSECT_FIRST);
 
   for (guint i = 0; i < gst_caps_get_size (both); i++) {
-    g_autoptr (GstCaps) one = gst_caps_copy_nth (both, i);
-    GstStructure *structure = gst_caps_get_structure (one, 0);
+    g_autoptr (GstStructure) offer = gst_structure_copy (gst_caps_get_structure (both, i));
 
-    fixate_rate (self, structure);
-    if (gst_gpu_tensor_fixate (structure, &packer->settings, 0, 0, (gint) self->n_slots) &&
-        gst_gpu_tensor_get_info (structure, &packer->settings, &packer->out_info)) {
-      *result = g_steal_pointer (&one);
+    fixate_rate (self, offer);
+    if ((*result = gst_gpu_tensor_fixate (offer, &packer->settings, 0, 0, (gint) self->n_slots))) {
+      gst_gpu_tensor_get_info (*result, &packer->settings, &packer->out_info);
       return GST_FLOW_OK;
     }
   }

@@ -108,14 +108,14 @@ gst_gpu_normalize_fixate_output (GstGpuFilter *filter, GstCaps *input, GstCaps *
   gst_gpu_normalize_make_wish (GST_GPU_CONVERTER (filter), &wish);
 
   for (guint i = 0; i < gst_caps_get_size (offered); i++) {
-    g_autoptr (GstCaps) one = gst_caps_copy_nth (offered, i);
-    GstStructure *structure = gst_caps_get_structure (one, 0);
+    const GstStructure *structure = gst_caps_get_structure (offered, i);
+    GstCaps *tensor;
 
     if (!is_tensor (structure))
-      gst_caps_append (video, g_steal_pointer (&one));
-    else if (gst_gpu_tensor_fixate (
-                 structure, &GST_GPU_SCALER (filter)->settings, wish.width, wish.height, 1))
-      return g_steal_pointer (&one);
+      gst_caps_append (video, gst_caps_copy_nth (offered, i));
+    else if ((tensor = gst_gpu_tensor_fixate (
+                  structure, &GST_GPU_SCALER (filter)->settings, wish.width, wish.height, 1)))
+      return tensor;
   }
   return PARENT_CLASS->fixate_output (filter, input, g_steal_pointer (&video));
 }
@@ -123,10 +123,8 @@ gst_gpu_normalize_fixate_output (GstGpuFilter *filter, GstCaps *input, GstCaps *
 static gboolean
 gst_gpu_normalize_configure (GstGpuFilter *filter, GstCaps *output)
 {
-  const GstStructure *structure = gst_caps_get_structure (output, 0);
-
-  if (is_tensor (structure) &&
-      !gst_gpu_tensor_get_info (structure, &GST_GPU_SCALER (filter)->settings, &filter->out_info))
+  if (is_tensor (gst_caps_get_structure (output, 0)) &&
+      !gst_gpu_tensor_get_info (output, &GST_GPU_SCALER (filter)->settings, &filter->out_info))
     return FALSE;
   return PARENT_CLASS->configure (filter, output);
 }

@@ -4,8 +4,8 @@
 #include "image-info.h"
 
 #include "backend/driver.h"
+#include "tensor.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Taller pictures are taken as HD where their caps do not say. */
@@ -220,55 +220,6 @@ read_video (GstGpuImageInfo *info, const GstStructure *structure, GError **error
   return gst_gpu_image_info_check (info, error);
 }
 
-static const GstGpuFormat *
-find_tensor_format (GstGpuLayout layout, gint channel_count, const gchar *type_name)
-{
-  static const GstGpuChannels channels[] = {
-    [1] = GST_GPU_CHANNELS_GRAY, [3] = GST_GPU_CHANNELS_RGB, [4] = GST_GPU_CHANNELS_RGBA
-  };
-  g_autofree gchar *suffix = g_strconcat ("-", type_name, NULL);
-
-  if (channel_count != 1 && channel_count != 3 && channel_count != 4)
-    return NULL;
-  for (GstGpuDataType type = 0; type < GST_GPU_DATA_TYPE_UINT16; type++) {
-    const GstGpuFormat *format = gst_gpu_format_for_tensor (layout, channels[channel_count], type);
-
-    if (g_str_has_suffix (format->name, suffix))
-      return format;
-  }
-  return NULL;
-}
-
-static gboolean
-read_tensor (GstGpuImageInfo *info, const GstStructure *structure, GError **error)
-{
-  const gchar *type = gst_structure_get_string (structure, "types");
-  const gchar *text = gst_structure_get_string (structure, "dimensions");
-  g_auto (GStrv) parts = g_strsplit (text ? text : "", ":", -1);
-  /* NNStreamer leaves out trailing dimensions of 1, or adds more of them. */
-  gint sizes[4] = { 1, 1, 1, 1 };
-
-  if (!type || !parts[0])
-    return gst_gpu_refuse (error, "a tensor's caps need types and dimensions");
-  for (gsize i = 0; parts[i]; i++) {
-    gint64 size = g_ascii_strtoll (parts[i], NULL, 10);
-
-    if (i < G_N_ELEMENTS (sizes))
-      sizes[i] = (gint) CLAMP (size, 0, G_MAXINT);
-    else if (size != 1)
-      return gst_gpu_refuse (error, "the tensor has more than four dimensions");
-  }
-
-  const GstGpuFormat *planar = find_tensor_format (GST_GPU_LAYOUT_NCHW, sizes[2], type);
-  if (planar ? !gst_gpu_image_info_init (info, planar, sizes[0], sizes[1], error)
-             : !gst_gpu_image_info_init (info,
-                   find_tensor_format (GST_GPU_LAYOUT_NHWC, sizes[0], type), sizes[1], sizes[2],
-                   error))
-    return FALSE;
-  info->batch = sizes[3];
-  return gst_gpu_image_info_check (info, error);
-}
-
 /**
  * gst_gpu_image_info_from_caps:
  * @info: (out caller-allocates): the description to fill
@@ -279,7 +230,7 @@ read_tensor (GstGpuImageInfo *info, const GstStructure *structure, GError **erro
  * unknown gets the defaults of gst_gpu_image_info_init(), field by field.
  *
  * A tensor's caps name neither its layout nor its channels' order. It is taken as RGB, and as NCHW
- * if its third dimension is 1, 3 or 4.
+ * if its third dimension is 1, 3 or 4; gst_gpu_image_info_from_tensor_caps() does not guess.
  *
  * Returns: whether the caps are usable
  */
@@ -292,7 +243,7 @@ gst_gpu_image_info_from_caps (GstGpuImageInfo *info, const GstCaps *caps, GError
     return gst_gpu_refuse (error, "the caps are not fixed");
 
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
-  if (gst_structure_has_name (structure, "other/tensors"))
-    return read_tensor (info, structure, error);
+  if (gst_structure_has_name (structure, GST_GPU_TENSOR_MEDIA_TYPE))
+    return gst_gpu_tensor_guess_info (info, structure, error);
   return read_video (info, structure, error);
 }

@@ -18,6 +18,7 @@ library_sources += files(
   'program.c',
   'stream.c',
   'table.c',
+  'tensor.c',
   'timer.c',
   'user-kernel.c',
   'user-program.c',

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* NNStreamer may leave out trailing dimensions of 1, such as the batch. */
-#define LEAST_TENSOR_DIMENSIONS 4
-
 static gboolean
 read_type (GstGpuView *view, const gchar *name)
 {
@@ -34,23 +31,20 @@ read_type (GstGpuView *view, const gchar *name)
 static gboolean
 view_tensor (GstGpuView *view, const GstStructure *structure, GError **error)
 {
-  const gchar *text = gst_structure_get_string (structure, "dimensions");
-  g_auto (GStrv) parts = g_strsplit (text ? text : "", ":", GST_GPU_MOST_DIMENSIONS);
-  gint count = (gint) g_strv_length (parts);
+  gint sizes[GST_GPU_MOST_DIMENSIONS];
 
-  if (!read_type (view, gst_structure_get_string (structure, "types")) || count == 0)
+  if (!read_type (view, gst_structure_get_string (structure, "types")))
     return gst_gpu_refuse (error, "the caps do not give the type and dimensions of one tensor");
+  if (!(view->n_dimensions = (gint) gst_gpu_tensor_read_dimensions (structure, sizes, error)))
+    return FALSE;
 
-  view->n_dimensions = MAX (count, LEAST_TENSOR_DIMENSIONS);
   view->size = view->item_size;
   for (gint i = 0, d = view->n_dimensions - 1; d >= 0; i++, d--) {
-    view->shape[d] = 1;
+    view->shape[d] = sizes[i];
     view->strides[d] = (gint64) (view->size / view->item_size);
-    if (i < count &&
-        (!g_ascii_string_to_signed (
-             g_strstrip (parts[i]), 10, 1, G_MAXINT, &view->shape[d], NULL) ||
-            !g_size_checked_mul (&view->size, view->size, view->shape[d])))
-      return gst_gpu_refuse (error, "the tensor's dimensions, %s, are unusable", text);
+    if (!g_size_checked_mul (&view->size, view->size, sizes[i]))
+      return gst_gpu_refuse (error, "the tensor's dimensions, %s, are unusable",
+          gst_structure_get_string (structure, "dimensions"));
   }
   return TRUE;
 }
@@ -160,7 +154,7 @@ gst_gpu_view_init (GstGpuView *view, GstSample *sample, gint plane, GError **err
     return gst_gpu_refuse (error, "the sample needs fixed caps and a buffer that is not empty");
 
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
-  if (!gst_structure_has_name (structure, "other/tensors"))
+  if (!gst_structure_has_name (structure, GST_GPU_TENSOR_MEDIA_TYPE))
     return view_frame (view, sample, plane, error);
   if (plane > 0)
     return gst_gpu_refuse (error, "a tensor has no plane %d", plane);

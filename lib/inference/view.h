@@ -3,10 +3,7 @@
 
 #pragma once
 
-#include <gst/gst.h>
-
-/* As many as NNStreamer's caps can have. */
-#define GST_GPU_MOST_DIMENSIONS 16
+#include "core/tensor.h"
 
 typedef enum
 {

@@ -58,4 +58,8 @@ gboolean gst_gpu_image_info_init (
 GST_GPU_API
 gboolean gst_gpu_image_info_from_caps (GstGpuImageInfo *info, const GstCaps *caps, GError **error);
 
+GST_GPU_API
+gboolean gst_gpu_image_info_from_tensor_caps (GstGpuImageInfo *info, const GstCaps *caps,
+    GstGpuLayout layout, GstGpuChannels channels, GError **error);
+
 G_END_DECLS
