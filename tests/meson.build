@@ -9,3 +9,4 @@ endif
 subdir('check')
 subdir('bench')
 subdir('fuzz')
+subdir('soak')

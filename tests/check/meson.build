@@ -24,5 +24,6 @@ test('self-check', executable('test-self-check', 'self-check.c', dependencies: t
 subdir('batch')
 subdir('draw')
 subdir('library')
+subdir('faults')
 subdir('transform')
 subdir('warp')
