@@ -23,6 +23,11 @@ config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 
+prefix = get_option('prefix')
+libdir = prefix / get_option('libdir')
+plugin_dir = libdir / 'gstreamer-' + api_version
+install_rpath = prefix == '/usr' ? '' : libdir
+
 subdir('lib')
 subdir('gst')
 configure_file(output: 'config.h', configuration: config)
@@ -30,6 +35,39 @@ subdir('python')
 subdir('tools')
 subdir('examples')
 subdir('tests')
+
+# GStreamer and GObject introspection search their own prefix only, which /usr/local rarely is.
+gst_plugin_dir = gst_dep.get_variable('pluginsdir', default_value: plugin_dir)
+found_as_it_is = gst_plugin_dir == plugin_dir or prefix == '/usr'
+system_links = not found_as_it_is and get_option('system-links').disable_auto_if(
+  prefix != '/usr/local' or meson.is_subproject() or meson.is_cross_build()).allowed()
+
+if system_links
+  install_symlink('libgstgpu.so', install_dir: gst_plugin_dir,
+    pointing_to: plugin_dir / 'libgstgpu.so')
+  if have_introspection and gir_dep.get_variable('prefix') != prefix
+    typelib = 'GstGpu-@0@.typelib'.format(api_version)
+    install_symlink(typelib, install_dir: gir_dep.get_variable('typelibdir'),
+      pointing_to: libdir / 'girepository-1.0' / typelib)
+  endif
+endif
+
+search_paths = []
+if not (found_as_it_is or system_links)
+  search_paths += [
+    'GST_PLUGIN_PATH=' + plugin_dir,
+    'PATH=' + prefix / get_option('bindir'),
+    'PKG_CONFIG_PATH=' + libdir / 'pkgconfig',
+    'LD_LIBRARY_PATH=' + libdir,
+  ]
+  if have_introspection
+    search_paths += [
+      'GI_TYPELIB_PATH=' + libdir / 'girepository-1.0',
+      'PYTHONPATH=' + prefix / python_dir,
+    ]
+  endif
+endif
+meson.add_install_script('tools/post-install.sh', search_paths)
 
 summary({
   'CUDA': have_cuda,

@@ -16,4 +16,5 @@ gstgpu_plugin = shared_module('gstgpu', plugin_sources,
   dependencies: plugin_deps,
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-' + api_version)
+  install_dir: plugin_dir,
+  install_rpath: install_rpath)

@@ -11,7 +11,7 @@ python_dir = import('python').find_installation(gi_python.full_path()).get_insta
 site_dirs = run_command(gi_python, '-c', 'import site; print(*site.getsitepackages(), sep="\\n")',
   check: true).stdout().split('\n')
 foreach site_dir : get_option('python.purelibdir') == '' ? site_dirs : []
-  if site_dir.startswith(get_option('prefix') / 'lib/')
+  if site_dir.startswith(prefix / 'lib/')
     python_dir = site_dir
     break
   endif
