@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # Tests the demo's program on good and bad files, and prints TAP. Usage: check-demo.sh BUILD_FOLDER
 # SPDX-License-Identifier: LGPL-2.1-or-later
-set -u
+# shellcheck disable=SC2317  # `check` calls the functions.
+set -u -o pipefail
+# shellcheck source=tests/check/library/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../tests/check/library/tap.sh"
 
 build=$(realpath -- "$1")
 if ! command -v gst-launch-1.0 >/dev/null; then
@@ -15,7 +18,7 @@ cd "$folder" || exit
 demo() {
   rm -f picture.png
   GST_PLUGIN_PATH=$build/gst GST_REGISTRY=$build/demo-registry.bin \
-    "$build/tools/gpu-demo" picture.png "$@" >output 2>&1
+    "$build/tools/gpu-demo" picture.png "$@" 2>&1 | tee output
 }
 
 says() { grep -q "$1" output; }
@@ -27,7 +30,7 @@ pixel_is() {
   gst-launch-1.0 -q filesrc location=picture.png ! pngdec ! videoconvert ! video/x-raw,format=RGB ! \
     filesink location=picture.rgb || return
   read -r r g b < <(od -An -tu1 -N3 -j $((3 * (640 * $2 + $1))) picture.rgb)
-  echo "pixel ($1,$2) is $r $g $b" >>output
+  echo "pixel ($1,$2) is $r $g $b"
   (((r - $3) ** 2 <= 9 && (g - $4) ** 2 <= 9 && (b - $5) ** 2 <= 9))
 }
 
@@ -49,18 +52,9 @@ audio_only() {
     refuses tone.wav 'no video'
 }
 
-empty_file() { touch empty && refuses empty ''; }
-
-missing_file() { refuses nothing.mp4 ''; }
-
-tests=(video_with_audio_and_an_odd_name audio_only empty_file missing_file)
-echo "1..${#tests[@]}"
-for name in "${tests[@]}"; do
-  : >output
-  if "$name"; then
-    echo "ok - ${name//_/-}"
-  else
-    echo "not ok - ${name//_/-}"
-    sed 's/^/# /' output
-  fi
-done
+touch empty
+check video-with-audio-and-an-odd-name video_with_audio_and_an_odd_name
+check audio-only audio_only
+check empty-file refuses empty ''
+check missing-file refuses nothing.mp4 ''
+finish

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by tools/demo, tools/test and .ci/run: installs what is missing, and builds the project.
+# Sourced by the other scripts: installs what is missing, and builds the project.
 # SPDX-License-Identifier: LGPL-2.1-or-later
 
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
@@ -46,6 +46,11 @@ lint  clang-format                    program clang-format
 lint  clang-tidy                      program clang-tidy
 lint  shellcheck                      program shellcheck
 lint  python3-venv                    module  ensurepip
+package git                           program git
+package build-essential               program dpkg-buildpackage
+package debhelper                     program dh
+package dh-python                     program dh_python3
+package lintian                       program lintian
 '
 
 say() { printf '%s\n' "$*" >&2; }
