@@ -8,8 +8,8 @@
  * Equal caps pass through.
  *
  * ```
- * gst-launch-1.0 videotestsrc ! video/x-raw,format=NV12 ! gpuconvert ! video/x-raw,format=BGRA !
- * fakesink
+ * gst-launch-1.0 videotestsrc ! video/x-raw,format=NV12 ! gpuconvert ! \
+ *     video/x-raw,format=BGRA ! fakesink
  * ```
  */
 

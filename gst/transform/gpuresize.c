@@ -8,8 +8,8 @@
  * turns, letterboxes and fills, all in one pass.
  *
  * ```
- * gst-launch-1.0 videotestsrc ! gpuresize method=lanczos fit=contain !
- * video/x-raw,width=640,height=640 ! fakesink
+ * gst-launch-1.0 videotestsrc ! gpuresize method=lanczos fit=contain ! \
+ *     video/x-raw,width=640,height=640 ! fakesink
  * ```
  */
 

@@ -1,0 +1,58 @@
+# What the tests of the docs share: the pages, the command-line tools, and a runner that prints TAP.
+# SPDX-License-Identifier: LGPL-2.1-or-later
+
+import os
+import shutil
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PATIENCE = 300
+
+
+class Skip(Exception):
+    pass
+
+
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+def run(*command, folder=None, **variables):
+    """The command's exit status, and its output with its errors."""
+    result = subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | {"LC_ALL": "C.UTF-8", "G_DEBUG": "fatal-criticals"} | variables,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        timeout=PATIENCE,
+    )
+    return result.returncode, result.stdout
+
+
+def main(tests):
+    """Runs each (name, function, arguments...)."""
+    if not (shutil.which("gst-inspect-1.0") and shutil.which("gst-launch-1.0")):
+        print("1..0 # SKIP GStreamer's tools are not installed")
+        sys.exit()
+
+    number = failures = 0
+    for number, (name, test, *arguments) in enumerate(tests, 1):
+        try:
+            test(*arguments)
+            print(f"ok {number} {name}", flush=True)
+        except Skip as reason:
+            print(f"ok {number} {name} # SKIP {reason}")
+        except Exception:
+            failures += 1
+            print("\n".join(f"# {line}" for line in traceback.format_exc().splitlines()))
+            print(f"not ok {number} {name}", flush=True)
+    print(f"1..{number}")
+    sys.exit(failures > 0)

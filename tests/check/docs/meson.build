@@ -1,0 +1,13 @@
+# The docs against the product, through GStreamer's tools, which cannot load a sanitized plugin.
+if get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
+
+docs_env = test_env
+docs_env.set('PYTHONDONTWRITEBYTECODE', '1')
+docs_env.prepend('PATH', gst_dep.get_variable('toolsdir', default_value: '/usr/bin'))
+
+foreach name : ['pages', 'pipelines']
+  test('docs-' + name, find_program('python3'), args: files('test_' + name + '.py'),
+    kwargs: test_options + {'env': docs_env})
+endforeach

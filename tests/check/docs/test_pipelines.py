@@ -1,0 +1,131 @@
+# Runs each pipeline of the README, the docs and the elements' comments, on each back end.
+# SPDX-License-Identifier: LGPL-2.1-or-later
+
+import ast
+import functools
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from manual import PAGES, ROOT, Skip, main, read, run
+
+FRAMES = 30
+
+# The clip is 30 frames of `videotestsrc pattern=ball` at 640x480, through openh264enc and mp4mux.
+# It is kept here because a machine with a decoder may have no encoder.
+CLIP = Path(__file__).resolve().with_name("clip.mp4")
+FILES = {
+    "street.mp4": CLIP,
+    "logo.png": ROOT / "docs/images/demo.png",
+    "camera.yaml": ROOT / "tests/fuzz/calibration/ros.yaml",
+}
+H264_DECODERS = ["avdec_h264", "openh264dec", "nvh264dec", "vah264dec"]
+
+# A pipeline is skipped for want of one of these. Any other unknown name is a mistake in the docs.
+OPTIONAL = re.compile(r"nv(h264dec|h264enc|jpegenc)|textoverlay|h264parse")
+
+# Words that are replaced, so that a pipeline needs no camera, screen, network or application, ends
+# by itself, and reports each frame.
+STAND_INS = {
+    r"videotestsrc|v4l2src": f"videotestsrc num-buffers={FRAMES}",
+    r"fakesink|autovideosink|appsink": "fakesink silent=false",
+    r"max-buffers=\d+": "",
+    r"uri=rtsp://.*": f"uri={CLIP.as_uri()}",
+}
+
+
+def launch_lines(text):
+    """Yields each command's position, and the words that the shell gives to gst-launch-1.0."""
+    for match in re.finditer(r"^ *gst-launch-1\.0 (?:.*\\\n)*.*", text, re.MULTILINE):
+        status, output = run("bash", "-c", 'gst-launch-1.0() { printf "%s\\0" "$@"; }\n' + match[0])
+        assert status == 0, f"{match[0]}\n{output}"
+        yield match.start(), output.split("\0")[:-1]
+
+
+def python_pipelines(text):
+    for block in re.finditer(r"```python\n(.*?)```", text, re.DOTALL):
+        for node in ast.walk(ast.parse(block[1])):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) == "Gst.parse_launch":
+                yield block.start(), ast.literal_eval(node.args[0]).split()
+
+
+def pipelines():
+    for path in [*PAGES, *sorted(ROOT.glob("gst/**/*.c"))]:
+        text = re.sub(r"^ \* ", "", read(path), flags=re.M) if path.suffix == ".c" else read(path)
+        for position, words in [*launch_lines(text), *python_pipelines(text)]:
+            line = text.count("\n", 0, position) + 1
+            yield f"{path.relative_to(ROOT)}:{line}", words
+
+
+@functools.cache
+def exists(element):
+    return run("gst-inspect-1.0", "--exists", element)[0] == 0
+
+
+@functools.cache
+def why_unusable(backend):
+    probe = f"videotestsrc num-buffers=1 ! gpuconvert backend={backend} ! fakesink"
+    status, output = run("gst-launch-1.0", *probe.split())
+    reason = re.search(r"cannot open a device: (.*)", output)
+    assert status == 0 or (reason and backend not in os.getenv("GST_GPU_TEST_REQUIRE", "")), output
+    return reason[1] if status else None
+
+
+def require(backend, words):
+    if reason := why_unusable(backend):
+        raise Skip(reason)
+    if backend != "cuda" and any("memory:CUDAMemory" in word for word in words):
+        raise Skip("CUDAMemory needs the CUDA back end")
+    for element in filter(OPTIONAL.fullmatch, words):
+        if not exists(element):
+            raise Skip(f"there is no {element}")
+    if any(word.endswith("decodebin") for word in words) and not any(map(exists, H264_DECODERS)):
+        raise Skip("there is no H.264 decoder")
+
+
+def stand_in(word):
+    return next((new.split() for old, new in STAND_INS.items() if re.fullmatch(old, word)), [word])
+
+
+def test_pipeline(backend, written):
+    require(backend, written)
+    words = [new for word in written for new in stand_in(word)]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, source in FILES.items():
+            shutil.copy(source, Path(folder, name))
+        status, output = run("gst-launch-1.0", "-v", *words, folder=folder, GST_GPU_BACKEND=backend)
+        sizes = [path.stat().st_size for path in Path(folder).iterdir() if path.name not in FILES]
+
+    messages = "\n".join(line for line in output.splitlines() if not line.startswith("/Gst"))
+    report = f"{' '.join(words)}\n{messages}"
+    assert status == 0 and "WARNING:" not in output, report
+    assert "fakesink" in words or "filesink" in words, f"no sink: {report}"
+    frames = output.count("last-message = chain")
+    assert frames == FRAMES * words.count("fakesink"), f"{frames} frames: {report}"
+    assert len(sizes) == words.count("filesink") and all(sizes), f"files of {sizes} bytes: {report}"
+
+
+def test_each_element_has_one(found):
+    elements = re.findall(r"^  (\w+): ", run("gst-inspect-1.0", "gpu")[1], re.MULTILINE)
+    assert elements
+    for element in elements:
+        for folder in ("docs/", "gst/"):
+            assert any(place.startswith(folder) and element in words for place, words in found), (
+                f"{folder} has no pipeline with {element}"
+            )
+
+
+def tests():
+    found = list(pipelines())
+    yield "each-element-has-one", test_each_element_has_one, found
+    for backend in ("cuda", "opencl"):
+        for place, words in found:
+            yield f"{backend}/{place}", test_pipeline, backend, words
+
+
+# The pipelines run in other folders.
+if path := os.getenv("GST_PLUGIN_PATH"):
+    os.environ["GST_PLUGIN_PATH"] = os.pathsep.join(map(os.path.abspath, path.split(os.pathsep)))
+main(tests())
