@@ -113,17 +113,18 @@ get_direction (const GstGpuPacker *self, const GstGpuBatchPad *pad)
 }
 
 /* Describes the tensor's next slot, and gives the tensor what it inherits from that frame. */
-static void
+static gboolean
 describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece,
-    const GstGpuTransformInput *input, GstGpuBatchSlot *slot)
+    const GstGpuTransformInput *input, GstGpuBatchSlot *slot, GError **error)
 {
   const GstGpuBatchFrame *frame = piece->frame;
   GstGpuTransformOptions options = self->options;
   GstGpuGeometry geometry;
 
   options.direction = get_direction (self, frame->pad);
-  gst_gpu_transform_options_get_geometry (
-      &options, gst_gpu_image_get_info (input->image), &input->crop, &self->out_info, &geometry);
+  if (!gst_gpu_transform_options_get_geometry (&options, gst_gpu_image_get_info (input->image),
+          &input->crop, &self->out_info, &geometry, error))
+    return FALSE;
   gst_gpu_batch_slot_set_frame (slot, frame->buffer, &geometry);
   slot->object_id = piece->object_id;
 
@@ -144,6 +145,7 @@ describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece,
     GST_BUFFER_DURATION (tensor) =
         GST_CLOCK_TIME_IS_VALID (frame->end) ? frame->end - frame->start : GST_CLOCK_TIME_NONE;
   }
+  return TRUE;
 }
 
 /* Fills the slots from the next pieces. An object that is wholly out of view gets none. */
@@ -170,7 +172,8 @@ choose_inputs (GstGpuPacker *self, GstBuffer *tensor, Source *source, GError **e
           !(intersect (&input.crop.x, &input.crop.w, piece->box.x, piece->box.w) &&
               intersect (&input.crop.y, &input.crop.h, piece->box.y, piece->box.h)))
         continue;
-      describe_slot (self, tensor, piece, &input, slot);
+      if (!describe_slot (self, tensor, piece, &input, slot, error))
+        return FALSE;
     }
     slot->pad = piece->frame->pad->number;
     g_array_append_val (self->inputs, input);

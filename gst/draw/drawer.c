@@ -245,10 +245,10 @@ copy_visible_part (GstGpuDrawer *self, GstBuffer *input, GstGpuImage *in, GstBuf
 
   gst_gpu_transform_options_init (&options);
   if (!gst_gpu_get_visible_part (input, info, &source.crop, error) ||
-      !gst_gpu_transform_run (self->cropper, &options, &source, 1, out, error))
+      !gst_gpu_transform_run (self->cropper, &options, &source, 1, out, error) ||
+      !gst_gpu_transform_options_get_geometry (
+          &options, info, &source.crop, gst_gpu_image_get_info (out), &geometry, error))
     return FALSE;
-  gst_gpu_transform_options_get_geometry (
-      &options, info, &source.crop, gst_gpu_image_get_info (out), &geometry);
   gst_gpu_buffer_move_metas (output, input, &geometry);
   return compose (self, output, error);
 }

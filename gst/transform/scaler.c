@@ -52,10 +52,10 @@ changes_nothing (GstGpuScaler *self)
   if (!gst_gpu_filter_has_same_caps (GST_GPU_FILTER (self)) || settings->keep_frames ||
       settings->input_range.count || settings->output_range.count ||
       gst_gpu_settings_standardize (settings) ||
-      !gst_gpu_settings_apply_crop (settings, &crop, NULL))
+      !gst_gpu_settings_apply_crop (settings, &crop, NULL) ||
+      !gst_gpu_transform_options_get_geometry (
+          &self->options, in, &crop, &filter->out_info, &geometry, NULL))
     return FALSE;
-
-  gst_gpu_transform_options_get_geometry (&self->options, in, &crop, &filter->out_info, &geometry);
   return geometry.matrix[0] == 1 && geometry.matrix[4] == 1 && geometry.matrix[2] == 0 &&
       geometry.matrix[5] == 0 && geometry.picture.w == in->width &&
       geometry.picture.h == in->height;
@@ -158,11 +158,9 @@ gst_gpu_scaler_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *
 {
   GstGpuScaler *self = GST_GPU_SCALER (converter);
 
-  if (!gst_gpu_settings_apply_crop (&self->settings, crop, error))
-    return FALSE;
-  gst_gpu_transform_options_get_geometry (
-      &self->options, in, crop, &GST_GPU_FILTER (self)->out_info, geometry);
-  return TRUE;
+  return gst_gpu_settings_apply_crop (&self->settings, crop, error) &&
+      gst_gpu_transform_options_get_geometry (
+          &self->options, in, crop, &GST_GPU_FILTER (self)->out_info, geometry, error);
 }
 
 static gboolean

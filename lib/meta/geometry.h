@@ -21,14 +21,15 @@ typedef struct
   gdouble x1, y1, x2, y2;
 } GstGpuBox;
 
-/* Replaces a source box with the bounds of where it goes. Fails if none of it can be seen. */
+/* These replace a box with the bounds of where it goes, and fail if none of it can be seen. */
+gboolean gst_gpu_matrix_map_box (const gdouble matrix[9], GstGpuBox *box);
 gboolean gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *box);
 
 /* Clips an output box to the picture and rounds it. Fails if it lies wholly outside. */
 gboolean gst_gpu_geometry_clip_box (
     const GstGpuGeometry *geometry, const GstGpuBox *box, GstVideoRectangle *rectangle);
 
-/* Both of those, for an object at `x`, `y` of `width` by `height`. */
+/* Maps and clips, for an object at `x`, `y` of `width` by `height`. */
 gboolean gst_gpu_geometry_move_object (const GstGpuGeometry *geometry, gdouble x, gdouble y,
     gdouble width, gdouble height, GstVideoRectangle *rectangle);
 

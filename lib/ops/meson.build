@@ -1,7 +1,6 @@
-library_sources += files('color.c', 'demosaic.c')
-programs += 'demosaic'
+library_sources += files('color.c', 'demosaic.c', 'fill.c', 'sampling.c')
+programs += ['demosaic', 'fill']
 
 subdir('draw')
-subdir('image')
 subdir('transform')
 subdir('warp')

@@ -47,7 +47,7 @@ get_phase (GstGpuSiting siting)
 }
 
 static Site
-locate (const GstGpuFilter *filter, gint sample)
+locate (const GstGpuAxisFilter *filter, gint sample)
 {
   GstGpuRange crop = filter->crop, picture = filter->picture;
   gint input_length = filter->input_length, input_step = 1 << filter->input.sub;
@@ -96,7 +96,7 @@ sinc (gdouble x)
 
 /* How far the filter reaches before it is widened. */
 static gdouble
-get_radius (const GstGpuFilter *filter)
+get_radius (const GstGpuAxisFilter *filter)
 {
   if (filter->method == GST_GPU_METHOD_LANCZOS)
     return filter->antialias ? 3 : 4;
@@ -104,13 +104,13 @@ get_radius (const GstGpuFilter *filter)
 }
 
 static gdouble
-get_widening (const GstGpuFilter *filter, const Site *site)
+get_widening (const GstGpuAxisFilter *filter, const Site *site)
 {
   return filter->antialias || filter->method == GST_GPU_METHOD_AREA ? MAX (site->ratio, 1) : 1;
 }
 
 static gdouble
-get_weight (const GstGpuFilter *filter, const Site *site, gint sample)
+get_weight (const GstGpuAxisFilter *filter, const Site *site, gint sample)
 {
   gdouble x = fabs (sample + 0.5 - site->position) / get_widening (filter, site);
   gdouble radius = get_radius (filter);
@@ -135,7 +135,7 @@ get_weight (const GstGpuFilter *filter, const Site *site, gint sample)
 
 /* Appends one output sample's weights, and returns the input samples that they are for. */
 static GpuSpan
-append_taps (const GstGpuFilter *filter, const Site *site, GArray *weights)
+append_taps (const GstGpuAxisFilter *filter, const Site *site, GArray *weights)
 {
   gboolean repeat_edges = !filter->antialias && filter->method != GST_GPU_METHOD_AREA;
   gdouble reach = filter->method == GST_GPU_METHOD_NEAREST
@@ -186,7 +186,7 @@ gst_gpu_words_append (GArray *words, gsize size)
 }
 
 GstGpuFilterTable
-gst_gpu_filter_write (const GstGpuFilter *filter, GArray *words)
+gst_gpu_axis_filter_write (const GstGpuAxisFilter *filter, GArray *words)
 {
   g_autoptr (GArray) weights = g_array_new (FALSE, TRUE, sizeof (gdouble));
   gint length = filter->samples.size, tap_step = filter->fields ? 2 : 1;

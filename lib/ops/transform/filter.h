@@ -3,18 +3,9 @@
 
 #pragma once
 
-#include "options.h"
-
 #include "kernels/transform-params.h"
-
-/* How a plane's samples lie along an axis. */
-typedef struct
-{
-  /* log2 of the subsampling. */
-  gint sub;
-  /* Whether a subsampled sample lies on the first of its two pixels, not between them. */
-  gboolean cosited;
-} GstGpuSiting;
+#include "ops/sampling.h"
+#include "placement.h"
 
 /* Has no padding, so that two can be compared with memcmp(). */
 typedef struct
@@ -35,7 +26,7 @@ typedef struct
   gint input_length;
   /* The output samples to work out. A flipped table lists them from the last. */
   GstGpuRange samples;
-} GstGpuFilter;
+} GstGpuAxisFilter;
 
 /* A filter's table in a plan. */
 typedef struct
@@ -47,7 +38,7 @@ typedef struct
 } GstGpuFilterTable;
 
 /* Appends the filter's table to a plan's words. */
-GstGpuFilterTable gst_gpu_filter_write (const GstGpuFilter *filter, GArray *words);
+GstGpuFilterTable gst_gpu_axis_filter_write (const GstGpuAxisFilter *filter, GArray *words);
 
 /* Appends `size` zero bytes, aligned for any struct of the plan, and returns their word's index. */
 gint gst_gpu_words_append (GArray *words, gsize size);

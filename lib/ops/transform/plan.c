@@ -16,8 +16,6 @@
 #define MOST_TAPS_IN_ONE_PASS 16
 /* More vertical taps would cost the tiled kernel its accuracy and most of its parallelism. */
 #define MOST_TILED_TAPS 256
-/* Fewer rows than this cannot give both fields a row of chroma. */
-#define LEAST_INTERLEAVED_ROWS 4
 #define SECOND_AND_THIRD 0x6
 #define MOST_JOBS_IN_A_LAUNCH G_MAXUINT16
 
@@ -38,7 +36,7 @@ typedef struct
 
 typedef struct
 {
-  GstGpuFilter filter;
+  GstGpuAxisFilter filter;
   GstGpuFilterTable table;
 } KnownFilter;
 
@@ -62,7 +60,7 @@ typedef struct
 } Picture;
 
 static GstGpuFilterTable
-get_table (Planner *planner, const GstGpuFilter *filter)
+get_table (Planner *planner, const GstGpuAxisFilter *filter)
 {
   for (guint i = 0; i < planner->known_filters->len; i++) {
     const KnownFilter *known = &g_array_index (planner->known_filters, KnownFilter, i);
@@ -71,7 +69,7 @@ get_table (Planner *planner, const GstGpuFilter *filter)
       return known->table;
   }
 
-  KnownFilter known = { *filter, gst_gpu_filter_write (filter, planner->plan->words) };
+  KnownFilter known = { *filter, gst_gpu_axis_filter_write (filter, planner->plan->words) };
   g_array_append_val (planner->known_filters, known);
   return known.table;
 }
@@ -80,27 +78,17 @@ static GpuAxis
 get_identity (Planner *planner, gint length)
 {
   GstGpuRange all = { 0, length };
-  GstGpuFilter filter = { GST_GPU_METHOD_NEAREST, .crop = all, .picture = all,
+  GstGpuAxisFilter filter = { GST_GPU_METHOD_NEAREST, .crop = all, .picture = all,
     .input_length = length, .samples = all };
 
   return get_table (planner, &filter).axis;
-}
-
-static GstGpuSiting
-get_siting (const GstGpuImageInfo *info, gint component, gint axis)
-{
-  const GstGpuComponent *layout = &info->format->components[component];
-  gint sub = axis == 0 ? layout->sub_x : layout->sub_y;
-  guint flag = axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED : GST_VIDEO_CHROMA_SITE_V_COSITED;
-
-  return (GstGpuSiting){ sub, sub && (info->chroma_site & flag) };
 }
 
 static gint
 count_samples (const GstGpuImageInfo *info, gint component, gint axis)
 {
   return GST_VIDEO_SUB_SCALE (
-      get_siting (info, component, axis).sub, axis == 0 ? info->width : info->height);
+      gst_gpu_get_siting (info, component, axis).sub, axis == 0 ? info->width : info->height);
 }
 
 /* The samples of an output component, on the destination's `axis`, whose first pixel is picture. */
@@ -109,7 +97,8 @@ find_shown (const GstGpuImageInfo *out, const Picture *picture, gint component, 
 {
   GstGpuRange pixels =
       gst_gpu_range_clip (picture->placement.picture[axis], axis == 0 ? out->width : out->height);
-  gint sub = get_siting (out, component, axis).sub, start = GST_VIDEO_SUB_SCALE (sub, pixels.start);
+  gint sub = gst_gpu_get_siting (out, component, axis).sub,
+       start = GST_VIDEO_SUB_SCALE (sub, pixels.start);
 
   return (GstGpuRange){ start, GST_VIDEO_SUB_SCALE (sub, pixels.start + pixels.size) - start };
 }
@@ -123,16 +112,16 @@ get_filter (Planner *planner, const Picture *picture, gint input, gint output, g
   gint out_axis = axis ^ placement->transpose;
   gboolean same_size = placement->crop[0].size == placement->picture[placement->transpose].size &&
       placement->crop[1].size == placement->picture[!placement->transpose].size;
-  GstGpuFilter filter = {
+  GstGpuAxisFilter filter = {
     .method = same_size ? GST_GPU_METHOD_BILINEAR : planner->options->method,
     .antialias = same_size || planner->options->antialias,
     .flip = placement->flip[out_axis],
-    .fields = axis == 1 && out_axis == 1 && picture->source->interleaved &&
-        MIN (placement->crop[1].size, placement->picture[1].size) >= LEAST_INTERLEAVED_ROWS,
+    .fields =
+        axis == 1 && picture->source->interleaved && gst_gpu_placement_keeps_fields (placement),
     .crop = placement->crop[axis],
     .picture = placement->picture[out_axis],
-    .input = get_siting (picture->source, input, axis),
-    .output = get_siting (planner->destination, output, out_axis),
+    .input = gst_gpu_get_siting (picture->source, input, axis),
+    .output = gst_gpu_get_siting (planner->destination, output, out_axis),
     .input_length = count_samples (picture->source, input, axis),
     .samples = find_shown (planner->destination, picture, output, out_axis),
   };

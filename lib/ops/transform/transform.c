@@ -115,27 +115,6 @@ gst_gpu_transform_new (GstGpuStream *stream)
   return self;
 }
 
-static gboolean
-check_input (GstGpuTransform *self, const GstGpuTransformInput *input, GError **error)
-{
-  const GstGpuImageInfo *info = &input->image->info;
-  const GstVideoRectangle *crop = &input->crop;
-
-  if (info->batch != 1) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "a batch cannot be a source");
-    return FALSE;
-  }
-  if (crop->w != 0 &&
-      (crop->x < 0 || crop->y < 0 || crop->w < 0 || crop->h < 1 ||
-          crop->w > info->width - crop->x || crop->h > info->height - crop->y)) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the crop %d,%d %dx%d is not inside the %dx%d image", crop->x, crop->y, crop->w, crop->h,
-        info->width, info->height);
-    return FALSE;
-  }
-  return gst_gpu_image_check_stream (input->image, self->stream, error);
-}
-
 /* Notes what a slot reads, and drops the plan if that is unlike the last time. */
 static gboolean
 set_input (GstGpuTransform *self, guint index, const GstGpuTransformInput *input, GError **error)
@@ -147,7 +126,10 @@ set_input (GstGpuTransform *self, guint index, const GstGpuTransformInput *input
   GstGpuPlanSource source = { 0 };
 
   if (image) {
-    if (!check_input (self, input, error))
+    if (image->info.batch != 1)
+      return gst_gpu_refuse (error, "a batch cannot be a source");
+    if (!gst_gpu_resolve_crop (&image->info, &input->crop, &source.crop, error) ||
+        !gst_gpu_image_check_stream (image, self->stream, error))
       return FALSE;
     if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER) {
       demosaiced = gst_gpu_demosaic (image, &slot->demosaiced, self->stream, error);
@@ -155,7 +137,8 @@ set_input (GstGpuTransform *self, guint index, const GstGpuTransformInput *input
         return FALSE;
       image = demosaiced;
     }
-    source = (GstGpuPlanSource){ image->info, input->crop, image->buffer->block.size };
+    source.info = image->info;
+    source.capacity = image->buffer->block.size;
   }
   slot->source = image ? image->buffer : NULL;
 
@@ -243,16 +226,10 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
   const GstGpuImageInfo *out = &destination->info;
   if (!gst_gpu_image_check_stream (destination, transform->stream, error))
     return FALSE;
-  if (out->format->model == GST_GPU_COLOR_MODEL_BAYER) {
-    g_set_error (
-        error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "a Bayer image cannot be a destination");
-    return FALSE;
-  }
-  if (n_inputs > (guint) out->batch) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "%u sources do not fit a batch of %d",
-        n_inputs, out->batch);
-    return FALSE;
-  }
+  if (out->format->model == GST_GPU_COLOR_MODEL_BAYER)
+    return gst_gpu_refuse (error, "a Bayer image cannot be a destination");
+  if (n_inputs > (guint) out->batch)
+    return gst_gpu_refuse (error, "%u sources do not fit a batch of %d", n_inputs, out->batch);
 
   /* Bytes that differ where the values do not would only cost a new plan. */
   if (memcmp ((const guint8 *) options, (const guint8 *) &transform->options, sizeof *options) !=

@@ -41,16 +41,16 @@ append_text (GstGpuVector *vector, const gchar *text, GError **error)
 
     if (g_str_has_prefix (text, "$base64$") || g_str_has_prefix (text, "MWQg") ||
         g_str_has_prefix (text, "MWYg"))
-      return gst_gpu_warp_refuse (error, "is in base64; save it without that option");
+      return gst_gpu_refuse (error, "is in base64; save it without that option");
     if (end != text + length || !isfinite (value))
-      return gst_gpu_warp_refuse (
+      return gst_gpu_refuse (
           error, "has \"%.*s\", which is not a finite number", MIN (length, LONGEST_NAME), text);
     if (end[0] == ',' && g_ascii_isdigit (end[1]) && !memchr (text, '.', length) &&
         !strchr (end, '.') && strpbrk (end, " \t\n;"))
-      return gst_gpu_warp_refuse (
+      return gst_gpu_refuse (
           error, "has \"%.*s\"; write decimals with a point", MIN (length, LONGEST_NAME) + 2, text);
     if (vector->count == G_N_ELEMENTS (vector->values))
-      return gst_gpu_warp_refuse (error, "has more than %u numbers", vector->count);
+      return gst_gpu_refuse (error, "has more than %u numbers", vector->count);
     vector->values[vector->count++] = value;
     text = end;
   }
@@ -69,14 +69,14 @@ append_node (GstGpuVector *vector, const GstGpuNode *node, GError **error)
     guint before = vector->count;
 
     if (item->key)
-      return gst_gpu_warp_refuse (error, "is neither a list of numbers nor a matrix with data");
+      return gst_gpu_refuse (error, "is neither a list of numbers nor a matrix with data");
     if (!append_node (vector, item->value, error))
       return FALSE;
     if (vector->count == before)
-      return gst_gpu_warp_refuse (error, "has an empty item");
+      return gst_gpu_refuse (error, "has an empty item");
     if (item->value->text && vector->count > before + 1 && strchr (item->value->text, ',') &&
         !strpbrk (item->value->text, ". "))
-      return gst_gpu_warp_refuse (
+      return gst_gpu_refuse (
           error, "has \"%.*s\"; write decimals with a point", LONGEST_NAME, item->value->text);
   }
   return TRUE;
@@ -96,7 +96,7 @@ read_node (GstGpuVector *vector, const GstGpuNode *node, GError **error)
       if (!gst_gpu_is_one_of (member->key, names[k]))
         continue;
       if (found[k])
-        return gst_gpu_warp_refuse (error, "is ambiguous: it has %s twice", member->key);
+        return gst_gpu_refuse (error, "is ambiguous: it has %s twice", member->key);
       found[k] = TRUE;
       if (!append_node (&parts[k], member->value, error))
         return FALSE;
@@ -107,7 +107,7 @@ read_node (GstGpuVector *vector, const GstGpuNode *node, GError **error)
   if (!found[0])
     return append_node (vector, node, error);
   if (found[1] && found[2] && parts[1].values[0] * parts[2].values[0] != vector->count)
-    return gst_gpu_warp_refuse (error, "has %u numbers, and says that it has %.0f by %.0f",
+    return gst_gpu_refuse (error, "has %u numbers, and says that it has %.0f by %.0f",
         vector->count, parts[1].values[0], parts[2].values[0]);
   return TRUE;
 }

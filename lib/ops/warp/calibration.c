@@ -58,7 +58,7 @@ add_match (Matches *matches, const GstGpuMember *member, GError **error)
       return TRUE;
   }
   if (matches->count == MOST_MATCHES)
-    return gst_gpu_warp_refuse (error, "it is ambiguous: it has %s too many times", member->key);
+    return gst_gpu_refuse (error, "it is ambiguous: it has %s too many times", member->key);
   matches->members[matches->count++] = member;
   return TRUE;
 }
@@ -134,7 +134,7 @@ read_matches (GstGpuVector *vector, const Matches *matches, ReadFunc read, GErro
       return FALSE;
     for (guint k = 0; i > 0 && k < G_N_ELEMENTS (next.values); k++) {
       if (next.values[k] != vector->values[k])
-        return gst_gpu_warp_refuse (error, "it is ambiguous: %s and a later %s differ",
+        return gst_gpu_refuse (error, "it is ambiguous: %s and a later %s differ",
             matches->members[0]->key, matches->members[i]->key);
     }
     *vector = next;
@@ -165,16 +165,15 @@ read_camera (GstGpuVector *camera, const GstGpuMember *member, GError **error)
     return TRUE;
   }
   if (matrix.count != 9)
-    return gst_gpu_warp_refuse (
+    return gst_gpu_refuse (
         error, "%s has %u numbers, and a camera matrix has 9", member->key, matrix.count);
   if (m[0] == 0 || m[4] == 0 || m[8] == 0)
-    return gst_gpu_warp_refuse (
-        error, "%s is singular, as an uncalibrated camera's is", member->key);
+    return gst_gpu_refuse (error, "%s is singular, as an uncalibrated camera's is", member->key);
   if (m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1)
-    return gst_gpu_warp_refuse (error, "%s is not of the form fx 0 cx, 0 fy cy, 0 0 1%s",
-        member->key, m[2] == 0 && m[5] == 0 ? "; it seems to be transposed" : "");
+    return gst_gpu_refuse (error, "%s is not of the form fx 0 cx, 0 fy cy, 0 0 1%s", member->key,
+        m[2] == 0 && m[5] == 0 ? "; it seems to be transposed" : "");
   if (fabs (m[1]) > MOST_SKEW * fabs (m[0]))
-    return gst_gpu_warp_refuse (error, "%s has more skew than can be ignored", member->key);
+    return gst_gpu_refuse (error, "%s has more skew than can be ignored", member->key);
   *camera = (GstGpuVector){ 4, { m[0], m[4], m[2], m[5] } };
   return TRUE;
 }
@@ -191,7 +190,7 @@ read_model (GstGpuVector *model, const GstGpuMember *member, GError **error)
   else if (gst_gpu_is_one_of (name, flag ? "0 00 false no off " : PINHOLE_MODELS))
     *model = (GstGpuVector){ 1, { GST_GPU_LENS_MODEL_PINHOLE } };
   else if (!gst_gpu_is_one_of (name, " null "))
-    return gst_gpu_warp_refuse (error, "%s is \"%.60s\", which is not %s", member->key,
+    return gst_gpu_refuse (error, "%s is \"%.60s\", which is not %s", member->key,
         name ? name : "a list",
         flag ? "true or false" : "a known model: plumb_bob, rational_polynomial or equidistant");
   return TRUE;
@@ -230,7 +229,7 @@ read_size (GstGpuVector *size, const GstGpuMember *member, GError **error)
   if (size->count + height.count == 0)
     return gst_gpu_vector_read (size, member, error);
   if (size->count != 1 || height.count != 1)
-    return gst_gpu_warp_refuse (error, "%s is not one width and one height", member->key);
+    return gst_gpu_refuse (error, "%s is not one width and one height", member->key);
   size->values[size->count++] = height.values[0];
   return TRUE;
 }
@@ -255,12 +254,12 @@ find_size (GstGpuLens *lens, const Place *place, GError **error)
     if (size.count + height.count == 0)
       continue;
     if (size.count + height.count != 2 || (*keys[i][1] && size.count != 1))
-      return gst_gpu_warp_refuse (error, "its image size is not one width and one height");
+      return gst_gpu_refuse (error, "its image size is not one width and one height");
 
     const gdouble sides[2] = { size.values[0], height.count ? height.values[0] : size.values[1] };
     for (guint axis = 0; axis < 2; axis++) {
       if (sides[axis] < 0 || sides[axis] > G_MAXINT || sides[axis] != floor (sides[axis]))
-        return gst_gpu_warp_refuse (error, "its image size is not in whole pixels");
+        return gst_gpu_refuse (error, "its image size is not in whole pixels");
     }
     lens->width = (gint) sides[0];
     lens->height = (gint) sides[1];
@@ -273,7 +272,7 @@ gboolean
 gst_gpu_lens_parse (GstGpuLens *lens, const gchar *bytes, gsize size, GError **error)
 {
   if (size > LARGEST_FILE)
-    return gst_gpu_warp_refuse (error, "it is over 1 MB");
+    return gst_gpu_refuse (error, "it is over 1 MB");
 
   g_autoptr (GstGpuDocument) document = gst_gpu_document_parse (bytes, size, error);
   GstGpuLens found = { .model = lens->model };
@@ -284,8 +283,7 @@ gst_gpu_lens_parse (GstGpuLens *lens, const gchar *bytes, gsize size, GError **e
       !search_node (&search, document->root, error))
     return FALSE;
   if (search.cameras.count == 0)
-    return gst_gpu_warp_refuse (
-        error, "it has no camera matrix (camera_matrix, cameraMatrix or K)");
+    return gst_gpu_refuse (error, "it has no camera matrix (camera_matrix, cameraMatrix or K)");
   if (!read_matches (&camera, &search.cameras, read_camera, error) ||
       !find_model (&found, &search.camera, error) ||
       !read_matches (&distortion, &search.distortions, gst_gpu_vector_read, error) ||
@@ -312,15 +310,15 @@ read_file (const gchar *filename, gchar *bytes, gsize *size, GError **error)
   GStatBuf status;
 
   if (g_stat (filename, &status) == 0 && !S_ISREG (status.st_mode))
-    return gst_gpu_warp_refuse (error, "it is not a regular file");
+    return gst_gpu_refuse (error, "it is not a regular file");
 
   FILE *file = g_fopen (filename, "rbe");
   if (!file)
-    return gst_gpu_warp_refuse (error, "%s", g_strerror (errno));
+    return gst_gpu_refuse (error, "%s", g_strerror (errno));
   *size = fread (bytes, 1, LARGEST_FILE + 1, file);
   gint failure = ferror (file) ? errno : 0;
   (void) fclose (file);
-  return !failure || gst_gpu_warp_refuse (error, "%s", g_strerror (failure));
+  return !failure || gst_gpu_refuse (error, "%s", g_strerror (failure));
 }
 
 /**
@@ -349,5 +347,5 @@ gst_gpu_lens_load (GstGpuLens *lens, const gchar *filename, GError **error)
   /* A quotation from the file may have been cut inside a character. */
   g_autofree gchar *name = g_filename_display_name (filename);
   g_autofree gchar *message = g_utf8_make_valid (cause->message, -1);
-  return gst_gpu_warp_refuse (error, "%s: %s", name, message);
+  return gst_gpu_refuse (error, "%s: %s", name, message);
 }

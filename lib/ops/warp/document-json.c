@@ -71,11 +71,11 @@ prepare (gchar *text, GError **error)
       at = blank_comment (at);
     } else if (depth == 0 && !g_ascii_isspace (*at) && (values++ > 0 || !strchr ("{[", *at))) {
       /* json-glib would keep the last of several, and leak the others. */
-      return gst_gpu_warp_refuse (error, "it is not valid JSON: it is not one object or list");
+      return gst_gpu_refuse (error, "it is not valid JSON: it is not one object or list");
     } else if (*at == '"') {
       at = skip_string (at);
     } else if (strchr ("'#/", *at)) {
-      return gst_gpu_warp_refuse (error, "it is not valid JSON: it has a stray %c", *at);
+      return gst_gpu_refuse (error, "it is not valid JSON: it has a stray %c", *at);
     } else if (*at == '.' && !g_ascii_isalnum (at[1])) {
       /* Only some versions of json-glib take "1." for a number. */
       *at++ = ' ';
@@ -87,7 +87,7 @@ prepare (gchar *text, GError **error)
         return FALSE;
     }
   }
-  return keys <= MOST_KEYS || gst_gpu_warp_refuse (error, "it has over %d keys", MOST_KEYS);
+  return keys <= MOST_KEYS || gst_gpu_refuse (error, "it has over %d keys", MOST_KEYS);
 }
 
 static GstGpuNode *
@@ -158,7 +158,7 @@ gst_gpu_document_read_json (GstGpuDocument *document, const gchar *text, GError 
 
   g_signal_connect (parser, "object-member", G_CALLBACK (add_member), &reader);
   if (!json_parser_load_from_data (parser, plain, -1, &cause))
-    return gst_gpu_warp_refuse (
+    return gst_gpu_refuse (
         error, "it is not valid JSON: %.300s", cause ? cause->message : "no reason given");
   document->root = convert (&reader, json_parser_get_root (parser));
   return TRUE;

@@ -63,6 +63,6 @@ gst_gpu_document_read_xml (GstGpuDocument *document, const gchar *text, GError *
   if (g_markup_parse_context_parse (context, text, -1, &cause) &&
       g_markup_parse_context_end_parse (context, &cause))
     return TRUE;
-  return gst_gpu_warp_refuse (error, "%s%.300s",
+  return gst_gpu_refuse (error, "%s%.300s",
       cause->domain == G_MARKUP_ERROR ? "it is not valid XML: " : "", cause->message);
 }

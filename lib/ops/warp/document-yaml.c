@@ -44,7 +44,7 @@ remove_dialect (gchar *text, GError **error)
       at[0] = *(at + 1);
       at++;
     } else if (strncmp (at, "%TAG", 4) == 0 && ++tags > MOST_TAG_DIRECTIVES) {
-      return gst_gpu_warp_refuse (error, "it has over %d %%TAG directives", MOST_TAG_DIRECTIVES);
+      return gst_gpu_refuse (error, "it has over %d %%TAG directives", MOST_TAG_DIRECTIVES);
     }
   }
   return TRUE;
@@ -89,7 +89,7 @@ finish (Reader *reader, GstGpuNode *node, const gchar *anchor, GError **error)
   if (level->key && (!key || strnlen (key, LONGEST_KEY) == LONGEST_KEY))
     key = "";
   if (g_strcmp0 (key, "<<") == 0)
-    return gst_gpu_warp_refuse (error, "YAML's merge key, <<, is not supported");
+    return gst_gpu_refuse (error, "YAML's merge key, <<, is not supported");
   gst_gpu_document_add (reader->document, level->node, key, node);
   level->key = NULL;
   return gst_gpu_document_check_depth (reader->depth + node->height, error);
@@ -116,7 +116,7 @@ handle (Reader *reader, const yaml_event_t *event, GError **error)
       return finish (reader, node, keep_anchor (reader, event->data.scalar.anchor), error);
     case YAML_ALIAS_EVENT:
       if (!(node = g_hash_table_lookup (reader->anchors, event->data.alias.anchor)))
-        return gst_gpu_warp_refuse (
+        return gst_gpu_refuse (
             error, "the alias on line %zu refers to nothing before it", event->start_mark.line + 1);
       return finish (reader, node, NULL, error);
     case YAML_MAPPING_START_EVENT:
@@ -143,7 +143,7 @@ read_events (Reader *reader, yaml_parser_t *parser, GError **error)
     yaml_event_t event;
 
     if (!yaml_parser_parse (parser, &event))
-      return gst_gpu_warp_refuse (error, "it is not valid YAML: line %zu: %s",
+      return gst_gpu_refuse (error, "it is not valid YAML: line %zu: %s",
           parser->problem_mark.line + 1, parser->problem ? parser->problem : "out of memory");
     ok = handle (reader, &event, error);
     more = event.type != YAML_STREAM_END_EVENT;
@@ -163,7 +163,7 @@ gst_gpu_document_read_yaml (GstGpuDocument *document, const gchar *text, GError 
   if (!remove_dialect (plain, error))
     return FALSE;
   if (!yaml_parser_initialize (&parser))
-    return gst_gpu_warp_refuse (error, "libyaml is out of memory");
+    return gst_gpu_refuse (error, "libyaml is out of memory");
   yaml_parser_set_input_string (&parser, (const guchar *) plain, strlen (plain));
   gboolean ok = read_events (&reader, &parser, error);
   yaml_parser_delete (&parser);

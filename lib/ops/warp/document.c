@@ -53,7 +53,7 @@ gboolean
 gst_gpu_document_check_depth (gsize depth, GError **error)
 {
   return depth <= GST_GPU_DOCUMENT_MAX_DEPTH ||
-      gst_gpu_warp_refuse (error, "it nests more than %d deep", GST_GPU_DOCUMENT_MAX_DEPTH);
+      gst_gpu_refuse (error, "it nests more than %d deep", GST_GPU_DOCUMENT_MAX_DEPTH);
 }
 
 static gchar *
@@ -74,7 +74,7 @@ decode (const gchar *bytes, gsize size, GError **error)
   if (size >= 2 && (memcmp (bytes, "\xff\xfe", 2) == 0 || memcmp (bytes, "\xfe\xff", 2) == 0))
     return decode_utf16 ((const guint8 *) bytes, size, bytes[0] == '\xfe', error);
   if (memchr (bytes, 0, size)) {
-    (void) gst_gpu_warp_refuse (error, "it is binary, and not YAML, XML or JSON");
+    (void) gst_gpu_refuse (error, "it is binary, and not YAML, XML or JSON");
     return NULL;
   }
   return g_utf8_make_valid (bytes, (gssize) size);

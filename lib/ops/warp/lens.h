@@ -3,12 +3,9 @@
 
 #pragma once
 
-#include <gst/gpu/gpu-error.h>
-#include <gst/gpu/gpu-lens.h>
+#include "backend/driver.h"
 
-/* Sets a GST_GPU_ERROR_INVALID, and is FALSE. */
-#define gst_gpu_warp_refuse(error, ...) \
-  (g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, __VA_ARGS__), FALSE)
+#include <gst/gpu/gpu-lens.h>
 
 gboolean gst_gpu_warp_are_finite (const gdouble *values, guint count);
 

@@ -4,6 +4,7 @@
 #include "mapping.h"
 
 #include "lens.h"
+#include "ops/sampling.h"
 
 #include <math.h>
 #include <string.h>
@@ -113,7 +114,7 @@ gst_gpu_warp_options_check (const GstGpuWarpOptions *options, GError **error)
 
   const gchar *problem = find_problem (options);
   if (problem)
-    return gst_gpu_warp_refuse (error, "%s", problem);
+    return gst_gpu_refuse (error, "%s", problem);
   return !options->has_lens || gst_gpu_lens_check (&options->lens, error);
 }
 
@@ -126,7 +127,7 @@ set_lens (GstGpuBend *bend, const GstGpuLens *lens, gint width, gint height, GEr
     /* A side may have been rounded, as from 1920x1080 to 854x480. */
     if (fabs ((gdouble) width * lens->height - (gdouble) height * lens->width) >=
         MAX (lens->width, lens->height))
-      return gst_gpu_warp_refuse (error,
+      return gst_gpu_refuse (error,
           "the camera was calibrated at %dx%d, and the %dx%d frame has another aspect ratio",
           lens->width, lens->height, width, height);
     scale[0] = (gdouble) width / lens->width;
@@ -211,14 +212,14 @@ set_matrices (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *options,
   gdouble x = m[6] * (mapping->crop.w - 1) / 2, y = m[7] * (mapping->crop.h - 1) / 2;
   gdouble side = x + y + m[8];
   if (fabs (side) <= CANCELLED * (fabs (x) + fabs (y) + fabs (m[8])))
-    return gst_gpu_warp_refuse (
+    return gst_gpu_refuse (
         error, "matrix puts the input's centre on the horizon, so that neither side is in view");
   for (gint i = 0; i < 9; i++)
     m[i] /= side;
 
   if (!gst_gpu_matrix_invert (mapping->backward, m) ||
       !gst_gpu_warp_are_finite (mapping->backward, 9))
-    return gst_gpu_warp_refuse (error, "matrix or camera-matrix is out of range");
+    return gst_gpu_refuse (error, "matrix or camera-matrix is out of range");
   return TRUE;
 }
 
@@ -227,14 +228,10 @@ gst_gpu_warp_mapping_init (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *
     const GstGpuImageInfo *source, const GstVideoRectangle *crop,
     const GstGpuImageInfo *destination, GError **error)
 {
-  GstVideoRectangle part =
-      crop && crop->w != 0 ? *crop : (GstVideoRectangle){ 0, 0, source->width, source->height };
+  GstVideoRectangle part;
 
-  if (part.x < 0 || part.y < 0 || part.w < 1 || part.h < 1 || part.w > source->width - part.x ||
-      part.h > source->height - part.y)
-    return gst_gpu_warp_refuse (error, "the crop %d,%d %dx%d is not inside the %dx%d image", part.x,
-        part.y, part.w, part.h, source->width, source->height);
-  if (!gst_gpu_warp_options_check (options, error))
+  if (!gst_gpu_resolve_crop (source, crop, &part, error) ||
+      !gst_gpu_warp_options_check (options, error))
     return FALSE;
 
   *mapping = (GstGpuWarpMapping){ part,

@@ -1,4 +1,4 @@
-# The file reader needs nothing else of the library but its error domain, so a fuzzer can build it.
+# The file reader needs nothing else of the library but its errors, so a fuzzer can build it.
 calibration_sources = files('calibration.c', 'calibration-values.c', 'document.c',
   'document-json.c', 'document-xml.c', 'document-yaml.c', 'lens.c')
 calibration_deps = [

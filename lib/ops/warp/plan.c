@@ -6,31 +6,28 @@
 #include "core/program.h"
 #include "lens.h"
 #include "ops/color.h"
+#include "ops/sampling.h"
 
 #include <math.h>
 
 G_STATIC_ASSERT (sizeof (GpuWarp) + 2 * sizeof (gpointer) <= 1024);
 
-/* Fewer rows than this cannot give both fields a row of chroma. */
-#define LEAST_INTERLEAVED_ROWS 4
 /* Larger factors could overflow on the device. */
 #define LARGEST_FACTOR 1e15
 
 static gint
 get_sub (const GstGpuImageInfo *info, gint component, gint axis)
 {
-  const GstGpuComponent *layout = &info->format->components[component];
-
-  return axis == 0 ? layout->sub_x : layout->sub_y;
+  return gst_gpu_get_siting (info, component, axis).sub;
 }
 
 /* Where a component's first sample lies, if the first pixel lies at 0. */
 static gdouble
 get_site (const GstGpuImageInfo *info, gint component, gint axis)
 {
-  guint cosited = axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED : GST_VIDEO_CHROMA_SITE_V_COSITED;
+  GstGpuSiting siting = gst_gpu_get_siting (info, component, axis);
 
-  return get_sub (info, component, axis) && !(info->chroma_site & cosited) ? 0.5 : 0;
+  return siting.sub && !siting.cosited ? 0.5 : 0;
 }
 
 /* From the sample that holds the pixel at `x`, `y`. */
@@ -72,7 +69,7 @@ set_map (GpuWarpMap *map, GstGpuWarpMapping *mapping, const gdouble origin[2], G
   gdouble unit = fabs (m[6]) + fabs (m[7]) + fabs (m[8]);
   for (gint i = 0; i < 9; i++) {
     if (!(fabs (m[i] / unit) < LARGEST_FACTOR))
-      return gst_gpu_warp_refuse (error, "matrix or camera-matrix is out of range");
+      return gst_gpu_refuse (error, "matrix or camera-matrix is out of range");
     map->matrix[i] = (gfloat) (m[i] / unit);
   }
   map->bend = bend->kind;
@@ -245,7 +242,7 @@ gst_gpu_warp_plan_init (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options,
     .grids = { get_grid (in, 0, &mapping), get_grid (in, 1, &mapping) },
     .input_type = gst_gpu_get_sample_type (in->format),
     .output_type = gst_gpu_get_sample_type (out->format),
-    .fields = in->interleaved && MIN (mapping.crop.h, out->height) >= LEAST_INTERLEAVED_ROWS,
+    .fields = in->interleaved && gst_gpu_can_keep_fields (mapping.crop.h, out->height),
     .nearest = options->method == GST_GPU_WARP_METHOD_NEAREST,
   };
   find_origin (origin, &mapping, out);

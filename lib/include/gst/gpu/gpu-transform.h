@@ -150,9 +150,9 @@ GST_GPU_API
 gboolean gst_gpu_transform_options_check (const GstGpuTransformOptions *options, GError **error);
 
 GST_GPU_API
-void gst_gpu_transform_options_get_geometry (const GstGpuTransformOptions *options,
+gboolean gst_gpu_transform_options_get_geometry (const GstGpuTransformOptions *options,
     const GstGpuImageInfo *source, const GstVideoRectangle *crop,
-    const GstGpuImageInfo *destination, GstGpuGeometry *geometry);
+    const GstGpuImageInfo *destination, GstGpuGeometry *geometry, GError **error);
 
 GST_GPU_API
 GstGpuTransform *gst_gpu_transform_new (GstGpuStream *stream);

@@ -25,9 +25,13 @@ typedef struct
   gboolean transpose;
 } GstGpuPlacement;
 
+/* `crop` is what gst_gpu_resolve_crop() gave. */
 void gst_gpu_placement_init (GstGpuPlacement *placement, const GstGpuTransformOptions *options,
     const GstGpuImageInfo *source, const GstVideoRectangle *crop,
     const GstGpuImageInfo *destination);
+
+/* Whether an interleaved source is resampled field by field. */
+gboolean gst_gpu_placement_keeps_fields (const GstGpuPlacement *placement);
 
 /* The part of `range` that lies in 0 to `limit`. */
 GstGpuRange gst_gpu_range_clip (GstGpuRange range, gint limit);

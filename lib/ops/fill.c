@@ -1,10 +1,10 @@
 /* Fills an image with one colour.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "color.h"
 #include "core/image.h"
 #include "core/program.h"
 #include "kernels/fill-params.h"
-#include "ops/color.h"
 
 extern const GstGpuProgramSource gst_gpu_program_fill;
 

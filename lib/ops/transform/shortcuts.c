@@ -4,63 +4,6 @@
 #include "core/image.h"
 
 #include <gst/gpu/gpu-transform.h>
-#include <string.h>
-
-/**
- * gst_gpu_transform_options_set_input_range:
- * @options: options
- * @least: the least value that comes in
- * @greatest: the greatest
- *
- * Replaces the source's nominal range.
- */
-void
-gst_gpu_transform_options_set_input_range (
-    GstGpuTransformOptions *options, gdouble least, gdouble greatest)
-{
-  g_return_if_fail (options);
-
-  options->normalization.has_input_range = TRUE;
-  options->normalization.input_range[0] = least;
-  options->normalization.input_range[1] = greatest;
-}
-
-/**
- * gst_gpu_transform_options_set_output_range:
- * @options: options
- * @least: what the least value becomes
- * @greatest: what the greatest becomes
- *
- * Replaces the destination's nominal range.
- */
-void
-gst_gpu_transform_options_set_output_range (
-    GstGpuTransformOptions *options, gdouble least, gdouble greatest)
-{
-  g_return_if_fail (options);
-
-  options->normalization.has_output_range = TRUE;
-  options->normalization.output_range[0] = least;
-  options->normalization.output_range[1] = greatest;
-}
-
-/**
- * gst_gpu_transform_options_set_mean_std:
- * @options: options
- * @mean: (array fixed-size=3): subtracted from red, green and blue, after the ranges
- * @std: (array fixed-size=3): divides the result
- *
- * Sets the arithmetic that a model was trained with.
- */
-void
-gst_gpu_transform_options_set_mean_std (
-    GstGpuTransformOptions *options, const gdouble mean[3], const gdouble std[3])
-{
-  g_return_if_fail (options && mean && std);
-
-  memcpy (options->normalization.mean, mean, sizeof options->normalization.mean);
-  memcpy (options->normalization.std, std, sizeof options->normalization.std);
-}
 
 /**
  * gst_gpu_transform_apply:

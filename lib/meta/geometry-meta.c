@@ -1,0 +1,189 @@
+/* Keeps on a buffer the matrix from its first source frame.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "geometry.h"
+
+#include <math.h>
+
+static void
+add_meta (GstBuffer *buffer, gint source_width, gint source_height, const gdouble matrix[9])
+{
+  GstMeta *meta = gst_buffer_add_meta (buffer, gst_gpu_geometry_meta_get_info (), NULL);
+  GstStructure *fields = gst_custom_meta_get_structure ((GstCustomMeta *) meta);
+  GValue array = G_VALUE_INIT;
+
+  gst_value_array_init (&array, 9);
+  for (gint i = 0; i < 9; i++) {
+    GValue number = G_VALUE_INIT;
+
+    g_value_set_double (g_value_init (&number, G_TYPE_DOUBLE), matrix[i]);
+    gst_value_array_append_and_take_value (&array, &number);
+  }
+  gst_structure_set (fields, "source-width", G_TYPE_INT, source_width, "source-height", G_TYPE_INT,
+      source_height, NULL);
+  gst_structure_take_value (fields, "matrix", &array);
+}
+
+static gboolean
+read_meta (GstCustomMeta *meta, gint *source_width, gint *source_height, gdouble matrix[9])
+{
+  const GstStructure *fields = gst_custom_meta_get_structure (meta);
+  const GValue *array = gst_structure_get_value (fields, "matrix");
+
+  if (!array || !GST_VALUE_HOLDS_ARRAY (array) || gst_value_array_get_size (array) != 9)
+    return FALSE;
+  for (guint i = 0; i < 9; i++) {
+    const GValue *number = gst_value_array_get_value (array, i);
+
+    if (!G_VALUE_HOLDS_DOUBLE (number))
+      return FALSE;
+    matrix[i] = g_value_get_double (number);
+  }
+  return gst_structure_get_int (fields, "source-width", source_width) &&
+      gst_structure_get_int (fields, "source-height", source_height);
+}
+
+/* A stock scaler does not say where its borders are, so the meta survives only where it has none.
+ */
+static gboolean
+follow_scaler (gdouble matrix[9], const GstVideoInfo *in, const GstVideoInfo *out)
+{
+  gdouble x = (gdouble) out->width / in->width, y = (gdouble) out->height / in->height;
+  gdouble stretch = x / y * out->par_n / out->par_d * in->par_d / in->par_n;
+
+  gst_gpu_matrix_multiply (matrix, (const gdouble[9]){ x, 0, 0, 0, y, 0, 0, 0, 1 }, matrix);
+  return fabs (stretch - 1) < 1e-9;
+}
+
+static gboolean
+transform_meta (GstBuffer *destination, GstCustomMeta *meta, GstBuffer *source, GQuark type,
+    gpointer data, gpointer user_data)
+{
+  const GstVideoMetaTransform *scale = data;
+  gint width, height;
+  gdouble matrix[9];
+
+  if (!read_meta (meta, &width, &height, matrix))
+    return FALSE;
+  if (!GST_META_TRANSFORM_IS_COPY (type) &&
+      !(GST_VIDEO_META_TRANSFORM_IS_SCALE (type) &&
+          follow_scaler (matrix, scale->in_info, scale->out_info)))
+    return FALSE;
+  add_meta (destination, width, height, matrix);
+  return TRUE;
+}
+
+static gpointer
+register_meta (gpointer data)
+{
+  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+    GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
+
+  return (gpointer) gst_meta_register_custom (
+      GST_GPU_GEOMETRY_META_NAME, tags, transform_meta, NULL, NULL);
+}
+
+/**
+ * gst_gpu_geometry_meta_get_info:
+ *
+ * Returns: (transfer none): the registration of %GST_GPU_GEOMETRY_META_NAME
+ */
+const GstMetaInfo *
+gst_gpu_geometry_meta_get_info (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, register_meta, NULL);
+}
+
+/* A pooled buffer may still have the meta of its last frame, which is usually the same. */
+static void
+set_meta (GstBuffer *buffer, gint source_width, gint source_height, const gdouble matrix[9])
+{
+  gdouble kept[9];
+  gint width, height;
+  gboolean same = gst_gpu_buffer_get_geometry (buffer, &width, &height, kept) &&
+      width == source_width && height == source_height;
+
+  for (gint i = 0; same && i < 9; i++)
+    same = kept[i] == matrix[i];
+  if (same)
+    return;
+
+  gst_gpu_geometry_detach (buffer);
+  add_meta (buffer, source_width, source_height, matrix);
+}
+
+void
+gst_gpu_geometry_detach (GstBuffer *buffer)
+{
+  GstMeta *meta = gst_buffer_get_meta (buffer, gst_gpu_geometry_meta_get_info ()->api);
+
+  if (meta)
+    gst_buffer_remove_meta (buffer, meta);
+}
+
+void
+gst_gpu_geometry_attach (const GstGpuGeometry *geometry, GstBuffer *destination, GstBuffer *source)
+{
+  gint width, height;
+  gdouble matrix[9];
+
+  if (gst_gpu_buffer_get_geometry (source, &width, &height, matrix)) {
+    gst_gpu_matrix_multiply (matrix, geometry->matrix, matrix);
+    set_meta (destination, width, height, matrix);
+  } else {
+    set_meta (destination, geometry->source_width, geometry->source_height, geometry->matrix);
+  }
+}
+
+/**
+ * gst_gpu_buffer_get_geometry:
+ * @buffer: a buffer
+ * @source_width: (out): the width of the first source frame
+ * @source_height: (out): its height
+ * @matrix: (out caller-allocates) (array fixed-size=9): maps that frame to this buffer, row by row
+ *
+ * Returns: whether the buffer has a %GST_GPU_GEOMETRY_META_NAME
+ */
+gboolean
+gst_gpu_buffer_get_geometry (
+    GstBuffer *buffer, gint *source_width, gint *source_height, gdouble matrix[9])
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && source_width && source_height && matrix, FALSE);
+
+  GstMeta *meta = gst_buffer_get_meta (buffer, gst_gpu_geometry_meta_get_info ()->api);
+  return meta && read_meta ((GstCustomMeta *) meta, source_width, source_height, matrix);
+}
+
+/**
+ * gst_gpu_buffer_map_box_to_source:
+ * @buffer: a frame or a tensor
+ * @x1: (inout): the left edge of a box in the buffer, which becomes one in the first source frame
+ * @y1: (inout): the top edge
+ * @x2: (inout): the right edge
+ * @y2: (inout): the bottom edge
+ *
+ * Takes a model's box back to the picture, clamped to it. A box in the border comes back empty.
+ *
+ * Returns: whether the buffer has a geometry meta, and the box a source
+ */
+gboolean
+gst_gpu_buffer_map_box_to_source (
+    GstBuffer *buffer, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2)
+{
+  gdouble matrix[9], inverse[9];
+  gint width, height;
+
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && x1 && y1 && x2 && y2, FALSE);
+
+  GstGpuBox box = { *x1, *y1, *x2, *y2 };
+  if (!gst_gpu_buffer_get_geometry (buffer, &width, &height, matrix) ||
+      !gst_gpu_matrix_invert (inverse, matrix) || !gst_gpu_matrix_map_box (inverse, &box))
+    return FALSE;
+  *x1 = CLAMP (box.x1, 0, width);
+  *y1 = CLAMP (box.y1, 0, height);
+  *x2 = CLAMP (box.x2, 0, width);
+  *y2 = CLAMP (box.y2, 0, height);
+  return TRUE;
+}

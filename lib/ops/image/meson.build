@@ -1,2 +1,0 @@
-library_sources += files('fill.c', 'shortcuts.c')
-programs += 'fill'

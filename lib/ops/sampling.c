@@ -1,0 +1,37 @@
+/* Chroma sites, fields and crops, as the transform and the warp both take them.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "sampling.h"
+
+#include "backend/driver.h"
+
+/* Fewer rows than this cannot give both fields a row of chroma. */
+#define LEAST_INTERLEAVED_ROWS 4
+
+GstGpuSiting
+gst_gpu_get_siting (const GstGpuImageInfo *info, gint component, gint axis)
+{
+  const GstGpuComponent *layout = &info->format->components[component];
+  gint sub = axis == 0 ? layout->sub_x : layout->sub_y;
+  guint flag = axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED : GST_VIDEO_CHROMA_SITE_V_COSITED;
+
+  return (GstGpuSiting){ sub, sub && (info->chroma_site & flag) };
+}
+
+gboolean
+gst_gpu_can_keep_fields (gint source_rows, gint destination_rows)
+{
+  return MIN (source_rows, destination_rows) >= LEAST_INTERLEAVED_ROWS;
+}
+
+gboolean
+gst_gpu_resolve_crop (const GstGpuImageInfo *info, const GstVideoRectangle *crop,
+    GstVideoRectangle *part, GError **error)
+{
+  *part = crop && crop->w != 0 ? *crop : (GstVideoRectangle){ 0, 0, info->width, info->height };
+  if (part->x < 0 || part->y < 0 || part->w < 1 || part->h < 1 || part->w > info->width - part->x ||
+      part->h > info->height - part->y)
+    return gst_gpu_refuse (error, "the crop %d,%d %dx%d is not inside the %dx%d image", part->x,
+        part->y, part->w, part->h, info->width, info->height);
+  return TRUE;
+}

@@ -1,0 +1,26 @@
+/* Where a source's samples lie, for the operations that resample it.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "core/image-info.h"
+
+/* How a plane's samples lie along an axis. */
+typedef struct
+{
+  /* log2 of the subsampling. */
+  gint sub;
+  /* Whether a subsampled sample lies on the first of its two pixels, not between them. */
+  gboolean cosited;
+} GstGpuSiting;
+
+/* Axis 0 is x, and 1 is y. */
+GstGpuSiting gst_gpu_get_siting (const GstGpuImageInfo *info, gint component, gint axis);
+
+/* Whether an interleaved picture is tall enough, before and after, to be resampled by fields. */
+gboolean gst_gpu_can_keep_fields (gint source_rows, gint destination_rows);
+
+/* Gives the part of an image that `crop` names: all of it for NULL or a width of 0. Fails if that
+ * is not inside the image. */
+gboolean gst_gpu_resolve_crop (const GstGpuImageInfo *info, const GstVideoRectangle *crop,
+    GstVideoRectangle *part, GError **error);
