@@ -3,7 +3,6 @@ header_subdir = 'gstreamer-' + api_version / 'gst/gpu'
 # Each folder adds to these.
 library_sources = []
 library_deps = [libm]
-public_headers = []
 programs = []
 
 subdir('backend')

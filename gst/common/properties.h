@@ -25,7 +25,7 @@ GParamSpec *gst_gpu_param_spec_numbers (const gchar *name, const gchar *nick, co
 GParamSpec *gst_gpu_param_spec_color (
     const gchar *name, const gchar *nick, const gchar *blurb, guint32 color);
 
-/* For an enum that one class has, from its class_init. */
+/* Registers an enum that only properties use. Call it once for each. */
 GType gst_gpu_register_enum (const gchar *name, const GEnumValue *values);
 
 /* The number in a value of any numeric type, else NaN. */

@@ -57,6 +57,21 @@ static const glong members[N_PROPERTIES] = {
   [PROP_DATA_TYPE] = MEMBER (data_type),
 };
 
+/* The values of GstGpuDataType that a tensor can have. */
+static gpointer
+register_tensor_type (gpointer data)
+{
+  static const GEnumValue values[] = {
+    { GST_GPU_DATA_TYPE_FLOAT32, "Single precision", "float32" },
+    { GST_GPU_DATA_TYPE_FLOAT16, "Half precision", "float16" },
+    { GST_GPU_DATA_TYPE_UINT8, "0 to 255", "uint8" },
+    { GST_GPU_DATA_TYPE_INT8, "-128 to 127", "int8" },
+    { 0 },
+  };
+
+  return GSIZE_TO_POINTER (gst_gpu_register_enum ("GstGpuTensorType", values));
+}
+
 void
 gst_gpu_settings_install_resize_properties (GObjectClass *klass)
 {
@@ -100,6 +115,9 @@ gst_gpu_settings_install_resize_properties (GObjectClass *klass)
 void
 gst_gpu_settings_install_normalize_properties (GObjectClass *klass, gboolean needs_size)
 {
+  static GOnce once = G_ONCE_INIT;
+  GType tensor_type = GPOINTER_TO_SIZE (g_once (&once, register_tensor_type, NULL));
+
   g_object_class_install_property (klass, PROP_WIDTH,
       g_param_spec_int ("width", "Width",
           needs_size
@@ -140,8 +158,8 @@ gst_gpu_settings_install_normalize_properties (GObjectClass *klass, gboolean nee
           GST_TYPE_GPU_CHANNELS, GST_GPU_CHANNELS_RGB, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_DATA_TYPE,
       g_param_spec_enum ("data-type", "Data type",
-          "The type of the tensor's values; integers round to nearest and saturate",
-          GST_TYPE_GPU_DATA_TYPE, GST_GPU_DATA_TYPE_FLOAT32, GST_GPU_PARAM_FLAGS));
+          "The type of the tensor's values; integers round to nearest and saturate", tensor_type,
+          GST_GPU_DATA_TYPE_FLOAT32, GST_GPU_PARAM_FLAGS));
 }
 
 void

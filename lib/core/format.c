@@ -275,20 +275,6 @@ gst_gpu_format_get_name (const GstGpuFormat *format)
 }
 
 /**
- * gst_gpu_format_get_video_format:
- * @format: a format
- *
- * Returns: GStreamer's value for it; %GST_VIDEO_FORMAT_UNKNOWN for float, Bayer and tensors
- */
-GstVideoFormat
-gst_gpu_format_get_video_format (const GstGpuFormat *format)
-{
-  g_return_val_if_fail (format, GST_VIDEO_FORMAT_UNKNOWN);
-
-  return format->video_format;
-}
-
-/**
  * gst_gpu_format_get_color_model:
  * @format: a format
  *

@@ -304,20 +304,6 @@ gst_gpu_image_check_stream (GstGpuImage *image, GstGpuStream *stream, GError **e
 }
 
 /**
- * gst_gpu_image_get_context:
- * @image: an image
- *
- * Returns: (transfer none): its context
- */
-GstGpuContext *
-gst_gpu_image_get_context (GstGpuImage *image)
-{
-  g_return_val_if_fail (image, NULL);
-
-  return image->buffer->context;
-}
-
-/**
  * gst_gpu_image_is_continuous:
  * @image: an image
  *

@@ -15,3 +15,8 @@ GstGpuTransfers *gst_gpu_allocator_get_transfers (GstGpuAllocator *allocator);
 /* Takes a storage that has room for `size` bytes with the prefix and the padding. */
 GstMemory *gst_gpu_memory_new (GstGpuAllocator *allocator, GstGpuStorage *storage, gsize size,
     const GstAllocationParams *params);
+
+/* A pool, not yet configured, for any caps that gst_gpu_image_info_from_caps() reads. Its memory is
+ * the allocator's, whichever one its configuration names. For GStreamer's own video formats it
+ * takes the options of a GstVideoBufferPool. */
+GstBufferPool *gst_gpu_buffer_pool_new (GstGpuAllocator *allocator);

@@ -99,20 +99,9 @@ gst_gpu_buffer_pool_init (GstGpuBufferPool *self)
 {
 }
 
-/**
- * gst_gpu_buffer_pool_new:
- * @allocator: the allocator that makes its memory, whichever one its configuration names
- *
- * Makes a pool for any caps that gst_gpu_image_info_from_caps() reads. For GStreamer's own video
- * formats it takes the options of a #GstVideoBufferPool.
- *
- * Returns: (transfer full): the pool, not yet configured
- */
 GstBufferPool *
 gst_gpu_buffer_pool_new (GstGpuAllocator *allocator)
 {
-  g_return_val_if_fail (GST_IS_GPU_ALLOCATOR (allocator), NULL);
-
   GstGpuBufferPool *self = gst_object_ref_sink (g_object_new (GST_TYPE_GPU_BUFFER_POOL, NULL));
   self->allocator = gst_object_ref (GST_ALLOCATOR (allocator));
   return GST_BUFFER_POOL (self);

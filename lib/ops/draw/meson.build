@@ -1,6 +1,5 @@
 library_sources += files('atlas.c', 'bins.c', 'list.c', 'objects.c', 'picture.c', 'run.c')
 library_sources += files('digits.c', 'font.c', 'glyph.c', 'shape.c', 'text.c')
-public_headers += files('../../include/gst/gpu/gpu-font.h', '../../include/gst/gpu/gpu-objects.h')
 programs += 'draw'
 
 pango_deps = [

@@ -8,5 +8,4 @@ calibration_deps = [
 
 library_sources += calibration_sources + files('mapping.c', 'plan.c', 'warp.c')
 library_deps += calibration_deps
-public_headers += files('../../include/gst/gpu/gpu-lens.h')
 programs += ['warp-general', 'warp-tuned']

@@ -5,7 +5,6 @@
 
 #include <gst/gpu/gpu-font.h>
 #include <gst/gpu/gpu-image.h>
-#include <gst/gpu/gpu-objects.h>
 
 G_BEGIN_DECLS
 

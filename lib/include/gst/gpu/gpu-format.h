@@ -44,7 +44,7 @@ typedef enum
   GST_GPU_DATA_TYPE_FLOAT16,
   GST_GPU_DATA_TYPE_UINT8,
   GST_GPU_DATA_TYPE_INT8,
-  GST_GPU_DATA_TYPE_UINT16, /*< skip >*/
+  GST_GPU_DATA_TYPE_UINT16,
 } GstGpuDataType;
 
 /**
@@ -96,9 +96,6 @@ const GstGpuFormat *gst_gpu_format_for_tensor (
 
 GST_GPU_API
 const gchar *gst_gpu_format_get_name (const GstGpuFormat *format);
-
-GST_GPU_API
-GstVideoFormat gst_gpu_format_get_video_format (const GstGpuFormat *format);
 
 GST_GPU_API
 GstGpuColorModel gst_gpu_format_get_color_model (const GstGpuFormat *format);

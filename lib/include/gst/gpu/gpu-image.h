@@ -53,9 +53,6 @@ GST_GPU_API
 const GstGpuImageInfo *gst_gpu_image_get_info (GstGpuImage *image);
 
 GST_GPU_API
-GstGpuContext *gst_gpu_image_get_context (GstGpuImage *image);
-
-GST_GPU_API
 gboolean gst_gpu_image_is_continuous (GstGpuImage *image);
 
 GST_GPU_API

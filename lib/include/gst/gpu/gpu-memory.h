@@ -54,7 +54,4 @@ GError *gst_gpu_allocator_take_error (GstGpuAllocator *allocator);
 GST_GPU_API
 GstGpuContext *gst_gpu_memory_get_context (GstMemory *memory);
 
-GST_GPU_API
-GstBufferPool *gst_gpu_buffer_pool_new (GstGpuAllocator *allocator);
-
 G_END_DECLS

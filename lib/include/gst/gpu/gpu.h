@@ -3,19 +3,24 @@
 
 #pragma once
 
+#include <gst/gpu/gpu-batch.h>
 #include <gst/gpu/gpu-context.h>
+#include <gst/gpu/gpu-detection.h>
 #include <gst/gpu/gpu-device.h>
+#include <gst/gpu/gpu-dlpack.h>
 #include <gst/gpu/gpu-draw.h>
 #include <gst/gpu/gpu-element.h>
 #include <gst/gpu/gpu-enumtypes.h>
 #include <gst/gpu/gpu-error.h>
+#include <gst/gpu/gpu-font.h>
 #include <gst/gpu/gpu-format.h>
 #include <gst/gpu/gpu-geometry.h>
 #include <gst/gpu/gpu-host-memory.h>
 #include <gst/gpu/gpu-image-info.h>
 #include <gst/gpu/gpu-image.h>
-#include <gst/gpu/gpu-inference.h>
+#include <gst/gpu/gpu-lens.h>
 #include <gst/gpu/gpu-memory.h>
+#include <gst/gpu/gpu-objects.h>
 #include <gst/gpu/gpu-program.h>
 #include <gst/gpu/gpu-stream.h>
 #include <gst/gpu/gpu-transform.h>
