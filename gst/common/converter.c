@@ -6,6 +6,7 @@
 #include "caps.h"
 
 #include <gst/video/navigation.h>
+#include <string.h>
 
 G_DEFINE_ABSTRACT_TYPE (GstGpuConverter, gst_gpu_converter, GST_TYPE_GPU_FILTER)
 
@@ -50,34 +51,52 @@ gst_gpu_converter_fixate_output (GstGpuFilter *filter, GstCaps *input, GstCaps *
 }
 
 static gboolean
-find_geometry (GstGpuConverter *self, const GstGpuImageInfo *in, GstVideoRectangle *crop,
-    GstGpuGeometry *geometry, GError **error)
+update_geometry (GstGpuConverter *self, const GstGpuImageInfo *in, const GstVideoRectangle *visible,
+    GError **error)
 {
-  GstVideoRectangle visible = *crop;
+  GstGpuGeometry geometry = { 0 };
 
-  if (!GST_GPU_CONVERTER_GET_CLASS (self)->get_geometry (self, in, crop, geometry, error))
-    return FALSE;
+  self->crop = *visible;
+  gboolean found = GST_GPU_CONVERTER_GET_CLASS (self)->get_geometry (
+      self, in, &self->crop, &self->parent.out_info, &geometry, error);
 
   GST_OBJECT_LOCK (self);
-  self->has_geometry = TRUE;
-  self->geometry = *geometry;
-  self->crop_x = visible.x;
-  self->crop_y = visible.y;
+  self->has_geometry = found;
+  self->geometry = geometry;
+  self->visible = *visible;
   GST_OBJECT_UNLOCK (self);
+  return found;
+}
+
+static gboolean
+has_geometry_for (
+    GstGpuConverter *self, const GstGpuImageInfo *in, const GstVideoRectangle *visible)
+{
+  return self->has_geometry && self->geometry.source_width == in->width &&
+      self->geometry.source_height == in->height &&
+      memcmp (&self->visible, visible, sizeof *visible) == 0;
+}
+
+/* Navigation works from the moment that there are caps. A failure is left to the first frame. */
+static gboolean
+gst_gpu_converter_configure (GstGpuFilter *filter, GstCaps *output)
+{
+  const GstGpuImageInfo *in = &filter->in_info;
+
+  update_geometry (
+      GST_GPU_CONVERTER (filter), in, &(GstVideoRectangle){ 0, 0, in->width, in->height }, NULL);
   return TRUE;
 }
 
-/* Navigation works from the moment that there are caps. */
 static gboolean
-gst_gpu_converter_set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output)
+gst_gpu_converter_stop (GstBaseTransform *base)
 {
-  const GstGpuImageInfo *in = &GST_GPU_FILTER (base)->in_info;
-  GstGpuGeometry geometry;
+  GstGpuConverter *self = GST_GPU_CONVERTER (base);
 
-  if (!PARENT_CLASS->set_caps (base, input, output))
-    return FALSE;
-  find_geometry (GST_GPU_CONVERTER (base), in, &(GstVideoRectangle){ 0, 0, in->width, in->height },
-      &geometry, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->operations); i++) {
+    g_clear_object (&self->operations[i]);
+    self->streams[i] = NULL;
+  }
   return TRUE;
 }
 
@@ -103,8 +122,8 @@ gst_gpu_converter_src_event (GstBaseTransform *base, GstEvent *event)
     GST_OBJECT_LOCK (self);
     gboolean mapped =
         self->has_geometry && gst_gpu_geometry_map_to_source (&self->geometry, &x, &y);
-    x -= self->crop_x;
-    y -= self->crop_y;
+    x -= self->visible.x;
+    y -= self->visible.y;
     GST_OBJECT_UNLOCK (self);
 
     if (mapped) {
@@ -136,28 +155,40 @@ gst_gpu_get_visible_part (
   return TRUE;
 }
 
+/* Makes the stream that suits the output buffer the current one, and returns its operation. */
+static GObject *
+switch_operation (GstGpuConverter *self, GstBuffer *output)
+{
+  GstGpuStream *stream = gst_gpu_worker_switch_stream (self->parent.binding.worker, output);
+  gsize i = self->streams[0] && self->streams[0] != stream;
+
+  if (!self->streams[i]) {
+    self->streams[i] = stream;
+    self->operations[i] = GST_GPU_CONVERTER_GET_CLASS (self)->new_operation (stream);
+  }
+  return self->operations[i];
+}
+
 static void
 convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **error)
 {
   GstGpuConverterClass *klass = GST_GPU_CONVERTER_GET_CLASS (self);
-  GstGpuFilter *filter = GST_GPU_FILTER (self);
-  GstGpuGeometry geometry;
-  GstVideoRectangle crop;
-
-  if (klass->overlaps)
-    gst_gpu_worker_switch_stream (filter->binding.worker, output);
+  GstGpuFilter *filter = &self->parent;
+  GObject *operation = switch_operation (self, output);
+  GstVideoRectangle visible;
 
   GstGpuImage *in = gst_gpu_binding_map_input (&filter->binding, input, &filter->in_info, error);
-  if (!in || !gst_gpu_get_visible_part (input, gst_gpu_image_get_info (in), &crop, error) ||
-      !find_geometry (self, gst_gpu_image_get_info (in), &crop, &geometry, error))
+  const GstGpuImageInfo *info = in ? gst_gpu_image_get_info (in) : NULL;
+  if (!info || !gst_gpu_get_visible_part (input, info, &visible, error) ||
+      !(has_geometry_for (self, info, &visible) || update_geometry (self, info, &visible, error)))
     return;
 
   GstGpuImage *out =
       gst_gpu_worker_map (filter->binding.worker, output, &filter->out_info, GST_MAP_WRITE, error);
-  if (!out || !klass->convert (self, in, &crop, out, error))
+  if (!out || !klass->convert (self, operation, in, &self->crop, out, error))
     return;
-  gst_gpu_buffer_move_metas (
-      output, input, klass->scales || gst_buffer_get_video_crop_meta (input) ? &geometry : NULL);
+  gst_gpu_buffer_move_metas (output, input,
+      klass->scales || gst_buffer_get_video_crop_meta (input) ? &self->geometry : NULL);
 
   /* Building this meta is a tenth of a frame's host time, so the buffers of our own pool keep it.
    */
@@ -188,12 +219,13 @@ gst_gpu_converter_class_init (GstGpuConverterClass *klass)
   gst_gpu_add_pad_template (GST_ELEMENT_CLASS (klass), "src", GST_PAD_SRC, GST_PAD_ALWAYS,
       gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE), FALSE));
 
-  base_class->set_caps = gst_gpu_converter_set_caps;
+  base_class->stop = gst_gpu_converter_stop;
   base_class->propose_allocation = gst_gpu_converter_propose_allocation;
   base_class->src_event = gst_gpu_converter_src_event;
   base_class->transform = gst_gpu_converter_transform;
   filter_class->transform_formats = gst_gpu_converter_transform_formats;
   filter_class->fixate_output = gst_gpu_converter_fixate_output;
+  filter_class->configure = gst_gpu_converter_configure;
 
   gst_type_mark_as_plugin_api (GST_TYPE_GPU_CONVERTER, 0);
 }

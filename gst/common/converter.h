@@ -20,11 +20,17 @@ typedef struct
 {
   GstGpuFilter parent;
 
-  /* The latest frame's, under the object lock, with the corner of its crop meta. */
+  /* The latest frame's geometry and visible part. The streaming thread writes these under the
+   * object lock. */
   gboolean has_geometry;
   GstGpuGeometry geometry;
-  gint crop_x;
-  gint crop_y;
+  GstVideoRectangle visible;
+
+  /* The streaming thread's: the crop that goes with the geometry, and an operation for each of the
+   * worker's streams. */
+  GstVideoRectangle crop;
+  GstGpuStream *streams[2];
+  GObject *operations[2];
 } GstGpuConverter;
 
 typedef struct
@@ -33,17 +39,19 @@ typedef struct
 
   /* Whether the size may change. */
   gboolean scales;
-  /* Whether `convert` can work on whichever of the worker's two streams is current. */
-  gboolean overlaps;
 
   /* Changes `wish`, which starts as the input's shape. Optional. */
   void (*make_wish) (GstGpuConverter *converter, GstGpuWish *wish);
-  /* Tells where the pixels of `crop`, the visible part of `in`, go. It may narrow `crop`. */
+  /* Tells where the pixels of `crop`, the visible part of `in`, go. It may narrow `crop`. The
+   * answer is kept for like frames until GstGpuFilter's `configure`, which must chain up. */
   gboolean (*get_geometry) (GstGpuConverter *converter, const GstGpuImageInfo *in,
-      GstVideoRectangle *crop, GstGpuGeometry *geometry, GError **error);
-  /* Queues the work on the worker's stream, with the crop that get_geometry left. */
-  gboolean (*convert) (GstGpuConverter *converter, GstGpuImage *in, const GstVideoRectangle *crop,
-      GstGpuImage *out, GError **error);
+      GstVideoRectangle *crop, const GstGpuImageInfo *out, GstGpuGeometry *geometry,
+      GError **error);
+  /* Makes what `convert` runs on that stream. Frames alternate between two. */
+  GObject *(*new_operation) (GstGpuStream *stream);
+  /* Queues the work, with the crop that get_geometry left. */
+  gboolean (*convert) (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
+      const GstVideoRectangle *crop, GstGpuImage *out, GError **error);
 } GstGpuConverterClass;
 
 GType gst_gpu_converter_get_type (void);

@@ -48,7 +48,7 @@ typedef struct
   /* Takes the output's caps, of one kind of memory, and fixates them for the input's, or fails
    * with empty caps. */
   GstCaps *(*fixate_output) (GstGpuFilter *filter, GstCaps *input, GstCaps *output);
-  /* Called once the infos are set; it may correct `out_info`. */
+  /* Called once the infos are set, and by an `update` under caps. It may correct `out_info`. */
   gboolean (*configure) (GstGpuFilter *filter, GstCaps *output);
   /* Takes up the properties before the next caps event or frame, passed through or not: at the
    * start, and after gst_gpu_filter_mark_changed(). An error is posted, and nothing passes until a

@@ -68,7 +68,7 @@ gst_gpu_scaler_configure (GstGpuFilter *filter, GstCaps *output)
 
   self->output_checked = FALSE;
   gst_gpu_filter_set_passthrough (filter, changes_nothing (self));
-  return TRUE;
+  return GST_GPU_FILTER_CLASS (gst_gpu_scaler_parent_class)->configure (filter, output);
 }
 
 /* The tags that went by before `video-direction` became or stopped being `auto`. */
@@ -154,18 +154,23 @@ gst_gpu_scaler_make_wish (GstGpuConverter *converter, GstGpuWish *wish)
 
 static gboolean
 gst_gpu_scaler_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *in,
-    GstVideoRectangle *crop, GstGpuGeometry *geometry, GError **error)
+    GstVideoRectangle *crop, const GstGpuImageInfo *out, GstGpuGeometry *geometry, GError **error)
 {
   GstGpuScaler *self = GST_GPU_SCALER (converter);
 
   return gst_gpu_settings_apply_crop (&self->settings, crop, error) &&
-      gst_gpu_transform_options_get_geometry (
-          &self->options, in, crop, &GST_GPU_FILTER (self)->out_info, geometry, error);
+      gst_gpu_transform_options_get_geometry (&self->options, in, crop, out, geometry, error);
+}
+
+static GObject *
+gst_gpu_scaler_new_operation (GstGpuStream *stream)
+{
+  return G_OBJECT (gst_gpu_transform_new (stream));
 }
 
 static gboolean
-gst_gpu_scaler_convert (GstGpuConverter *converter, GstGpuImage *in, const GstVideoRectangle *crop,
-    GstGpuImage *out, GError **error)
+gst_gpu_scaler_convert (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
+    const GstVideoRectangle *crop, GstGpuImage *out, GError **error)
 {
   GstGpuScaler *self = GST_GPU_SCALER (converter);
   GstGpuTransformInput input = { in, *crop };
@@ -175,21 +180,14 @@ gst_gpu_scaler_convert (GstGpuConverter *converter, GstGpuImage *in, const GstVi
           &self->settings, gst_gpu_image_get_info (out)->format, GST_ELEMENT (self), error))
     return FALSE;
   self->output_checked = TRUE;
-
-  GstGpuStream *stream = gst_gpu_worker_get_stream (GST_GPU_FILTER (self)->binding.worker);
-  GstGpuTransform *transform = g_hash_table_lookup (self->transforms, stream);
-  if (!transform)
-    g_hash_table_insert (self->transforms, stream, transform = gst_gpu_transform_new (stream));
-  return gst_gpu_transform_run (transform, &self->options, &input, 1, out, error);
+  return gst_gpu_transform_run (
+      GST_GPU_TRANSFORM (operation), &self->options, &input, 1, out, error);
 }
 
 static gboolean
 gst_gpu_scaler_start (GstBaseTransform *base)
 {
-  GstGpuScaler *self = GST_GPU_SCALER (base);
-
-  self->transforms = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
-  self->orientation = (GstGpuOrientation){ 0 };
+  GST_GPU_SCALER (base)->orientation = (GstGpuOrientation){ 0 };
   return TRUE;
 }
 
@@ -201,8 +199,7 @@ gst_gpu_scaler_stop (GstBaseTransform *base)
   GST_OBJECT_LOCK (self);
   self->streaming = FALSE;
   GST_OBJECT_UNLOCK (self);
-  g_clear_pointer (&self->transforms, g_hash_table_unref);
-  return TRUE;
+  return GST_BASE_TRANSFORM_CLASS (gst_gpu_scaler_parent_class)->stop (base);
 }
 
 static void
@@ -217,9 +214,9 @@ gst_gpu_scaler_class_init (GstGpuScalerClass *klass)
   base_class->sink_event = gst_gpu_scaler_sink_event;
   filter_class->configure = gst_gpu_scaler_configure;
   filter_class->update = gst_gpu_scaler_update;
-  converter_class->overlaps = TRUE;
   converter_class->make_wish = gst_gpu_scaler_make_wish;
   converter_class->get_geometry = gst_gpu_scaler_get_geometry;
+  converter_class->new_operation = gst_gpu_scaler_new_operation;
   converter_class->convert = gst_gpu_scaler_convert;
 
   gst_type_mark_as_plugin_api (GST_TYPE_GPU_SCALER, 0);

@@ -28,8 +28,6 @@ typedef struct
   /* The streaming thread's. */
   GstGpuOrientation orientation;
   GstGpuTransformOptions options;
-  /* A GstGpuTransform for each of the worker's streams. */
-  GHashTable *transforms;
   gboolean output_checked;
 } GstGpuScaler;
 

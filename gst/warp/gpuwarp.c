@@ -25,9 +25,8 @@ struct _GstGpuWarpFilter
   /* Under the object lock. */
   GstGpuWarpSettings settings;
 
-  /* The streaming thread's: a GstGpuWarp for each of the worker's streams, the current frame's
-   * options, their calibration file or NULL, and the last warning about it. */
-  GHashTable *warps;
+  /* The streaming thread's: the current frame's options, their calibration file or NULL, and the
+   * last warning about it. */
   GstGpuWarpOptions options;
   gchar *filename;
   gchar *doubt;
@@ -74,7 +73,7 @@ gst_gpu_warp_filter_configure (GstGpuFilter *filter, GstCaps *output)
       options->zoom != 1 || options->fisheye_focus != 0;
 
   gst_gpu_filter_set_passthrough (filter, !warps && gst_gpu_filter_has_same_caps (filter));
-  return TRUE;
+  return GST_GPU_FILTER_CLASS (gst_gpu_warp_filter_parent_class)->configure (filter, output);
 }
 
 static gboolean
@@ -97,42 +96,35 @@ gst_gpu_warp_filter_update (GstGpuFilter *filter, GError **error)
   g_free (self->doubt);
   self->doubt = g_steal_pointer (&doubt);
   self->options = options;
-  return !gst_pad_has_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self)) ||
-      gst_gpu_warp_filter_configure (filter, NULL);
+
+  g_autoptr (GstCaps) output = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self));
+  return !output || gst_gpu_warp_filter_configure (filter, output);
 }
 
 static gboolean
 gst_gpu_warp_filter_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *in,
-    GstVideoRectangle *crop, GstGpuGeometry *geometry, GError **error)
+    GstVideoRectangle *crop, const GstGpuImageInfo *out, GstGpuGeometry *geometry, GError **error)
 {
   GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (converter);
   g_autoptr (GError) cause = NULL;
 
-  return gst_gpu_warp_options_get_geometry (
-             &self->options, in, crop, &GST_GPU_FILTER (self)->out_info, geometry, &cause) ||
+  return gst_gpu_warp_options_get_geometry (&self->options, in, crop, out, geometry, &cause) ||
       gst_gpu_warp_refuse_settings (error, cause, self->filename);
 }
 
-static gboolean
-gst_gpu_warp_filter_convert (GstGpuConverter *converter, GstGpuImage *in,
-    const GstVideoRectangle *crop, GstGpuImage *out, GError **error)
+static GObject *
+gst_gpu_warp_filter_new_operation (GstGpuStream *stream)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (converter);
-  GstGpuStream *stream = gst_gpu_worker_get_stream (GST_GPU_FILTER (self)->binding.worker);
-  GstGpuWarp *warp = g_hash_table_lookup (self->warps, stream);
-
-  if (!warp)
-    g_hash_table_insert (self->warps, stream, warp = gst_gpu_warp_new (stream));
-  return gst_gpu_warp_run (warp, &self->options, in, crop, out, error);
+  return G_OBJECT (gst_gpu_warp_new (stream));
 }
 
 static gboolean
-gst_gpu_warp_filter_start (GstBaseTransform *base)
+gst_gpu_warp_filter_convert (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
+    const GstVideoRectangle *crop, GstGpuImage *out, GError **error)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (base);
+  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (converter);
 
-  self->warps = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
-  return TRUE;
+  return gst_gpu_warp_run (GST_GPU_WARP (operation), &self->options, in, crop, out, error);
 }
 
 static gboolean
@@ -140,10 +132,9 @@ gst_gpu_warp_filter_stop (GstBaseTransform *base)
 {
   GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (base);
 
-  g_clear_pointer (&self->warps, g_hash_table_unref);
   g_clear_pointer (&self->filename, g_free);
   g_clear_pointer (&self->doubt, g_free);
-  return TRUE;
+  return GST_BASE_TRANSFORM_CLASS (gst_gpu_warp_filter_parent_class)->stop (base);
 }
 
 static void
@@ -164,13 +155,12 @@ gst_gpu_warp_filter_class_init (GstGpuWarpFilterClass *klass)
       "Removes lens distortion and applies affine or perspective warps on a CUDA or OpenCL device",
       GST_GPU_AUTHORS);
 
-  base_class->start = gst_gpu_warp_filter_start;
   base_class->stop = gst_gpu_warp_filter_stop;
   filter_class->configure = gst_gpu_warp_filter_configure;
   filter_class->update = gst_gpu_warp_filter_update;
   converter_class->scales = TRUE;
-  converter_class->overlaps = TRUE;
   converter_class->get_geometry = gst_gpu_warp_filter_get_geometry;
+  converter_class->new_operation = gst_gpu_warp_filter_new_operation;
   converter_class->convert = gst_gpu_warp_filter_convert;
 }
 
