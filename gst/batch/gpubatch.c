@@ -480,7 +480,8 @@ gst_gpu_batch_class_init (GstGpuBatchClass *klass)
 
   gst_element_class_set_static_metadata (element_class, "GPU video to batched tensor",
       "Filter/Converter/Video/Hardware",
-      "Packs several streams, or their objects, into one input tensor on a CUDA or OpenCL device",
+      "Packs several streams, or their objects, into one input tensor on a CUDA or OpenCL device; "
+      "width and height must be set",
       GST_GPU_AUTHORS);
   gst_element_class_add_pad_template (element_class,
       gst_pad_template_new_with_gtype (

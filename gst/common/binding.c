@@ -29,8 +29,8 @@ gst_gpu_binding_install_properties (GObjectClass *klass)
           GST_TYPE_GPU_BACKEND, GST_GPU_BACKEND_AUTO, flags));
   g_object_class_install_property (klass, PROP_DEVICE_ID,
       g_param_spec_int ("device-id", "Device",
-          "The device's index within its back end, read when the element leaves the NULL state; -1 "
-          "follows a neighbour, else takes the first",
+          "The device's index within its back end, as gpu-info lists it, read when the element "
+          "leaves the NULL state; -1 follows a neighbour, else takes the first",
           -1, G_MAXINT, -1, flags));
   g_object_class_install_property (klass, PROP_MEMORY_MODE,
       g_param_spec_enum ("memory-mode", "Memory mode",

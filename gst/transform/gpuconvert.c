@@ -31,7 +31,8 @@ gst_gpu_convert_class_init (GstGpuConvertClass *klass)
 {
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU video converter",
       "Filter/Converter/Video/Colorspace/Hardware",
-      "Converts video between formats and colorimetries on a CUDA or OpenCL device",
+      "Converts video between formats and colorimetries on a CUDA or OpenCL device; the caps "
+      "downstream set the format",
       GST_GPU_AUTHORS);
 }
 

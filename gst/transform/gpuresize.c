@@ -39,7 +39,7 @@ gst_gpu_resize_class_init (GstGpuResizeClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "GPU video scaler and converter", "Filter/Converter/Video/Scaler/Colorspace/Hardware",
       "Resizes, crops, turns and converts video on a CUDA or OpenCL device, with Pillow's or "
-      "OpenCV's filters",
+      "OpenCV's filters; the caps downstream set the size and format",
       GST_GPU_AUTHORS);
 
   GST_GPU_CONVERTER_CLASS (klass)->scales = TRUE;

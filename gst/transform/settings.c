@@ -76,8 +76,10 @@ void
 gst_gpu_settings_install_resize_properties (GObjectClass *klass)
 {
   g_object_class_install_property (klass, PROP_METHOD,
-      g_param_spec_enum ("method", "Method", "The resampling filter", GST_TYPE_GPU_METHOD,
-          GST_GPU_METHOD_BILINEAR, GST_GPU_PARAM_FLAGS));
+      g_param_spec_enum ("method", "Method",
+          "The resampling filter; area averages what each output pixel covers, and it and nearest "
+          "ignore antialias",
+          GST_TYPE_GPU_METHOD, GST_GPU_METHOD_BILINEAR, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_ANTIALIAS,
       g_param_spec_boolean ("antialias", "Antialias",
           "Widen the filter when shrinking, as Pillow and torchvision do; without it, pixels match "
@@ -101,8 +103,9 @@ gst_gpu_settings_install_resize_properties (GObjectClass *klass)
           -G_MAXDOUBLE, G_MAXDOUBLE, 1, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_ANCHOR,
       g_param_spec_enum ("anchor", "Anchor",
-          "Where the picture goes when there are borders or cuts", GST_TYPE_GPU_ANCHOR,
-          GST_GPU_ANCHOR_CENTER, GST_GPU_PARAM_FLAGS));
+          "With fit=contain, where the picture lies between its borders; with fit=cover, which "
+          "part is kept",
+          GST_TYPE_GPU_ANCHOR, GST_GPU_ANCHOR_CENTER, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_BORDER_COLOR,
       gst_gpu_param_spec_color (
           "border-color", "Border colour", "The borders' colour, as 0xAARRGGBB", 0xff000000));
@@ -148,10 +151,12 @@ gst_gpu_settings_install_normalize_properties (GObjectClass *klass, gboolean nee
   g_object_class_install_property (klass, PROP_KEEP_FRAMES,
       g_param_spec_boolean ("keep-frames", "Keep frames",
           "Make each tensor hold its source frames, so that a model's detections can be put onto "
-          "them",
+          "them with gst_gpu_buffer_get_frame_with_detections() or gstgpu.frame()",
           FALSE, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_LAYOUT,
-      g_param_spec_enum ("layout", "Layout", "The order of the tensor's dimensions",
+      g_param_spec_enum ("layout", "Layout",
+          "The order of the tensor's dimensions: nchw has a plane for each channel, nhwc has each "
+          "pixel's channels together",
           GST_TYPE_GPU_LAYOUT, GST_GPU_LAYOUT_NCHW, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_CHANNELS,
       g_param_spec_enum ("channels", "Channels", "The tensor's channels and their order",

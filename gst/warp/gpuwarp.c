@@ -152,7 +152,8 @@ gst_gpu_warp_filter_class_init (GstGpuWarpFilterClass *klass)
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU video warp",
       "Filter/Effect/Converter/Video/Scaler/Hardware",
-      "Removes lens distortion and applies affine or perspective warps on a CUDA or OpenCL device",
+      "Removes lens distortion and applies affine or perspective warps on a CUDA or OpenCL device; "
+      "the caps downstream set the size and format",
       GST_GPU_AUTHORS);
 
   base_class->stop = gst_gpu_warp_filter_stop;

@@ -56,11 +56,11 @@ gst_gpu_warp_settings_install_properties (GObjectClass *klass)
           "The colour of all that lies outside the input, as 0xAARRGGBB", 0xff000000));
   g_object_class_install_property (klass, PROP_MATRIX,
       gst_gpu_param_spec_numbers ("matrix", "Matrix",
-          "6 (affine) or 9 (perspective) numbers, row by row, from input to output pixels as in "
-          "OpenCV, applied after the lens; empty scales to the output's size"));
+          "<a,b,...>: 6 (affine) or 9 (perspective) numbers, row by row, from input to output "
+          "pixels as in OpenCV, applied after the lens; empty scales to the output's size"));
   g_object_class_install_property (klass, PROP_INVERSE,
-      g_param_spec_boolean (
-          "inverse", "Inverse", "The matrix maps output to input", FALSE, GST_GPU_PARAM_FLAGS));
+      g_param_spec_boolean ("inverse", "Inverse", "Read matrix as the map from output to input",
+          FALSE, GST_GPU_PARAM_FLAGS));
   g_object_class_install_property (klass, PROP_ANGLE,
       param_spec_number ("angle", "Angle",
           "Degrees anticlockwise, from the input's centre to the output's, unscaled; not together "
@@ -71,6 +71,7 @@ gst_gpu_warp_settings_install_properties (GObjectClass *klass)
           "camera-matrix", "Camera matrix", "<fx,fy,cx,cy> in input pixels; empty for no lens"));
   g_object_class_install_property (klass, PROP_DISTORTION,
       gst_gpu_param_spec_numbers ("distortion", "Distortion",
+          "The lens's coefficients in OpenCV's order, used with camera-matrix: "
           "<k1,k2,p1,p2[,k3[,k4,k5,k6]]> for a pinhole, <k1,k2,k3,k4> for a fisheye"));
   g_object_class_install_property (klass, PROP_LENS_MODEL,
       g_param_spec_enum ("lens-model", "Lens model",
