@@ -157,6 +157,14 @@ gst_gpu_caps_is_cuda (const GstCaps *caps)
       names_feature (gst_caps_get_features (caps, 0), CUDA_FEATURE);
 }
 
+GstVideoFieldOrder
+gst_gpu_structure_get_field_order (const GstStructure *structure)
+{
+  const gchar *name = gst_structure_get_string (structure, "field-order");
+
+  return name ? gst_video_field_order_from_string (name) : GST_VIDEO_FIELD_ORDER_UNKNOWN;
+}
+
 static gboolean
 peer_takes_our_memory (GstPad *src_pad)
 {

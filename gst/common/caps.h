@@ -31,6 +31,9 @@ GstCaps *gst_gpu_caps_add_memory (GstCaps *caps, gboolean cuda, gboolean cuda_fi
 
 gboolean gst_gpu_caps_is_cuda (const GstCaps *caps);
 
+/* Unknown unless the structure states one order. */
+GstVideoFieldOrder gst_gpu_structure_get_field_order (const GstStructure *structure);
+
 /* Takes what `src_pad` could send, and keeps the kind of memory that suits its peer: CUDAMemory if
  * the peer names it, unless the peer takes anything or is one of our elements. */
 GstCaps *gst_gpu_caps_choose_memory (GstCaps *caps, GstPad *src_pad);

@@ -12,6 +12,35 @@ G_DEFINE_ABSTRACT_TYPE (GstGpuConverter, gst_gpu_converter, GST_TYPE_GPU_FILTER)
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_gpu_converter_parent_class)
 
+static GstVideoFieldOrder
+move_field_order (GstVideoFieldOrder order, gboolean swapped)
+{
+  if (!swapped || order == GST_VIDEO_FIELD_ORDER_UNKNOWN)
+    return order;
+  return order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ? GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST
+                                                        : GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
+}
+
+/* Only the sizes will tell whether the fields swap, so a stated order may also be the other one. */
+static void
+open_field_order (GstStructure *structure)
+{
+  GstVideoFieldOrder order = gst_gpu_structure_get_field_order (structure);
+  GValue both = G_VALUE_INIT;
+
+  if (order == GST_VIDEO_FIELD_ORDER_UNKNOWN)
+    return;
+  gst_value_list_init (&both, 2);
+  for (gint swapped = 0; swapped < 2; swapped++) {
+    GValue name = G_VALUE_INIT;
+
+    g_value_set_static_string (g_value_init (&name, G_TYPE_STRING),
+        gst_video_field_order_to_string (move_field_order (order, swapped)));
+    gst_value_list_append_and_take_value (&both, &name);
+  }
+  gst_structure_take_value (structure, "field-order", &both);
+}
+
 static GstCaps *
 gst_gpu_converter_transform_formats (GstGpuFilter *filter, GstPadDirection direction, GstCaps *caps)
 {
@@ -24,8 +53,10 @@ gst_gpu_converter_transform_formats (GstGpuFilter *filter, GstPadDirection direc
 
       gst_structure_set_name (structure, media_types[k]);
       gst_structure_remove_fields (structure, "format", "colorimetry", "chroma-site", NULL);
-      if (GST_GPU_CONVERTER_GET_CLASS (filter)->scales)
+      if (GST_GPU_CONVERTER_GET_CLASS (filter)->scales) {
         gst_structure_remove_fields (structure, "width", "height", "pixel-aspect-ratio", NULL);
+        open_field_order (structure);
+      }
       result = gst_caps_merge_structure_full (
           result, structure, gst_caps_features_copy (gst_caps_get_features (caps, i)));
     }
@@ -33,21 +64,47 @@ gst_gpu_converter_transform_formats (GstGpuFilter *filter, GstPadDirection direc
   return result;
 }
 
+/* Corrects the field order of fixed output caps, and returns whether they are still on offer. */
+static gboolean
+settle_field_order (GstGpuConverter *self, const GstCaps *input, const GstGpuImageInfo *in,
+    GstCaps *output, const GstCaps *offered)
+{
+  GstVideoFieldOrder order = gst_gpu_structure_get_field_order (gst_caps_get_structure (input, 0));
+  GstVideoRectangle crop = { 0, 0, in->width, in->height };
+  GstGpuGeometry geometry;
+  GstGpuImageInfo out;
+
+  if (order == GST_VIDEO_FIELD_ORDER_UNKNOWN || gst_caps_is_empty (output))
+    return TRUE;
+
+  gboolean swapped = in->interleaved && gst_gpu_image_info_from_caps (&out, output, NULL) &&
+      GST_GPU_CONVERTER_GET_CLASS (self)->get_geometry (self, in, &crop, &out, &geometry, NULL) &&
+      geometry.swaps_fields;
+  gst_caps_set_simple (output, "field-order", G_TYPE_STRING,
+      gst_video_field_order_to_string (move_field_order (order, swapped)), NULL);
+  return gst_caps_can_intersect (output, offered);
+}
+
 static GstCaps *
 gst_gpu_converter_fixate_output (GstGpuFilter *filter, GstCaps *input, GstCaps *output)
 {
+  GstGpuConverter *self = GST_GPU_CONVERTER (filter);
   GstGpuConverterClass *klass = GST_GPU_CONVERTER_GET_CLASS (filter);
+  g_autoptr (GstCaps) offered = output;
   GstGpuImageInfo in;
 
-  if (!gst_gpu_image_info_from_caps (&in, input, NULL)) {
-    gst_caps_unref (output);
+  if (!gst_gpu_image_info_from_caps (&in, input, NULL))
     return gst_caps_new_empty ();
-  }
 
   GstGpuWish wish = { in.width, in.height, in.par_n, in.par_d };
   if (klass->make_wish)
-    klass->make_wish (GST_GPU_CONVERTER (filter), &wish);
-  return gst_gpu_fixate_video (output, input, &in, &wish);
+    klass->make_wish (self, &wish);
+
+  g_autoptr (GstCaps) fixed = gst_gpu_fixate_video (offered, input, &in, &wish);
+  if (settle_field_order (self, input, &in, fixed, offered))
+    return g_steal_pointer (&fixed);
+  GST_WARNING_OBJECT (self, "downstream refuses the field order of %" GST_PTR_FORMAT, fixed);
+  return gst_caps_new_empty ();
 }
 
 static gboolean
@@ -81,10 +138,16 @@ has_geometry_for (
 static gboolean
 gst_gpu_converter_configure (GstGpuFilter *filter, GstCaps *output)
 {
+  GstGpuConverter *self = GST_GPU_CONVERTER (filter);
   const GstGpuImageInfo *in = &filter->in_info;
+  GstVideoFieldOrder stated =
+      gst_gpu_structure_get_field_order (gst_caps_get_structure (output, 0));
 
-  update_geometry (
-      GST_GPU_CONVERTER (filter), in, &(GstVideoRectangle){ 0, 0, in->width, in->height }, NULL);
+  if (update_geometry (self, in, &(GstVideoRectangle){ 0, 0, in->width, in->height }, NULL) &&
+      stated != GST_VIDEO_FIELD_ORDER_UNKNOWN &&
+      filter->field_order != GST_VIDEO_FIELD_ORDER_UNKNOWN &&
+      stated != move_field_order (filter->field_order, self->geometry.swaps_fields))
+    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
   return TRUE;
 }
 
@@ -187,6 +250,7 @@ convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **er
       gst_gpu_worker_map (filter->binding.worker, output, &filter->out_info, GST_MAP_WRITE, error);
   if (!out || !klass->convert (self, operation, in, &self->crop, out, error))
     return;
+  gst_gpu_filter_update_field_flag (filter, output, &self->geometry);
   gst_gpu_buffer_move_metas (output, input,
       klass->scales || gst_buffer_get_video_crop_meta (input) ? &self->geometry : NULL);
 

@@ -110,6 +110,9 @@ gst_gpu_filter_set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output
       g_strcmp0 (gst_structure_get_string (gst_caps_get_structure (input, 0), "interlace-mode"),
           "mixed") == 0;
   self->same_memory = gst_gpu_caps_is_cuda (input) == gst_gpu_caps_is_cuda (output);
+  self->field_order = self->in_info.interleaved
+      ? gst_gpu_structure_get_field_order (gst_caps_get_structure (input, 0))
+      : GST_VIDEO_FIELD_ORDER_UNKNOWN;
   return !klass->configure || klass->configure (self, output);
 }
 
@@ -288,6 +291,19 @@ gst_gpu_filter_copy_metadata (GstBaseTransform *base, GstBuffer *input, GstBuffe
 {
   return gst_buffer_copy_into (
       output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+}
+
+void
+gst_gpu_filter_update_field_flag (
+    GstGpuFilter *filter, GstBuffer *output, const GstGpuGeometry *geometry)
+{
+  if (!geometry->swaps_fields || !filter->in_info.interleaved)
+    return;
+  if (filter->field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ||
+      GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF))
+    GST_BUFFER_FLAG_UNSET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+  else
+    GST_BUFFER_FLAG_SET (output, GST_VIDEO_BUFFER_FLAG_TFF);
 }
 
 GstFlowReturn

@@ -28,6 +28,8 @@ typedef struct
   GstGpuImageInfo out_info;
   gboolean mixed_fields;
   gboolean same_memory;
+  /* What the input's caps state, if they are interlaced. */
+  GstVideoFieldOrder field_order;
 
   /* Whether upstream has had our own answer to its allocation query, and whether downstream's
    * answer takes a video meta. */
@@ -70,6 +72,11 @@ gboolean gst_gpu_filter_peer_takes_layout (GstGpuFilter *filter, GstBuffer *buff
 /* Turns passthrough on or off. Once upstream has been told that any crop or strides will do, only
  * buffers that downstream can read pass: `transform` gets those as both input and output. */
 void gst_gpu_filter_set_passthrough (GstGpuFilter *filter, gboolean passthrough);
+
+/* Makes an output buffer, which has the input's flags, say which field is first after `geometry`.
+ */
+void gst_gpu_filter_update_field_flag (
+    GstGpuFilter *filter, GstBuffer *output, const GstGpuGeometry *geometry);
 
 /* Ends a frame's work with gst_gpu_worker_submit(). Takes `error`, NULL if all went well so far. */
 GstFlowReturn gst_gpu_filter_submit (GstGpuFilter *filter, GError *error);

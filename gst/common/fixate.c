@@ -258,11 +258,10 @@ fixate_colorimetry (GstStructure *structure, const GstCaps *input, const GstGpuI
 
 GstCaps *
 gst_gpu_fixate_video (
-    GstCaps *output, const GstCaps *input, const GstGpuImageInfo *in, const GstGpuWish *wish)
+    const GstCaps *output, const GstCaps *input, const GstGpuImageInfo *in, const GstGpuWish *wish)
 {
   GstCaps *chosen = choose_format (output, input, in->format, wish);
 
-  gst_caps_unref (output);
   if (!chosen)
     return gst_caps_new_empty ();
 

@@ -20,6 +20,6 @@ typedef struct
   gboolean floats;
 } GstGpuWish;
 
-/* Takes `output`, which is raw video, and returns it fixed. */
+/* Returns fixed caps within `output`, which is raw video, or empty caps. */
 GstCaps *gst_gpu_fixate_video (
-    GstCaps *output, const GstCaps *input, const GstGpuImageInfo *in, const GstGpuWish *wish);
+    const GstCaps *output, const GstCaps *input, const GstGpuImageInfo *in, const GstGpuWish *wish);

@@ -249,6 +249,7 @@ copy_visible_part (GstGpuDrawer *self, GstBuffer *input, GstGpuImage *in, GstBuf
       !gst_gpu_transform_options_get_geometry (
           &options, info, &source.crop, gst_gpu_image_get_info (out), &geometry, error))
     return FALSE;
+  gst_gpu_filter_update_field_flag (GST_GPU_FILTER (self), output, &geometry);
   gst_gpu_buffer_move_metas (output, input, &geometry);
   return compose (self, output, error);
 }

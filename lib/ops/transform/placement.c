@@ -94,6 +94,16 @@ gst_gpu_placement_keeps_fields (const GstGpuPlacement *placement)
       gst_gpu_can_keep_fields (placement->crop[1].size, placement->picture[1].size);
 }
 
+/* The crop's first row goes to the picture's first or, flipped, to its last. */
+static gboolean
+swaps_fields (const GstGpuPlacement *placement)
+{
+  GstGpuRange picture = placement->picture[1];
+  gint row = picture.start + (placement->flip[1] ? picture.size - 1 : 0);
+
+  return gst_gpu_placement_keeps_fields (placement) && ((placement->crop[1].start ^ row) & 1);
+}
+
 GstGpuRange
 gst_gpu_range_clip (GstGpuRange range, gint limit)
 {
@@ -137,6 +147,7 @@ gst_gpu_transform_options_get_geometry (const GstGpuTransformOptions *options,
     .source_height = source->height,
     .matrix[8] = 1,
     .picture = { x.start, y.start, x.size, y.size },
+    .swaps_fields = swaps_fields (&placement),
   };
 
   for (gint axis = 0; axis < 2; axis++) {

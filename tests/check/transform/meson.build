@@ -18,6 +18,7 @@ transform_suites = {
   'decoders': [],
   'devices': [gstgpu_dep],
   'events': [],
+  'field-order': [],
   'formats': [],
   'kernels': [],
   'known-values': [],

@@ -21,6 +21,7 @@ G_BEGIN_DECLS
  * @source_height: its height
  * @matrix: maps a source position to the output, row by row; pixel (0,0) covers 0 to 1
  * @picture: the part of the output that shows the source
+ * @swaps_fields: whether the top field of an interleaved source becomes the bottom one
  *
  * How one operation moves pixels. A warp's also holds its lens, which @matrix leaves out and which
  * objects and gst_gpu_geometry_map_to_source() follow. Start one of your own from zeros.
@@ -31,6 +32,7 @@ typedef struct
   gint source_height;
   gdouble matrix[9];
   GstVideoRectangle picture;
+  gboolean swaps_fields;
 
   /*< private >*/
   gdouble _lens[24];
