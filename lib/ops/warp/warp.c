@@ -92,9 +92,8 @@ check_images (GstGpuWarp *self, GstGpuImage *source, GstGpuImage *destination, G
     return gst_gpu_refuse (error, "a batch cannot be warped");
   if (destination->info.format->model == GST_GPU_COLOR_MODEL_BAYER)
     return gst_gpu_refuse (error, "a Bayer image cannot be a destination");
-  if (source == destination)
-    return gst_gpu_refuse (error, "an image cannot be warped in place");
-  return gst_gpu_image_check_stream (source, self->stream, error) &&
+  return gst_gpu_image_check_apart (source, destination, error) &&
+      gst_gpu_image_check_stream (source, self->stream, error) &&
       gst_gpu_image_check_stream (destination, self->stream, error);
 }
 

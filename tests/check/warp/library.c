@@ -112,12 +112,16 @@ test_bad_arguments (void)
   g_autoptr (GstGpuWarp) warp = gst_gpu_warp_new (stream);
   g_autoptr (GstGpuImage) from = new_image (stream, "RGBA"), to = new_image (stream, "RGBA");
   g_autoptr (GstGpuImage) bayer = new_image (stream, "rggb");
+  g_autoptr (GstGpuImage) left = gst_gpu_image_get_view (from, 0, 0, 4, 8, NULL);
+  g_autoptr (GstGpuImage) right = gst_gpu_image_get_view (from, 4, 0, 4, 8, NULL);
   GstGpuWarpOptions options;
 
   gst_gpu_warp_options_init (&options);
   g_assert_true (gst_gpu_warp_run (warp, &options, from, NULL, to, NULL));
   assert_refused (warp, &options, from, &(GstVideoRectangle){ 4, 0, 5, 8 }, to, "crop");
-  assert_refused (warp, &options, from, NULL, from, "in place");
+  assert_refused (warp, &options, from, NULL, from, "overlaps");
+  assert_refused (warp, &options, from, NULL, left, "overlaps");
+  g_assert_true (gst_gpu_warp_run (warp, &options, left, NULL, right, NULL));
   assert_refused (warp, &options, from, NULL, bayer, "Bayer");
   options.zoom = NAN;
   assert_refused (warp, &options, from, NULL, to, "zoom");
