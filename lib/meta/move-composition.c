@@ -30,6 +30,18 @@ plan_walk (gdouble from, gdouble to, gint start, gint size, gint length, gssize 
   return (Walk){ step * (flip ? length - 1 - first : first), flip ? -step : step, end - first };
 }
 
+gboolean
+gst_gpu_overlay_pixels_are_usable (GstBuffer *pixels)
+{
+  const GstVideoMeta *layout = gst_buffer_get_video_meta (pixels);
+  gint64 row_size = (gint64) layout->width * PIXEL_SIZE;
+  gsize size = gst_buffer_get_size (pixels);
+
+  return row_size > 0 && layout->height > 0 && layout->stride[0] >= row_size &&
+      layout->offset[0] <= size &&
+      (guint64) layout->stride[0] * (layout->height - 1) + row_size <= size - layout->offset[0];
+}
+
 static GstBuffer *
 copy_pixels (GstBuffer *pixels, gsize offset, Walk x, Walk y)
 {
@@ -82,8 +94,10 @@ move_rectangle (GstVideoOverlayRectangle *rectangle, const GstGpuGeometry *geome
 
   gboolean whole =
       x.step == steps[0] && y.step == steps[1] && x.length == lengths[0] && y.length == lengths[1];
-  g_autoptr (GstBuffer) moved_pixels =
-      whole ? gst_buffer_ref (pixels) : copy_pixels (pixels, layout->offset[0], x, y);
+  /* Pixels that cannot be read go on as they are, for whoever draws them to report. */
+  g_autoptr (GstBuffer) moved_pixels = whole || !gst_gpu_overlay_pixels_are_usable (pixels)
+      ? gst_buffer_ref (pixels)
+      : copy_pixels (pixels, layout->offset[0], x, y);
   if (!moved_pixels)
     return NULL;
 

@@ -2,18 +2,11 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "list.h"
+#include "meta/move.h"
 
 #include <string.h>
 
 #define PIXEL_SIZE 4
-
-static gboolean
-is_usable (const GstVideoMeta *layout, gsize size)
-{
-  return layout->stride[0] >= (gint) layout->width * PIXEL_SIZE && layout->offset[0] <= size &&
-      (gsize) layout->stride[0] * (layout->height - 1) + (gsize) layout->width * PIXEL_SIZE <=
-      size - layout->offset[0];
-}
 
 static gboolean
 copy_to_atlas (GstGpuAtlas *atlas, GstBuffer *pixels, gint *offset, GError **error)
@@ -28,8 +21,7 @@ copy_to_atlas (GstGpuAtlas *atlas, GstBuffer *pixels, gint *offset, GError **err
         layout->height, GST_GPU_MAX_SIZE);
     return FALSE;
   }
-  if (!is_usable (layout, gst_buffer_get_size (pixels)) ||
-      !gst_buffer_map (pixels, &map, GST_MAP_READ)) {
+  if (!gst_gpu_overlay_pixels_are_usable (pixels) || !gst_buffer_map (pixels, &map, GST_MAP_READ)) {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
         "cannot read a picture of %ux%u pixels with a stride of %d from %" G_GSIZE_FORMAT " bytes",
         layout->width, layout->height, layout->stride[0], gst_buffer_get_size (pixels));

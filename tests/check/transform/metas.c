@@ -279,6 +279,22 @@ test_overlay_compositions_move (void)
   }
 }
 
+/* Turning the sprite would read far beyond its buffer. */
+static void
+test_overlay_with_wrong_stride (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpuresize video-direction=180 ! gpuoverlay");
+  TestVideo video = test_video ("RGB", 16, 16);
+  GstBuffer *frame = frame_with_overlay (&video, (RefRect){ 2, 2, 4, 4 });
+  GstVideoOverlayRectangle *sprite = gst_video_overlay_composition_get_rectangle (
+      gst_buffer_get_video_overlay_composition_meta (frame)->overlay, 0);
+
+  gst_buffer_get_video_meta (gst_video_overlay_rectangle_get_pixels_unscaled_raw (sprite, 0))
+      ->stride[0] = G_MAXINT;
+  test_rig_set_input (rig, &video);
+  test_rig_expect_error (rig, frame, "stride");
+}
+
 static void
 test_geometry (void)
 {
@@ -357,6 +373,7 @@ TEST_MAIN ({ "timestamps-flags-and-plain-metas", test_timestamps_flags_and_plain
     { "regions-survive-conversion", test_regions_survive_conversion, TEST_EACH_BACKEND },
     { "detections-move", test_detections_move, TEST_EACH_BACKEND },
     { "overlay-compositions-move", test_overlay_compositions_move, TEST_EACH_BACKEND },
+    { "overlay-with-wrong-stride", test_overlay_with_wrong_stride, TEST_EACH_BACKEND },
     { "geometry", test_geometry, TEST_EACH_BACKEND },
     { "geometry-accumulates", test_geometry_accumulates, TEST_EACH_BACKEND },
     { "geometry-is-never-stale", test_geometry_is_never_stale, TEST_EACH_BACKEND },
