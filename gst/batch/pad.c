@@ -187,7 +187,8 @@ get_times (const GstSegment *segment, GstBuffer *buffer, GstClockTime *start, Gs
   if (segment->format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (pts))
     return TRUE;
 
-  gboolean lasts = GST_CLOCK_TIME_IS_VALID (duration);
+  /* An end that no clock time can hold is as good as none. */
+  gboolean lasts = duration < GST_CLOCK_TIME_NONE - pts;
   if (!gst_segment_clip (segment, GST_FORMAT_TIME, pts, pts + (lasts ? duration : 0), &from, &to))
     return FALSE;
   from = gst_segment_to_running_time (segment, GST_FORMAT_TIME, from);

@@ -3,6 +3,8 @@
 
 #include "timeline.h"
 
+#include <math.h>
+
 void
 gst_gpu_timeline_reset (GstGpuTimeline *timeline)
 {
@@ -47,9 +49,12 @@ make_segment (GstSegment *segment, const GstGpuBatchFrame *frame)
   GstClockTime stream_time = gst_segment_to_stream_time (input, GST_FORMAT_TIME,
       gst_segment_position_from_running_time (input, GST_FORMAT_TIME, frame->start));
   segment->applied_rate = input->rate * input->applied_rate;
-  if (GST_CLOCK_TIME_IS_VALID (stream_time))
-    segment->time = (guint64) MAX (
-        (gint64) stream_time - (gint64) ((gdouble) frame->start * segment->applied_rate), 0);
+  if (!GST_CLOCK_TIME_IS_VALID (stream_time))
+    return;
+
+  gdouble passed = (gdouble) frame->start * segment->applied_rate;
+  GstClockTime distance = (GstClockTime) MIN (fabs (passed), (gdouble) G_MAXINT64);
+  segment->time = passed < 0 ? stream_time + distance : stream_time - MIN (distance, stream_time);
 }
 
 void

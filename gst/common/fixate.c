@@ -149,10 +149,13 @@ fixate_par (GstStructure *structure, const GstGpuWish *wish, gint width, gint he
   if (!wish->square_pixels &&
       !(gst_util_fraction_multiply (
             wish->width, wish->height, height, width, &stretch_n, &stretch_d) &&
-          gst_util_fraction_multiply (stretch_n, stretch_d, wish->par_n, wish->par_d, &n, &d)))
-    gst_util_double_to_fraction ((gdouble) wish->width * height / ((gdouble) wish->height * width) *
-            wish->par_n / wish->par_d,
-        &n, &d);
+          gst_util_fraction_multiply (stretch_n, stretch_d, wish->par_n, wish->par_d, &n, &d))) {
+    gdouble ratio = (gdouble) wish->width * height / ((gdouble) wish->height * width) *
+        wish->par_n / wish->par_d;
+
+    /* Beyond these, a fraction of two integers would be 0 or overflow. */
+    gst_util_double_to_fraction (CLAMP (ratio, 1.0 / (G_MAXINT - 1), G_MAXINT), &n, &d);
+  }
 
   if (!gst_structure_has_field (structure, PAR))
     gst_structure_set (structure, PAR, GST_TYPE_FRACTION, n, d, NULL);

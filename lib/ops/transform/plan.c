@@ -18,6 +18,10 @@
 #define MOST_TILED_TAPS 256
 #define SECOND_AND_THIRD 0x6
 #define MOST_JOBS_IN_A_LAUNCH G_MAXUINT16
+/* Only the latest filters are searched for one to share, or a batch's cost would be quadratic. */
+#define MOST_SHARED_FILTERS 256
+/* One picture adds far less than this, so that a word's index always fits a gint. */
+#define MOST_PLAN_MIB 256
 
 /* For a GPU and a CPU, and for 8 and 16 bits. */
 static const GstGpuTransformKernel tiled_kernels[2][2] = {
@@ -62,7 +66,9 @@ typedef struct
 static GstGpuFilterTable
 get_table (Planner *planner, const GstGpuAxisFilter *filter)
 {
-  for (guint i = 0; i < planner->known_filters->len; i++) {
+  guint count = planner->known_filters->len;
+
+  for (guint i = count - MIN (count, MOST_SHARED_FILTERS); i < count; i++) {
     const KnownFilter *known = &g_array_index (planner->known_filters, KnownFilter, i);
 
     if (memcmp (&known->filter, filter, sizeof *filter) == 0)
@@ -369,13 +375,13 @@ add_launches (GstGpuPlan *plan, GArray *tasks)
 
 GstGpuPlan *
 gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource *sources,
-    const GstGpuImageInfo *destination, GstGpuDeviceKind device)
+    const GstGpuImageInfo *destination, GstGpuDeviceKind device, GError **error)
 {
   /* Tests and fault finding can ask for the "general" kernel alone, or a "gpu"'s on a CPU. */
   const gchar *forced = g_getenv ("GST_GPU_KERNELS");
   g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
   g_autoptr (GArray) known_filters = g_array_new (FALSE, FALSE, sizeof (KnownFilter));
-  GstGpuPlan *plan = g_new0 (GstGpuPlan, 1);
+  g_autoptr (GstGpuPlan) plan = g_new0 (GstGpuPlan, 1);
   Planner planner = {
     .options = options,
     .destination = destination,
@@ -392,13 +398,19 @@ gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource 
       gst_gpu_plan_try_conversion (plan, options, sources, destination)) {
     GST_DEBUG ("%s to %s with a 4:2:0 conversion kernel", sources->info.format->name,
         destination->format->name);
-    return plan;
+    return g_steal_pointer (&plan);
   }
 
-  for (gint slot = 0; slot < destination->batch; slot++)
+  for (gint slot = 0; slot < destination->batch; slot++) {
     add_picture (&planner, &sources[slot], slot);
+    if (plan->words->len * sizeof (gint32) >> 20 >= MOST_PLAN_MIB) {
+      gst_gpu_refuse (error, "the filters of a batch of %d take over %d MiB; use a smaller batch",
+          destination->batch, MOST_PLAN_MIB);
+      return NULL;
+    }
+  }
   add_launches (plan, tasks);
-  return plan;
+  return g_steal_pointer (&plan);
 }
 
 void

@@ -42,7 +42,8 @@ typedef struct
 
 /* There is a source for each slot of the destination, and the caller has checked them all. */
 GstGpuPlan *gst_gpu_plan_new (const GstGpuTransformOptions *options,
-    const GstGpuPlanSource *sources, const GstGpuImageInfo *destination, GstGpuDeviceKind device);
+    const GstGpuPlanSource *sources, const GstGpuImageInfo *destination, GstGpuDeviceKind device,
+    GError **error);
 
 void gst_gpu_plan_free (GstGpuPlan *plan);
 

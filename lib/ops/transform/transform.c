@@ -159,7 +159,9 @@ make_plan (GstGpuTransform *self, GError **error)
 
   g_autoptr (GstGpuPlan) plan =
       gst_gpu_plan_new (&self->options, (const GstGpuPlanSource *) self->sources->data,
-          &self->destination, self->stream->context->device->description.kind);
+          &self->destination, self->stream->context->device->description.kind, error);
+  if (!plan)
+    return FALSE;
   if (plan->scratch_size &&
       !gst_gpu_buffer_reserve (
           &self->scratch, self->stream, GST_GPU_BLOCK_DEVICE, plan->scratch_size, error))

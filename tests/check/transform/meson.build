@@ -18,6 +18,7 @@ transform_suites = {
   'decoders': [],
   'devices': [gstgpu_dep],
   'events': [],
+  'extremes': [],
   'field-order': [],
   'formats': [],
   'kernels': [],
