@@ -276,11 +276,13 @@ gst_gpu_context_check_alive (GstGpuContext *context, GError **error)
 gboolean
 gst_gpu_context_fail (GstGpuContext *context, GError *cause, GError **error)
 {
-  g_prefix_error (&cause, "%s on %s: ", gst_gpu_backend_get_name (context->device->backend),
-      context->device->description.name);
+  gboolean is_loss = cause->code == GST_GPU_ERROR_DEVICE_LOST;
+
+  g_prefix_error (&cause, "%s on %s: %s", gst_gpu_backend_get_name (context->device->backend),
+      context->device->description.name, is_loss ? "the device is lost: " : "");
   GST_WARNING_OBJECT (context, "%s", cause->message);
 
-  if (cause->code == GST_GPU_ERROR_DEVICE_LOST) {
+  if (is_loss) {
     GError *lost = g_error_copy (cause);
 
     if (!g_atomic_pointer_compare_and_exchange (&context->lost, NULL, lost))

@@ -108,3 +108,13 @@ gst_gpu_opencl_check (cl_int status, const gchar *call, GError **error)
   g_set_error (error, GST_GPU_ERROR, code, "%s failed with %s (%d)", call, name, status);
   return FALSE;
 }
+
+gboolean
+gst_gpu_opencl_check_work (cl_int status, const gchar *call, GError **error)
+{
+  if (gst_gpu_opencl_check (status, call, error))
+    return TRUE;
+  if (error && status != CL_OUT_OF_HOST_MEMORY)
+    (*error)->code = GST_GPU_ERROR_DEVICE_LOST;
+  return FALSE;
+}

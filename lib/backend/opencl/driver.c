@@ -82,7 +82,7 @@ context_get_native (gpointer context)
 static gboolean
 stream_wait (gpointer context, gpointer stream, GError **error)
 {
-  return OPENCL_CALL (error, clFinish, stream);
+  return gst_gpu_opencl_check_work (clFinish (stream), "clFinish", error);
 }
 
 static gboolean
@@ -116,7 +116,7 @@ event_wait (gpointer context, gpointer event, GError **error)
 {
   cl_event handle = event;
 
-  return OPENCL_CALL (error, clWaitForEvents, 1, &handle);
+  return gst_gpu_opencl_check_work (clWaitForEvents (1, &handle), "clWaitForEvents", error);
 }
 
 static gboolean
@@ -128,7 +128,7 @@ event_query (gpointer context, gpointer event, gboolean *done, GError **error)
           &state, NULL))
     return FALSE;
   *done = state == CL_COMPLETE;
-  return state >= CL_COMPLETE || gst_gpu_opencl_check (state, "queued work", error);
+  return state >= CL_COMPLETE || gst_gpu_opencl_check_work (state, "queued work", error);
 }
 
 static gboolean
