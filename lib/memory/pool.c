@@ -44,6 +44,18 @@ pool_set_config (GstBufferPool *pool, GstStructure *config)
   return self->delegate->set_config (pool, config);
 }
 
+/* GstBufferPool never frees the buffers that it made before one failed. */
+static gboolean
+pool_start (GstBufferPool *pool)
+{
+  GstBufferPoolClass *parent = GST_BUFFER_POOL_CLASS (gst_gpu_buffer_pool_parent_class);
+
+  if (parent->start (pool))
+    return TRUE;
+  parent->stop (pool);
+  return FALSE;
+}
+
 static GstFlowReturn
 pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
@@ -89,6 +101,7 @@ gst_gpu_buffer_pool_class_init (GstGpuBufferPoolClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_buffer_pool_finalize;
   pool_class->set_config = pool_set_config;
+  pool_class->start = pool_start;
   pool_class->alloc_buffer = pool_alloc_buffer;
   pool_class->acquire_buffer = pool_acquire_buffer;
   pool_class->release_buffer = pool_release_buffer;
