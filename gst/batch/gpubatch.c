@@ -155,7 +155,7 @@ gst_gpu_batch_flush (GstAggregator *aggregator)
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
   gst_gpu_timeline_reset (&self->timeline);
-  return gst_gpu_binding_drain (&self->binding) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  return gst_gpu_binding_flush (&self->binding) ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static gboolean
@@ -324,6 +324,8 @@ prepare_output (GstGpuBatch *self)
   if (self->must_negotiate && !PARENT_CLASS->negotiate (&self->parent)) {
     if (GST_PAD_IS_FLUSHING (self->parent.srcpad))
       return GST_FLOW_FLUSHING;
+    if (gst_gpu_binding_has_failed (&self->binding))
+      return GST_FLOW_ERROR;
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("cannot negotiate a tensor of %u slots of %dx%d with downstream", self->n_slots,
             settings->width, settings->height),
@@ -412,6 +414,8 @@ run_round (GstGpuBatch *self, gboolean timeout)
     if (frame->buffer)
       g_atomic_pointer_add (&self->binding.frames, 1);
   }
+  if (gst_gpu_binding_has_failed (&self->binding))
+    return GST_FLOW_ERROR;
   if (!first)
     return GST_FLOW_OK;
 

@@ -49,6 +49,7 @@ gst_gpu_binding_init (GstGpuBinding *binding, GstElement *element)
 {
   binding->element = element;
   binding->device_id = -1;
+  g_rec_mutex_init (&binding->failure_lock);
   binding->last_stats = gst_structure_from_string (
       "stats, backend=(string)\"\", device=(string)\"\", launches=(guint64)0, uploads=(guint64)0, "
       "downloads=(guint64)0, allocations=(guint64)0",
@@ -60,6 +61,7 @@ gst_gpu_binding_clear (GstGpuBinding *binding)
 {
   g_clear_object (&binding->worker);
   gst_clear_structure (&binding->last_stats);
+  g_rec_mutex_clear (&binding->failure_lock);
 }
 
 gboolean
@@ -103,6 +105,41 @@ gst_gpu_binding_get_property (GstGpuBinding *binding, guint id, GValue *value)
   return id < GST_GPU_BINDING_N_PROPERTIES;
 }
 
+/* Memory outlives the element, and may fail on any thread. */
+typedef struct
+{
+  GWeakRef element;
+  GstGpuBinding *binding;
+} Listener;
+
+static void
+free_listener (gpointer listener, GClosure *closure)
+{
+  g_weak_ref_clear (&((Listener *) listener)->element);
+  g_free (listener);
+}
+
+static void
+on_memory_error (GstGpuAllocator *allocator, const GError *error, Listener *listener)
+{
+  g_autoptr (GstElement) element = g_weak_ref_get (&listener->element);
+
+  if (element)
+    gst_gpu_binding_fail (listener->binding, g_error_copy (error));
+}
+
+/* A neighbour that cannot get or map our memory does not know why, and mostly goes on. */
+static void
+listen_to_memory (GstGpuBinding *binding, GstGpuWorker *worker)
+{
+  Listener *listener = g_new (Listener, 1);
+
+  listener->binding = binding;
+  g_weak_ref_init (&listener->element, binding->element);
+  binding->memory_handler = g_signal_connect_data (gst_gpu_worker_get_allocator (worker), "error",
+      G_CALLBACK (on_memory_error), listener, free_listener, 0);
+}
+
 static gboolean
 open_device (GstGpuBinding *binding)
 {
@@ -123,6 +160,7 @@ open_device (GstGpuBinding *binding)
     return FALSE;
   }
 
+  listen_to_memory (binding, worker);
   GST_OBJECT_LOCK (binding->element);
   binding->worker = worker;
   g_atomic_pointer_set (&binding->frames, 0);
@@ -134,6 +172,8 @@ open_device (GstGpuBinding *binding)
 static void
 close_device (GstGpuBinding *binding)
 {
+  g_clear_signal_handler (&binding->memory_handler, gst_gpu_worker_get_allocator (binding->worker));
+
   GST_OBJECT_LOCK (binding->element);
   GstStructure *stats = get_stats (binding);
   g_autoptr (GstGpuWorker) worker = g_steal_pointer (&binding->worker);
@@ -148,6 +188,8 @@ gst_gpu_binding_change_state (
 {
   gboolean opening = transition == GST_STATE_CHANGE_NULL_TO_READY;
 
+  if (opening || transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+    g_atomic_int_set (&binding->failed, FALSE);
   if (opening && !open_device (binding))
     return GST_STATE_CHANGE_FAILURE;
 
@@ -223,16 +265,36 @@ gst_gpu_binding_drain (GstGpuBinding *binding)
   return FALSE;
 }
 
-GstFlowReturn
-gst_gpu_binding_fail (GstGpuBinding *binding, GError *error)
+gboolean
+gst_gpu_binding_flush (GstGpuBinding *binding)
+{
+  g_atomic_int_set (&binding->failed, FALSE);
+  return gst_gpu_binding_drain (binding);
+}
+
+gboolean
+gst_gpu_binding_has_failed (GstGpuBinding *binding)
+{
+  if (G_LIKELY (!g_atomic_int_get (&binding->failed)))
+    return FALSE;
+
+  g_autoptr (GRecMutexLocker) posted = g_rec_mutex_locker_new (&binding->failure_lock);
+  return TRUE;
+}
+
+/* As opposed to a bad buffer or a missing file, after which the next frame may do. */
+static gboolean
+is_from_device (const GError *error)
+{
+  return error->domain == GST_GPU_ERROR && error->code != GST_GPU_ERROR_INVALID &&
+      error->code != GST_GPU_ERROR_UNAVAILABLE;
+}
+
+static void
+post_error (GstElement *element, const GError *error)
 {
   GQuark domain = GST_RESOURCE_ERROR;
   gint code = GST_RESOURCE_ERROR_FAILED;
-
-  if (!error &&
-      !(error = gst_gpu_allocator_take_error (gst_gpu_worker_get_allocator (binding->worker))))
-    error =
-        g_error_new (GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY, "cannot allocate an output buffer");
 
   if (error->domain == GST_STREAM_ERROR || error->domain == GST_RESOURCE_ERROR ||
       error->domain == GST_LIBRARY_ERROR) {
@@ -247,8 +309,21 @@ gst_gpu_binding_fail (GstGpuBinding *binding, GError *error)
     code = GST_RESOURCE_ERROR_NO_SPACE_LEFT;
   }
 
-  gst_element_message_full (binding->element, GST_MESSAGE_ERROR, domain, code,
-      g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
+  gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code, g_strdup (error->message),
+      NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+GstFlowReturn
+gst_gpu_binding_fail (GstGpuBinding *binding, GError *error)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&binding->failure_lock);
+
+  /* Our own pool has told its cause already. */
+  if (!error)
+    error =
+        g_error_new (GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY, "cannot allocate an output buffer");
+  if (!is_from_device (error) || g_atomic_int_compare_and_exchange (&binding->failed, FALSE, TRUE))
+    post_error (binding->element, error);
   g_error_free (error);
   return GST_FLOW_ERROR;
 }

@@ -26,6 +26,12 @@ typedef struct
   /* There from READY upwards, so the streaming thread needs no lock for it. */
   GstGpuWorker *worker;
 
+  gulong memory_handler;
+
+  /* Whether the device or its memory has failed this stream. Changed atomically. The lock is held
+   * until the error is posted, so that it comes before those that stopping the stream causes. */
+  gint failed;
+  GRecMutex failure_lock;
   /* The element adds to it, atomically. */
   gsize frames;
   gboolean warned_of_context;
@@ -58,6 +64,14 @@ GstGpuImage *gst_gpu_binding_map_input (
 /* Waits for the device and lets go of upstream's buffers. A failure is posted. */
 gboolean gst_gpu_binding_drain (GstGpuBinding *binding);
 
-/* Posts a library error on the bus, with its message as the text, and frees it. With no error,
- * posts the allocator's last. Returns GST_FLOW_ERROR. */
+/* The same at a flush, after which the stream is a new one. */
+gboolean gst_gpu_binding_flush (GstGpuBinding *binding);
+
+/* Whether an error of the device has been posted. No frame may pass then, until a flush: upstream
+ * may have pushed one that it could not write. */
+gboolean gst_gpu_binding_has_failed (GstGpuBinding *binding);
+
+/* Posts a library error on the bus, with its message as the text, and frees it; NULL stands for a
+ * pool's failure. Of the device's errors only a stream's first is posted. Returns GST_FLOW_ERROR.
+ */
 GstFlowReturn gst_gpu_binding_fail (GstGpuBinding *binding, GError *error);

@@ -196,6 +196,9 @@ gst_gpu_filter_query (GstBaseTransform *base, GstPadDirection direction, GstQuer
 
   if (gst_gpu_binding_answer_query (&self->binding, query))
     return TRUE;
+  /* Unlike events, queries reach a pad that is inactive, when the device may be closed. */
+  if (GST_QUERY_IS_SERIALIZED (query) && GST_PAD_IS_FLUSHING (base->sinkpad))
+    return FALSE;
   /* Both ask for upstream's buffers back. */
   if (direction == GST_PAD_SINK &&
       (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN ||
@@ -230,7 +233,9 @@ gst_gpu_filter_sink_event (GstBaseTransform *base, GstEvent *event)
   GstGpuFilter *self = GST_GPU_FILTER (base);
   GstEventType type = GST_EVENT_TYPE (event);
 
-  if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_EOS)
+  if (type == GST_EVENT_FLUSH_STOP)
+    gst_gpu_binding_flush (&self->binding);
+  if (type == GST_EVENT_EOS)
     gst_gpu_binding_drain (&self->binding);
   if (type == GST_EVENT_CAPS && !update (self)) {
     gst_event_unref (event);
@@ -244,7 +249,7 @@ gst_gpu_filter_submit_input_buffer (GstBaseTransform *base, gboolean discont, Gs
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
 
-  if (!update (self)) {
+  if (gst_gpu_binding_has_failed (&self->binding) || !update (self)) {
     gst_buffer_unref (buffer);
     return GST_FLOW_ERROR;
   }

@@ -39,6 +39,8 @@ struct _GstGpuAllocator
   GError *error;
 };
 
+static guint error_signal;
+
 G_DEFINE_TYPE (GstGpuAllocator, gst_gpu_allocator, GST_TYPE_ALLOCATOR)
 
 static GstGpuStorage *
@@ -108,6 +110,7 @@ keep_error (GstAllocator *allocator, GError *error)
   if (!error)
     return;
   GST_ERROR_OBJECT (self, "%s", error->message);
+  g_signal_emit (self, error_signal, 0, error);
   GST_OBJECT_LOCK (self);
   g_clear_error (&self->error);
   self->error = error;
@@ -247,6 +250,17 @@ gst_gpu_allocator_class_init (GstGpuAllocatorClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_allocator_finalize;
   GST_ALLOCATOR_CLASS (klass)->alloc = allocator_alloc;
   GST_ALLOCATOR_CLASS (klass)->free = allocator_free;
+
+  /**
+   * GstGpuAllocator::error:
+   * @allocator: the allocator
+   * @error: the cause
+   *
+   * Emitted when a call that has no #GError fails, on its thread and before it returns. Most
+   * elements go on after a map has failed, so the allocator's owner must stop the stream.
+   */
+  error_signal = g_signal_new ("error", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+      NULL, G_TYPE_NONE, 1, G_TYPE_ERROR | G_SIGNAL_TYPE_STATIC_SCOPE);
 }
 
 static void
@@ -313,7 +327,7 @@ gst_gpu_allocator_alloc (GstGpuAllocator *allocator, gsize size, GError **error)
  * @allocator: an allocator
  *
  * Tells why a call that has no #GError last failed: an allocation by a pool, or a map or a copy of
- * the allocator's memory.
+ * the allocator's memory. To hear of it at once, connect to the allocator's signal `error`.
  *
  * Returns: (transfer full) (nullable): the error, which the allocator then forgets
  */
