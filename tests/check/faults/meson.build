@@ -11,3 +11,6 @@ stand_in_deps = [test_support_dep, gstgpu_dep, gmodule_dep, opencl_dep, cuda_hea
 stand_in_dep = declare_dependency(dependencies: stand_in_deps, link_args: '-Wl,--export-dynamic',
   link_whole: static_library('teststandin', stand_in_sources, c_args: '-D_GNU_SOURCE',
     dependencies: stand_in_deps))
+
+test('faults', executable('test-faults', 'faults.c', 'trial.c',
+  dependencies: [stand_in_dep, native_dep]), kwargs: test_options)
