@@ -26,6 +26,7 @@ Include `<gst/gpu/gpu.h>`. [Using the library](embedding.md) shows the calls tog
 
 A call that takes a `GError` returns `FALSE` or `NULL` when it sets one. *transfer full* means that
 a reference changes hands, and *transfer none* that it does not.
+
 """
 
 COMMENT = re.compile(r"^/\*\*\n(?P<comment>.*?)^ \*/\n", re.MULTILINE | re.DOTALL)
@@ -108,6 +109,13 @@ def render_header(text: str, functions: dict[str, Comment]) -> Iterator[str]:
             sys.exit(f"{name} is public and has no gtk-doc comment")
 
 
+def read_conventions() -> str:
+    """Returns the list of rules in gpu.h, which is Markdown already."""
+    text = (HEADERS / "gpu.h").read_text(encoding="utf-8")
+    rules = re.findall(r"^ \* (- .*?) \*/", text, flags=re.MULTILINE | re.DOTALL)[0]
+    return re.sub(r"\w+\(\)", r"`\g<0>`", str(rules).replace("\n * ", "\n"))
+
+
 def make_page() -> str:
     functions = read_function_comments()
     first = [HEADERS / f"gpu-{name}.h" for name in FIRST]
@@ -120,7 +128,8 @@ def make_page() -> str:
             job = to_markdown(text[len("/*") : text.index(" * SPDX")].replace("\n *", ""))
             contents.append(f"| [{path.name}](#{path.name.replace('.', '')}) | {job} |")
             sections += [f"## {path.name}", *parts]
-    return "\n\n".join([INTRODUCTION.strip(), "\n".join(contents), *sections]) + "\n"
+    introduction = INTRODUCTION + read_conventions()
+    return "\n\n".join([introduction, "\n".join(contents), *sections]) + "\n"
 
 
 def main() -> None:

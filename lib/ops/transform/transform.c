@@ -74,13 +74,14 @@ gst_gpu_transform_finalize (GObject *object)
 {
   GstGpuTransform *self = GST_GPU_TRANSFORM (object);
 
-  gst_gpu_stream_wait (self->stream, NULL);
+  if (self->stream)
+    gst_gpu_stream_wait (self->stream, NULL);
   gst_gpu_table_clear (&self->table);
   g_clear_pointer (&self->plan, gst_gpu_plan_free);
   g_clear_pointer (&self->scratch, gst_gpu_buffer_unref);
   g_array_unref (self->slots);
   g_array_unref (self->sources);
-  g_object_unref (self->stream);
+  g_clear_object (&self->stream);
 
   G_OBJECT_CLASS (gst_gpu_transform_parent_class)->finalize (object);
 }
@@ -222,7 +223,8 @@ gboolean
 gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions *options,
     const GstGpuTransformInput *inputs, guint n_inputs, GstGpuImage *destination, GError **error)
 {
-  g_return_val_if_fail (GST_IS_GPU_TRANSFORM (transform) && options && destination, FALSE);
+  g_return_val_if_fail (GST_IS_GPU_TRANSFORM (transform) && transform->stream, FALSE);
+  g_return_val_if_fail (options && destination, FALSE);
   g_return_val_if_fail (inputs || n_inputs == 0, FALSE);
 
   const GstGpuImageInfo *out = &destination->info;

@@ -51,7 +51,7 @@ gst_gpu_warp_finalize (GObject *object)
 
   g_clear_pointer (&self->demosaiced, gst_gpu_buffer_unref);
   g_aligned_free (self->plan);
-  g_object_unref (self->stream);
+  g_clear_object (&self->stream);
 
   G_OBJECT_CLASS (gst_gpu_warp_parent_class)->finalize (object);
 }
@@ -142,7 +142,8 @@ gboolean
 gst_gpu_warp_run (GstGpuWarp *warp, const GstGpuWarpOptions *options, GstGpuImage *source,
     const GstVideoRectangle *crop, GstGpuImage *destination, GError **error)
 {
-  g_return_val_if_fail (GST_IS_GPU_WARP (warp) && options && source && destination, FALSE);
+  g_return_val_if_fail (GST_IS_GPU_WARP (warp) && warp->stream, FALSE);
+  g_return_val_if_fail (options && source && destination, FALSE);
 
   g_autoptr (GstGpuImage) demosaiced = NULL;
   if (!check_images (warp, source, destination, error))

@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+/* A slot is a plain value that owns nothing. Any thread may read a buffer's slots. */
+
 /**
  * GST_GPU_BATCH_META_NAME:
  *

@@ -10,7 +10,8 @@ G_BEGIN_DECLS
 /**
  * GstGpuDetection:
  *
- * A box that a model found, in the pixels of its input tensor.
+ * A box that a model found, in the pixels of its input tensor. The caller owns it: calls that
+ * take one copy what they need. Threads may share it for reading.
  */
 typedef struct _GstGpuDetection GstGpuDetection;
 

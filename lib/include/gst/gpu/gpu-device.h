@@ -98,7 +98,7 @@ typedef enum /*< flags >*/
  * GstGpuPlatform:
  *
  * A driver that has devices: the CUDA driver, or one OpenCL platform. Like devices, platforms never
- * change and live as long as the process.
+ * change, live as long as the process and may be used from any thread.
  */
 #define GST_TYPE_GPU_PLATFORM (gst_gpu_platform_get_type ())
 GST_GPU_API

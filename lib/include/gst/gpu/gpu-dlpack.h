@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+/* Any thread may call these. An exported tensor holds its buffer until it is deleted. */
+
 /* From <dlpack/dlpack.h>, which only those who look inside need. */
 #ifndef __GI_SCANNER__
 struct DLManagedTensor;

@@ -8,6 +8,8 @@
 
 G_BEGIN_DECLS
 
+/* Any thread may call these. They post messages and send queries, so hold no element's lock. */
+
 /**
  * GST_GPU_CONTEXT_TYPE:
  *

@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+/* Any thread may call these. The caller frees a GError; names are static. */
+
 /**
  * GstGpuError:
  * @GST_GPU_ERROR_FAILED: the driver refused a call

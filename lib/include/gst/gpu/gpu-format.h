@@ -76,7 +76,8 @@ typedef enum
 /**
  * GstGpuFormat:
  *
- * How an image's samples lie in memory. Formats are static, so compare them by address.
+ * How an image's samples lie in memory. Formats are static: never free one, compare them by
+ * address, and use them from any thread.
  */
 typedef struct _GstGpuFormat GstGpuFormat;
 

@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+/* A geometry is a plain value that owns nothing. Any thread may read a buffer's metas. */
+
 /**
  * GST_GPU_GEOMETRY_META_NAME:
  *

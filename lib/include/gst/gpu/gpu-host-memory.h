@@ -24,7 +24,8 @@ typedef enum
  * GstGpuHostMemory:
  *
  * Reference-counted host memory of one context. Dropping its last reference waits for the work that
- * the context's streams hold, so keep it for as long as frames come.
+ * the context's streams hold, so keep it for as long as frames come. It may be used from any
+ * thread; the order of reads and writes of its bytes is the caller's affair.
  */
 typedef struct _GstGpuHostMemory GstGpuHostMemory;
 

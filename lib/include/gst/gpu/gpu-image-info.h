@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+/* A description is a plain value that owns nothing. Any thread may call these. */
+
 /**
  * GstGpuImageInfo:
  * @format: the format

@@ -12,7 +12,8 @@ G_BEGIN_DECLS
  * GstGpuImage:
  *
  * A reference-counted image on a device, with all its planes in one allocation. Its description
- * never changes. Nothing orders the work of two streams on its pixels: use a #GstGpuEvent.
+ * never changes, and it may be used from any thread. Nothing orders the work of two streams on its
+ * pixels: use a #GstGpuEvent.
  *
  * Where a call's stream may be %NULL, the call then blocks: it waits for all the context's streams,
  * and for its own work.

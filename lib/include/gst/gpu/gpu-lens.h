@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+/* A lens is a plain value that owns nothing. Any thread may load one. */
+
 /**
  * GST_GPU_LENS_MAX_COEFFICIENTS:
  *

@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+/* An object is a plain value that owns nothing. Any thread may read a buffer's objects. */
+
 /**
  * GstGpuObject:
  * @x: the left edge of its box, which may lie outside the frame

@@ -62,7 +62,8 @@ typedef enum
  * @mean: subtracted from red, green and blue afterwards; grey uses the first
  * @std: divides the result
  *
- * The arithmetic on each resized, full-range red, green, blue or grey value.
+ * The arithmetic on each resized, full-range red, green, blue or grey value. It is a part of
+ * #GstGpuTransformOptions, and starts as those do.
  */
 typedef struct
 {
@@ -110,7 +111,7 @@ typedef struct
  * @image: (nullable): the source; without one, the slot is filled with the border colour
  * @crop: the part to read, inside the image; a width of 0 means all of it
  *
- * What goes into one slot of the destination.
+ * What goes into one slot of the destination. Start from zeros. It holds no reference to @image.
  */
 typedef struct
 {
@@ -124,8 +125,8 @@ typedef struct
 /**
  * GstGpuTransform:
  *
- * Runs transforms on one stream, and keeps the plan of the last one, so that a series of like
- * frames costs one launch each. Use it from one thread at a time.
+ * Runs transforms on one stream, which it keeps alive, and keeps the plan of the last one, so that
+ * a series of like frames costs one launch each. Use it from one thread at a time.
  */
 #define GST_TYPE_GPU_TRANSFORM (gst_gpu_transform_get_type ())
 GST_GPU_API

@@ -61,8 +61,8 @@ typedef struct
 /**
  * GstGpuWarp:
  *
- * Runs warps on one stream. A frame costs one launch, or two from Bayer, and nothing more when the
- * options change. Use it from one thread at a time.
+ * Runs warps on one stream, which it keeps alive. A frame costs one launch, or two from Bayer, and
+ * nothing more when the options change. Use it from one thread at a time.
  */
 #define GST_TYPE_GPU_WARP (gst_gpu_warp_get_type ())
 GST_GPU_API
