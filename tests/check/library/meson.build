@@ -47,6 +47,9 @@ endforeach
 test('api-reference', find_program('../../../tools/api_reference.py'), args: '--check',
   suite: 'library')
 
+test('abi', find_program('../../../tools/abi.py'), args: [gstgpu, gstgpu_plugin], protocol: 'tap',
+  suite: 'library')
+
 if examples.length() > 0
   test('examples', files('check-examples.sh'), args: meson.project_build_root() / 'examples',
     suite: 'library', kwargs: test_options + {'depends': [gstgpu_plugin, examples]})
