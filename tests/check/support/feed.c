@@ -13,6 +13,7 @@ typedef struct
   TestVideo video;
   guint next, n_frames;
   TestMakeFrame make_frame;
+  GstSample *const *samples;
 } Feed;
 
 GstClockTime
@@ -41,7 +42,11 @@ need_data (GstAppSrc *source, guint length, gpointer data)
     gst_app_src_end_of_stream (source);
     return;
   }
-  GstBuffer *buffer = feed->make_frame (&feed->video, feed->next);
+  GstSample *sample = feed->samples ? feed->samples[feed->next] : NULL;
+  GstBuffer *buffer = sample ? gst_buffer_copy (gst_sample_get_buffer (sample))
+                             : feed->make_frame (&feed->video, feed->next);
+  if (sample)
+    gst_app_src_set_caps (source, gst_sample_get_caps (sample));
   GST_BUFFER_PTS (buffer) = test_frame_time (feed->next++);
   GST_BUFFER_DURATION (buffer) = test_frame_time (1);
   gst_app_src_push_buffer (source, buffer);
@@ -55,16 +60,28 @@ seek_data (GstAppSrc *source, guint64 time, gpointer data)
   return TRUE;
 }
 
+static void
+attach (GstElement *pipeline, const char *name, const GstCaps *caps, const Feed *feed)
+{
+  GstAppSrc *source = GST_APP_SRC (test_child (pipeline, name));
+  GstAppSrcCallbacks callbacks = { .need_data = need_data, .seek_data = seek_data };
+  g_object_set (source, "caps", caps, "format", GST_FORMAT_TIME, "stream-type",
+      GST_APP_STREAM_TYPE_SEEKABLE, NULL);
+  gst_app_src_set_callbacks (source, &callbacks, g_memdup2 (feed, sizeof *feed), g_free);
+}
+
 void
 test_feed_full (GstElement *pipeline, const char *name, const GstCaps *caps, const TestVideo *video,
     guint n_frames, TestMakeFrame make_frame)
 {
-  GstAppSrc *source = GST_APP_SRC (test_child (pipeline, name));
-  GstAppSrcCallbacks callbacks = { .need_data = need_data, .seek_data = seek_data };
-  Feed feed = { *video, 0, n_frames, make_frame };
-  g_object_set (source, "caps", caps, "format", GST_FORMAT_TIME, "stream-type",
-      GST_APP_STREAM_TYPE_SEEKABLE, NULL);
-  gst_app_src_set_callbacks (source, &callbacks, g_memdup2 (&feed, sizeof feed), g_free);
+  attach (pipeline, name, caps, &(Feed){ *video, 0, n_frames, make_frame });
+}
+
+void
+test_feed_samples (
+    GstElement *pipeline, const char *name, GstSample *const *samples, guint n_frames)
+{
+  attach (pipeline, name, NULL, &(Feed){ .n_frames = n_frames, .samples = samples });
 }
 
 GstBuffer *

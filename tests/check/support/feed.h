@@ -13,6 +13,10 @@ void test_feed (GstElement *pipeline, const char *name, const TestVideo *video, 
 /* The same with other caps and another content. */
 void test_feed_full (GstElement *pipeline, const char *name, const GstCaps *caps,
     const TestVideo *video, guint n_frames, TestMakeFrame make_frame);
+/* The same with caps that may change. The samples must outlive the pipeline; their buffers are
+ * copied. */
+void test_feed_samples (
+    GstElement *pipeline, const char *name, GstSample *const *samples, guint n_frames);
 
 /* test_image_new_numbered() in the default layout. */
 GstBuffer *test_frame_new_numbered (const TestVideo *video, guint number);

@@ -248,6 +248,15 @@ test_video_to_caps (const TestVideo *video)
   return caps;
 }
 
+char *
+test_video_describe (const TestVideo *video)
+{
+  g_autoptr (GstCaps) caps = test_video_to_caps (video);
+  g_autofree char *text = gst_caps_to_string (caps);
+  g_autoptr (GRegex) types = g_regex_new ("\\([a-z]+\\)| ", 0, 0, NULL);
+  return g_regex_replace_literal (types, text, -1, 0, "", 0, NULL);
+}
+
 static TestVideo
 tensor_from_caps (const GstStructure *fields, const TestFormat *format)
 {

@@ -86,6 +86,8 @@ TestVideo test_video (const char *format, int width, int height);
 TestVideo test_video_resolve (const TestVideo *video);
 /* Caps at 30 frames a second. */
 GstCaps *test_video_to_caps (const TestVideo *video);
+/* Those caps as short text. */
+char *test_video_describe (const TestVideo *video);
 /* Of a tensor this describes one slot. Its caps do not tell BGR from RGB, nor the layouts apart at
  * some sizes, so @tensor_format gives the format expected; NULL means nchw-rgb-float32. */
 TestVideo test_video_from_caps (const GstCaps *caps, const TestFormat *tensor_format);

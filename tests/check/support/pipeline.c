@@ -118,6 +118,8 @@ test_set (GstElement *element, const char *format, ...)
   va_end (arguments);
 
   g_auto (GStrv) words = NULL;
+  if (!*text)
+    return;
   test_assert (g_shell_parse_argv (text, NULL, &words, NULL), "cannot parse %s", text);
   for (char **word = words; *word; word++) {
     g_auto (GStrv) pair = g_strsplit (*word, "=", 2);
@@ -132,6 +134,24 @@ test_set (GstElement *element, const char *format, ...)
           gst_value_deserialize_with_pspec (&value, pair[1], spec), "cannot parse %s", *word);
     g_object_set_property (G_OBJECT (element), pair[0], &value);
   }
+}
+
+void
+test_append_list (GString *text, const char *name, const double *values, int count)
+{
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append_printf (text, " %s=<", name);
+  for (int i = 0; i < count; i++)
+    g_string_append_printf (
+        text, "%s%s", i ? "," : "", g_ascii_dtostr (number, sizeof number, values[i]));
+  g_string_append_c (text, '>');
+}
+
+void
+test_append_number (GString *text, const char *name, double value)
+{
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append_printf (text, " %s=%s", name, g_ascii_dtostr (number, sizeof number, value));
 }
 
 /* The text of an error or a warning. */

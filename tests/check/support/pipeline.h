@@ -27,6 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestElement, test_element_free)
 GstElement *test_child (GstElement *bin, const char *name);
 /* Sets properties, written as in gst-launch: "crop=<0,0,8,8> method=area". */
 void test_set (GstElement *element, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Appends " NAME=<1,2.5>" for test_set(), exactly and in any locale. */
+void test_append_list (GString *text, const char *name, const double *values, int count);
+/* Appends " NAME=2.5". */
+void test_append_number (GString *text, const char *name, double value);
 
 /* Changes state without waiting for preroll. NULL on success, else the bus error's text. */
 char *test_element_start (GstElement *element, GstState state);

@@ -40,7 +40,7 @@ typedef struct
 {
   guint next, passed, failed, skipped;
   gboolean running;
-  char context[2048];
+  char context[8192];
   Probe probes[G_N_ELEMENTS (configs)];
 } Progress;
 
@@ -49,6 +49,8 @@ static Progress *progress;
 static GArray *runs;
 static guint32 seed;
 static const TestConfig *current_config = &no_config;
+static guint32 test_seed;
+static guint time_limit;
 static GRand *generator;
 static char *skip_reason;
 
@@ -90,12 +92,21 @@ test_note (const char *format, ...)
     (void) fprintf (tap, "# %s\n", *line);
 }
 
+static void
+note_context (void)
+{
+  if (progress->context[0])
+    test_note ("while: %s", progress->context);
+  progress->context[0] = '\0';
+}
+
 void
 test_fail_at (const char *file, int line, const char *format, ...)
 {
   char *text;
   FORMAT_ARGUMENTS (text, format);
   test_note ("%s:%d: %s", file, line, text);
+  note_context ();
   _exit (EXIT_FAILURE);
 }
 
@@ -129,6 +140,13 @@ test_require_elements (const char *names)
   return TRUE;
 }
 
+void
+test_begin_round (guint round)
+{
+  g_rand_set_seed_array (generator, (guint32[]){ test_seed, round }, 2);
+  alarm (time_limit);
+}
+
 int
 test_random_int (int min, int max)
 {
@@ -160,11 +178,21 @@ variable_matches (const char *variable, const char *name, gboolean if_unset)
   return FALSE;
 }
 
-static guint32
-variable_number (const char *variable, guint32 if_unset)
+guint32
+test_variable (const char *variable, guint32 if_unset)
 {
   const char *value = g_getenv (variable);
   return value && *value ? (guint32) g_ascii_strtoull (value, NULL, 10) : if_unset;
+}
+
+gboolean
+test_is_instrumented (void)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  return TRUE;
+#else
+  return test_variable ("GST_GPU_TEST_INSTRUMENTED", 0) != 0;
+#endif
 }
 
 static void
@@ -190,8 +218,8 @@ static void
 report (gboolean ok, const char *skipped_because)
 {
   const Run *run = &g_array_index (runs, Run, progress->next);
-  if (!ok && progress->context[0])
-    test_note ("while: %s", progress->context);
+  if (!ok)
+    note_context ();
   (void) fprintf (tap, "%s %u %s/%s%s%s\n", ok ? "ok" : "not ok", progress->next + 1,
       run->config->name, run->test->name, skipped_because ? " # SKIP " : "",
       skipped_because ? skipped_because : "");
@@ -223,17 +251,31 @@ open_device (Probe *probe)
 }
 
 static void
-run_test (const Run *run, const Probe *probe)
+run_test (const Run *run, const Probe *probe, gboolean forked)
 {
   g_autofree char *name = g_strconcat (run->config->name, "/", run->test->name, NULL);
-  generator = g_rand_new_with_seed (seed ^ g_str_hash (name));
+  test_seed = seed ^ g_str_hash (name);
+  generator = g_rand_new_with_seed (test_seed);
+  if (!forked)
+    test_note ("running %s", name);
   if (probe && probe->absence[0])
     test_skip ("%s", probe->absence);
+  else if (!forked && (run->test->flags & TEST_FRESH_PROCESS) && runs->len > 1)
+    test_skip ("needs a process of its own");
   else
     run->test->run ();
   report (TRUE, skip_reason);
   g_clear_pointer (&skip_reason, g_free);
   g_clear_pointer (&generator, g_rand_free);
+}
+
+/* GLib ends a program by a breakpoint, and the LLVM in an OpenCL driver lets it go on after one. */
+static void
+abort_if_fatal (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+  g_log_default_handler (domain, level, message, data);
+  if (level & G_LOG_FLAG_FATAL)
+    abort ();
 }
 
 /* Runs tests until none is left or one needs a new process. */
@@ -244,9 +286,11 @@ work (gboolean forked)
   const TestConfig *held = &no_config;
   gboolean used = FALSE;
 
-  alarm (variable_number ("GST_GPU_TEST_TIMEOUT", 300));
+  time_limit = test_variable ("GST_GPU_TEST_TIMEOUT", forked ? 300 : 0);
+  alarm (time_limit);
   gst_init (NULL, NULL);
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+  g_log_set_default_handler (abort_if_fatal, NULL);
 
   while (progress->next < runs->len) {
     const Run *run = &g_array_index (runs, Run, progress->next);
@@ -255,7 +299,7 @@ work (gboolean forked)
 
     current_config = run->config;
     progress->running = TRUE;
-    alarm (forked ? variable_number ("GST_GPU_TEST_TIMEOUT", 300) : 0);
+    alarm (time_limit);
     if (probe && (!probe->known || (!fresh && !probe->absence[0] && held != run->config))) {
       GstElement *next = open_device (probe);
       g_clear_pointer (&holder, test_element_free);
@@ -265,13 +309,15 @@ work (gboolean forked)
     }
     if (fresh && used)
       break;
-    run_test (run, probe);
+    run_test (run, probe, forked);
     used = TRUE;
     if (fresh)
       break;
   }
   progress->running = FALSE;
   g_clear_pointer (&holder, test_element_free);
+  /* The leak tracer lists what is left, and then ends the worker with a warning. */
+  gst_debug_set_threshold_for_name ("GST_TRACER", GST_LEVEL_TRACE);
   gst_deinit ();
 }
 
@@ -313,7 +359,7 @@ test_main (const TestCase *cases, gsize n_cases)
   progress =
       mmap (NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   g_assert_true (progress != MAP_FAILED);
-  seed = variable_number ("GST_GPU_TEST_SEED", g_random_int ());
+  seed = test_variable ("GST_GPU_TEST_SEED", g_random_int ());
 
   runs = g_array_new (FALSE, FALSE, sizeof (Run));
   plan_config (cases, n_cases, &no_config);
@@ -322,7 +368,8 @@ test_main (const TestCase *cases, gsize n_cases)
   (void) fprintf (tap, "1..%u\n", runs->len);
   test_note ("GST_GPU_TEST_SEED=%u", seed);
 
-  if (!variable_number ("GST_GPU_TEST_FORK", 1))
+  progress->next = MAX (test_variable ("GST_GPU_TEST_START", 1), 1) - 1;
+  if (!test_variable ("GST_GPU_TEST_FORK", 1))
     work (FALSE);
   while (progress->next < runs->len)
     if (!supervise_worker ())

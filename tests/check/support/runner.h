@@ -9,12 +9,14 @@
  * GLib's or GStreamer's, on any thread), a critical, a warning, a crash or a hang ends the worker
  * and fails that test; a new worker goes on with the next one.
  *
- *   GST_GPU_TEST_CONFIGS  patterns of configurations to run: "cuda-*,opencl-mapped"
- *   GST_GPU_TEST_FILTER   patterns of tests to run: "crop*,*-meta"
- *   GST_GPU_TEST_REQUIRE  back ends whose absence is a failure instead of a skip: "cuda,opencl"
- *   GST_GPU_TEST_SEED     the seed that an earlier run printed
- *   GST_GPU_TEST_TIMEOUT  seconds that one test may take (300)
- *   GST_GPU_TEST_FORK     0 runs the tests in the first process, for a debugger
+ *   GST_GPU_TEST_CONFIGS       patterns of configurations to run: "cuda-*,opencl-mapped"
+ *   GST_GPU_TEST_FILTER        patterns of tests to run: "crop*,*-meta"
+ *   GST_GPU_TEST_START         the number of the first of those tests to run
+ *   GST_GPU_TEST_REQUIRE       back ends whose absence is a failure, not a skip: "cuda,opencl"
+ *   GST_GPU_TEST_SEED          the seed that an earlier run printed
+ *   GST_GPU_TEST_TIMEOUT       seconds that one test may take (300, or no limit without a worker)
+ *   GST_GPU_TEST_FORK          0 runs the tests in the first process, until one fails
+ *   GST_GPU_TEST_INSTRUMENTED  1 under a tool that keeps memory of its own in the process
  */
 
 typedef enum
@@ -56,6 +58,8 @@ int test_main (const TestCase *cases, gsize n_cases);
 const TestConfig *test_config (void);
 gboolean test_backend_is (const char *backend);
 gboolean test_memory_mode_is (const char *memory_mode);
+/* Under a sanitizer, whose own memory hides that of the process. */
+gboolean test_is_instrumented (void);
 
 G_NORETURN void test_fail_at (const char *file, int line, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
@@ -70,6 +74,11 @@ void test_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void test_skip (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* FALSE, with the test skipped, unless all of these elements (separated by spaces) exist. */
 gboolean test_require_elements (const char *names);
+
+/* The whole number in an environment variable. */
+guint32 test_variable (const char *variable, guint32 if_unset);
+/* Starts the time limit anew, and random numbers that do not depend on earlier rounds. */
+void test_begin_round (guint round);
 
 /* Random numbers that depend only on the seed and the test's full name. Not thread-safe. */
 int test_random_int (int min, int max); /* both ends included */

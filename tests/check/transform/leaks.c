@@ -76,10 +76,10 @@ check_levels_off (int rounds, void (*run_round) (gpointer data, int round), gpoi
       before = measure ();
     run_round (data, round);
   }
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  test_skip ("the rounds ran, but a sanitizer's own memory hides the level");
-  return;
-#endif
+  if (test_is_instrumented ()) {
+    test_skip ("the rounds ran, but a sanitizer's own memory hides the level");
+    return;
+  }
   Usage after = measure ();
   test_note ("host %+d KiB, device %+d KiB", (int) ((after.host - before.host) / 1024),
       (int) ((after.device - before.device) / 1024));

@@ -3,67 +3,60 @@
 
 #include "scenario.h"
 
-static gboolean
-has_property (GstElement *element, const char *name)
-{
-  return g_object_class_find_property (G_OBJECT_GET_CLASS (element), name) != NULL;
-}
-
 static void
-append_list (GString *text, const char *name, const RefList *list, const char *unset)
+append_list (GString *text, const char *name, const RefList *list, RefList unset)
 {
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
-  g_string_append_printf (text, " %s=<%s", name, list->count ? "" : unset);
-  for (int i = 0; i < list->count; i++)
-    g_string_append_printf (
-        text, "%s%s", i ? "," : "", g_ascii_dtostr (number, sizeof number, list->values[i]));
-  g_string_append_c (text, '>');
+  list = list->count ? list : &unset;
+  test_append_list (text, name, list->values, list->count);
 }
 
-static char *
-properties_for (GstElement *element, const RefParams *params)
+char *
+scenario_properties (const char *factory, const Scenario *scenario)
 {
   static const char *const methods[] = { "bilinear", "nearest", "bicubic", "lanczos", "area" };
   static const char *const fits[] = { "stretch", "contain", "cover" };
-  GString *text = g_string_new (NULL);
+  const RefParams *params = &scenario->params;
   const RefRect *crop = &params->crop;
-  char fraction[G_ASCII_DTOSTR_BUF_SIZE];
+  const TestVideo *output = &scenario->output;
 
-  if (has_property (element, "method")) {
-    g_ascii_dtostr (fraction, sizeof fraction, params->crop_fraction ? params->crop_fraction : 1);
-    g_string_append_printf (text,
-        "method=%s antialias=%s fit=%s anchor=%s crop-fraction=%s border-color=0x%08x "
-        "video-direction=%d crop=<",
-        methods[params->method], params->no_antialias ? "false" : "true", fits[params->fit],
-        params->top_left ? "top-left" : "center", fraction, params->border, params->direction);
-    if (crop->width)
-      g_string_append_printf (text, "%d,%d,%d,%d", crop->x, crop->y, crop->width, crop->height);
-    g_string_append_c (text, '>');
-  }
-  if (has_property (element, "mean")) {
-    append_list (text, "input-range", &params->input_range, "");
-    append_list (text, "output-range", &params->output_range, "");
-    append_list (text, "mean", &params->mean, "0");
-    append_list (text, "std", &params->std, "1");
+  if (g_str_equal (factory, "gpuconvert"))
+    return g_strdup ("");
+
+  GString *text = g_string_new (NULL);
+  g_string_printf (text,
+      "method=%s antialias=%s fit=%s anchor=%s border-color=0x%08x video-direction=%d",
+      methods[params->method], params->no_antialias ? "false" : "true", fits[params->fit],
+      params->top_left ? "top-left" : "center", params->border, params->direction);
+  test_append_number (text, "crop-fraction", params->crop_fraction ? params->crop_fraction : 1);
+  test_append_list (
+      text, "crop", (double[]){ crop->x, crop->y, crop->width, crop->height }, crop->width ? 4 : 0);
+  if (g_str_equal (factory, "gpuresize"))
+    return g_string_free (text, FALSE);
+
+  append_list (text, "input-range", &params->input_range, (RefList){ 0 });
+  append_list (text, "output-range", &params->output_range, (RefList){ 0 });
+  append_list (text, "mean", &params->mean, (RefList){ 1, { 0 } });
+  append_list (text, "std", &params->std, (RefList){ 1, { 1 } });
+  if (output->format && output->format->tensor) {
+    g_auto (GStrv) parts = g_strsplit (output->format->name, "-", -1);
+    g_string_append_printf (text, " layout=%s channels=%s data-type=%s width=%d height=%d",
+        parts[0], parts[1], parts[2], output->width, output->height);
   }
   return g_string_free (text, FALSE);
+}
+
+static const char *
+factory_of (GstElement *element)
+{
+  return GST_OBJECT_NAME (gst_element_get_factory (element));
 }
 
 void
 scenario_set_properties (GstElement *element, const RefParams *params)
 {
-  g_autofree char *properties = properties_for (element, params);
-  if (*properties)
-    test_set (element, "%s", properties);
-}
-
-static char *
-describe (const TestVideo *video)
-{
-  g_autoptr (GstCaps) caps = test_video_to_caps (video);
-  g_autofree char *text = gst_caps_to_string (caps);
-  g_autoptr (GRegex) types = g_regex_new ("\\([a-z]+\\)| ", 0, 0, NULL);
-  return g_regex_replace_literal (types, text, -1, 0, "", 0, NULL);
+  g_autofree char *properties =
+      scenario_properties (factory_of (element), &(Scenario){ .params = *params });
+  test_set (element, "%s", properties);
 }
 
 void
@@ -71,17 +64,13 @@ scenario_prepare (TestRig *rig, const Scenario *scenario)
 {
   GstElement *element = test_rig_element (rig);
   const TestVideo *output = &scenario->output;
-  g_autofree char *from = describe (&scenario->input), *to = describe (output);
-  g_autofree char *properties = properties_for (element, &scenario->params);
-  test_context ("%s (packing %d) ! %s %s ! %s (%s)", from, scenario->packing,
-      GST_OBJECT_NAME (gst_element_get_factory (element)), properties, to, output->format->name);
+  g_autofree char *from = test_video_describe (&scenario->input);
+  g_autofree char *to = test_video_describe (output);
+  g_autofree char *properties = scenario_properties (factory_of (element), scenario);
+  test_context ("%s (packing %d) ! %s %s ! %s (%s)", from, scenario->packing, factory_of (element),
+      properties, to, output->format->name);
 
-  scenario_set_properties (element, &scenario->params);
-  if (output->format->tensor) {
-    g_auto (GStrv) parts = g_strsplit (output->format->name, "-", -1);
-    test_set (element, "layout=%s channels=%s data-type=%s width=%d height=%d", parts[0], parts[1],
-        parts[2], output->width, output->height);
-  }
+  test_set (element, "%s", properties);
   test_rig_set_output (rig, output);
   test_rig_set_input (rig, &scenario->input);
 }

@@ -15,6 +15,8 @@ typedef struct
   TestPacking packing;
 } Scenario;
 
+/* All properties of an element of that kind, for test_set(). */
+char *scenario_properties (const char *factory, const Scenario *scenario);
 /* Sets every property of @element that @params describes. */
 void scenario_set_properties (GstElement *element, const RefParams *params);
 /* Sets the properties and both caps, and names the scenario in case the test fails. */

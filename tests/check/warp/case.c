@@ -8,39 +8,35 @@
 /* A fifth of what the element promises at any size, since these frames are small. */
 #define POSITION_ERROR 0.002
 
-static void
-append_numbers (GString *text, const char *before, const double *values, int count, const char *end)
+char *
+warp_case_properties (const WarpCase *c)
 {
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
-  g_string_append (text, before);
-  for (int i = 0; i < count; i++)
-    g_string_append_printf (
-        text, "%s%s", i ? "," : "", g_ascii_dtostr (number, sizeof number, values[i]));
-  g_string_append (text, end);
+  static const char *const methods[] = { "bilinear", "nearest", "bicubic" };
+  const RefWarp *warp = &c->warp;
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "method=%s border-color=0x%08x inverse=%s lens-model=%s",
+      methods[warp->method], warp->border, warp->inverse ? "true" : "false",
+      warp->fisheye ? "fisheye" : "pinhole");
+  test_append_list (text, "matrix", warp->matrix, warp->n_matrix);
+  test_append_list (text, "camera-matrix", warp->camera, warp->camera[0] != 0 ? 4 : 0);
+  test_append_list (text, "distortion", warp->distortion, warp->n_distortion);
+  test_append_number (text, "angle", warp->angle);
+  test_append_number (text, "zoom", warp->zoom != 0 ? warp->zoom : 1);
+  test_append_number (text, "fisheye-focus", warp->focus);
+  return g_string_free (text, FALSE);
 }
 
 void
 warp_case_prepare (TestRig *rig, const WarpCase *c)
 {
-  static const char *const methods[] = { "bilinear", "nearest", "bicubic" };
-  const RefWarp *warp = &c->warp;
-  g_autoptr (GString) text = g_string_new (NULL);
+  const RefRect *crop = &c->warp.crop;
+  g_autofree char *properties = warp_case_properties (c);
+  g_autofree char *from = test_video_describe (&c->input), *to = test_video_describe (&c->output);
 
-  g_string_printf (text, "method=%s border-color=0x%08x inverse=%s lens-model=%s",
-      methods[warp->method], warp->border, warp->inverse ? "true" : "false",
-      warp->fisheye ? "fisheye" : "pinhole");
-  append_numbers (text, " matrix=<", warp->matrix, warp->n_matrix, ">");
-  append_numbers (text, " camera-matrix=<", warp->camera, warp->camera[0] != 0 ? 4 : 0, ">");
-  append_numbers (text, " distortion=<", warp->distortion, warp->n_distortion, ">");
-  append_numbers (text, " angle=", &warp->angle, 1, "");
-  append_numbers (text, " zoom=", (double[]){ warp->zoom != 0 ? warp->zoom : 1 }, 1, "");
-  append_numbers (text, " fisheye-focus=", &warp->focus, 1, "");
-
-  g_autoptr (GstCaps) from = test_video_to_caps (&c->input), to = test_video_to_caps (&c->output);
-  g_autofree char *from_text = gst_caps_to_string (from), *to_text = gst_caps_to_string (to);
-  test_context ("%s (packing %d, crop %d,%d %dx%d) ! gpuwarp %s ! %s", from_text, c->packing,
-      warp->crop.x, warp->crop.y, warp->crop.width, warp->crop.height, text->str, to_text);
-  test_set (test_rig_element (rig), "%s", text->str);
+  test_context ("%s (packing %d, crop %d,%d %dx%d) ! gpuwarp %s ! %s", from, c->packing, crop->x,
+      crop->y, crop->width, crop->height, properties, to);
+  test_set (test_rig_element (rig), "%s", properties);
   test_rig_set_output (rig, &c->output);
   test_rig_set_input (rig, &c->input);
 }
@@ -161,14 +157,11 @@ random_video (const TestFormat *format, int max_size)
   return video;
 }
 
-WarpCase
-warp_case_random (const TestFormat *from, const TestFormat *to, int max_size)
+RefWarp
+warp_random (const TestVideo *input, const TestVideo *output)
 {
-  WarpCase c = { .input = random_video (from, max_size) };
-  RefWarp *warp = &c.warp;
+  RefWarp result = { 0 }, *warp = &result;
 
-  c.output = random_video (to, max_size);
-  c.packing = test_random_int (TEST_PACK_DEFAULT, TEST_PACK_PLANES);
   warp->method = test_random_int (REF_BILINEAR, REF_BICUBIC);
   warp->border = (guint32) test_random_int (0, 0xffffff) |
       (guint32) (test_random_bool () ? 255 : test_random_int (0, 255)) << 24;
@@ -179,11 +172,22 @@ warp_case_random (const TestFormat *from, const TestFormat *to, int max_size)
   if (placement == 1)
     warp->angle = test_random_double (-400, 400);
   else if (placement > 1)
-    random_matrix (warp, &c.input, &c.output);
+    random_matrix (warp, input, output);
   if (lens < 2)
-    random_lens (warp, &c.input);
+    random_lens (warp, input);
   else if (lens == 2)
     warp->focus = test_random_double (-3, 3);
+  return result;
+}
+
+WarpCase
+warp_case_random (const TestFormat *from, const TestFormat *to, int max_size)
+{
+  WarpCase c = { .input = random_video (from, max_size) };
+
+  c.output = random_video (to, max_size);
+  c.packing = test_random_int (TEST_PACK_DEFAULT, TEST_PACK_PLANES);
+  c.warp = warp_random (&c.input, &c.output);
   return c;
 }
 

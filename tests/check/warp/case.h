@@ -13,6 +13,8 @@ typedef struct
   TestPacking packing;
 } WarpCase;
 
+/* All of the element's properties, for test_set(). */
+char *warp_case_properties (const WarpCase *c);
 /* Sets every property and both caps, and names the case in case the test fails. */
 void warp_case_prepare (TestRig *rig, const WarpCase *c);
 /* The element's output for @image, with the crop as a meta. */
@@ -22,7 +24,9 @@ void warp_case_assert (const WarpCase *c, const TestImage *image, const TestImag
 /* Both of those, with noise. */
 void warp_case_check (TestRig *rig, const WarpCase *c);
 
-/* Random sizes, packing, filter, border and geometry of any kind. */
+/* A random filter, border and geometry of any kind. */
+RefWarp warp_random (const TestVideo *input, const TestVideo *output);
+/* The same with random sizes and packing. */
 WarpCase warp_case_random (const TestFormat *from, const TestFormat *to, int max_size);
 
 /* A temporary file, which is removed when it is freed. A @size of -1 takes a string. */
