@@ -27,3 +27,5 @@ subdir('library')
 subdir('faults')
 subdir('transform')
 subdir('warp')
+# After the folders whose references it uses.
+subdir('chains')
