@@ -20,5 +20,5 @@ foreach name, dependencies : draw_suites
   suite = executable('test-draw-' + name, sources,
     c_args: gst_analytics_dep.found() ? '-DHAVE_GST_ANALYTICS' : [],
     dependencies: [draw_reference_dep, dependencies])
-  test('draw-' + name, suite, kwargs: test_options)
+  test('draw-' + name, suite, suite: name == 'buffers' ? 'threaded' : [], kwargs: test_options)
 endforeach
