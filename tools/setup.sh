@@ -42,6 +42,7 @@ test  python3-gi                      module  gi
 test  python3-numpy                   module  numpy
 test  python3-pil                     module  PIL
 test  python3-opencv                  module  cv2
+test  locales                         file    /usr/share/i18n/locales/de_DE
 lint  clang-format                    program clang-format
 lint  clang-tidy                      program clang-tidy
 lint  shellcheck                      program shellcheck
@@ -77,6 +78,7 @@ is_present() {
     module) python3 -c "import $3" ;;
     font) fc-list -q "$3" ;;
     driver) compgen -G "/etc/$3/vendors/*.icd" ;;
+    file) [[ -e $3 ]] ;;
   esac
 } >/dev/null 2>&1 </dev/null
 
