@@ -15,26 +15,13 @@
  */
 
 #include "transform/tensor-caps.h"
+#include "batch-settings.h"
 #include "common/caps.h"
 #include "packer.h"
 #include "timeline.h"
 
 #define DEFAULT_LATENCY (40 * GST_MSECOND)
-#define DEFAULT_REGION_SLOTS 16
-#define MOST_SLOTS G_MAXUINT16
-
-typedef enum
-{
-  SOURCE_FRAMES,
-  SOURCE_REGIONS,
-} BatchSource;
-
-enum
-{
-  PROP_SOURCE = GST_GPU_SETTINGS_N_PROPERTIES,
-  PROP_BATCH_SIZE,
-  PROP_SELECTION,
-};
+#define FIRST_SELECTION_ID GST_GPU_BATCH_SETTINGS_N_PROPERTIES
 
 G_DECLARE_FINAL_TYPE (GstGpuBatch, gst_gpu_batch, GST, GPU_BATCH, GstAggregator)
 
@@ -45,11 +32,10 @@ struct _GstGpuBatch
   GstGpuBinding binding;
   GstGpuSelection selection;
 
-  /* Under the object lock: the properties, and whether the stream has yet to take them up. */
-  GstGpuSettings settings;
-  BatchSource source;
-  guint batch_size;
-  gboolean changed;
+  /* Under the object lock. */
+  GstGpuBatchSettings settings;
+  /* Whether the stream has yet to take them up. Changed atomically. */
+  gint changed;
 
   /* The aggregating thread's. */
   GstGpuPacker packer;
@@ -59,7 +45,6 @@ struct _GstGpuBatch
   gboolean regions;
   guint n_slots;
   guint first_pad_count;
-  gboolean unchecked;
   gboolean must_negotiate;
   gboolean output_checked;
 };
@@ -81,14 +66,10 @@ gst_gpu_batch_set_property (GObject *object, guint id, const GValue *value, GPar
     return;
 
   GST_OBJECT_LOCK (self);
-  if (id == PROP_SOURCE)
-    self->source = g_value_get_enum (value);
-  else if (id == PROP_BATCH_SIZE)
-    self->batch_size = g_value_get_uint (value);
-  else if (!gst_gpu_settings_set_property (&self->settings, id, value))
+  if (!gst_gpu_batch_settings_set_property (&self->settings, id, value))
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  self->changed = TRUE;
   GST_OBJECT_UNLOCK (self);
+  g_atomic_int_set (&self->changed, TRUE);
 }
 
 static void
@@ -101,11 +82,7 @@ gst_gpu_batch_get_property (GObject *object, guint id, GValue *value, GParamSpec
     return;
 
   GST_OBJECT_LOCK (self);
-  if (id == PROP_SOURCE)
-    g_value_set_enum (value, (gint) self->source);
-  else if (id == PROP_BATCH_SIZE)
-    g_value_set_uint (value, self->batch_size);
-  else if (!gst_gpu_settings_get_property (&self->settings, id, value))
+  if (!gst_gpu_batch_settings_get_property (&self->settings, id, value))
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   GST_OBJECT_UNLOCK (self);
 }
@@ -136,7 +113,8 @@ gst_gpu_batch_start (GstAggregator *aggregator)
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
   self->first_pad_count = 0;
-  self->unchecked = self->must_negotiate = TRUE;
+  self->must_negotiate = TRUE;
+  g_atomic_int_set (&self->changed, TRUE);
   gst_gpu_timeline_reset (&self->timeline);
   gst_gpu_packer_start (&self->packer);
   return TRUE;
@@ -256,16 +234,10 @@ static gboolean
 gst_gpu_batch_decide_allocation (GstAggregator *aggregator, GstQuery *query)
 {
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
-  GError *error = NULL;
 
   gst_clear_object (&self->packer.pool);
-  if (gst_gpu_worker_decide_allocation (self->binding.worker, query, &error)) {
-    gst_query_parse_nth_allocation_pool (query, 0, &self->packer.pool, NULL, NULL, NULL);
-    if (gst_buffer_pool_set_active (self->packer.pool, TRUE))
-      return TRUE;
-  }
-  gst_gpu_binding_fail (&self->binding, error);
-  return FALSE;
+  self->packer.pool = gst_gpu_binding_decide_allocation (&self->binding, query);
+  return self->packer.pool != NULL;
 }
 
 static GstClockTime
@@ -280,39 +252,37 @@ take_up_properties (GstGpuBatch *self, GError **error)
   GstGpuPacker *packer = &self->packer;
 
   GST_OBJECT_LOCK (self);
-  GstGpuSettings settings = self->settings;
-  gboolean changed = self->changed, regions = self->source == SOURCE_REGIONS;
-  guint n_slots = self->batch_size;
-  self->changed = FALSE;
+  GstGpuBatchSettings settings = self->settings;
   GST_OBJECT_UNLOCK (self);
 
-  /* Unusable properties are looked at again after a flush. */
-  self->unchecked |= changed;
-  if (self->first_pad_count == 0)
-    self->first_pad_count = self->frames->len;
-  if (n_slots == 0)
-    n_slots = regions ? DEFAULT_REGION_SLOTS : self->first_pad_count;
-  if (n_slots > MOST_SLOTS)
-    return gst_gpu_refuse_property (error, "batch-size must be at most %d", MOST_SLOTS);
-  if (!regions && self->frames->len > n_slots)
-    return gst_gpu_refuse_property (
-        error, "there are %u pads and only %u slots; raise batch-size", self->frames->len, n_slots);
-  if (settings.width == 0 || settings.height == 0)
-    return gst_gpu_refuse_property (error, "width and height must both be set");
-  if (!self->unchecked)
-    return TRUE;
-
-  if (!gst_gpu_settings_get_options (
-          &settings, GST_VIDEO_ORIENTATION_IDENTITY, &packer->options, error))
+  if (!gst_gpu_batch_settings_get_options (&settings, &packer->options, error))
     return FALSE;
-  self->unchecked = FALSE;
+
+  gboolean regions = settings.source == GST_GPU_BATCH_SOURCE_REGIONS;
+  guint n_slots = gst_gpu_batch_settings_count_slots (&settings, self->first_pad_count);
   self->must_negotiate |= n_slots != self->n_slots || regions != self->regions ||
-      gst_gpu_settings_change_tensor (&packer->settings, &settings);
+      gst_gpu_settings_change_tensor (&packer->settings, &settings.transform);
   self->n_slots = n_slots;
   self->regions = regions;
   self->output_checked = FALSE;
-  packer->settings = settings;
+  packer->settings = settings.transform;
   return TRUE;
+}
+
+static gboolean
+update (GstGpuBatch *self, GError **error)
+{
+  if (self->first_pad_count == 0)
+    self->first_pad_count = self->frames->len;
+  if (g_atomic_int_compare_and_exchange (&self->changed, TRUE, FALSE) &&
+      !take_up_properties (self, error)) {
+    /* Unusable properties are looked at again after a flush. */
+    g_atomic_int_set (&self->changed, TRUE);
+    return FALSE;
+  }
+  return self->regions || self->frames->len <= self->n_slots ||
+      gst_gpu_refuse_property (error, "there are %u pads and only %u slots; raise batch-size",
+          self->frames->len, self->n_slots);
 }
 
 static GstFlowReturn
@@ -389,7 +359,7 @@ run_round (GstGpuBatch *self, gboolean timeout)
 
   if (self->frames->len == 0)
     return GST_FLOW_OK;
-  if (!take_up_properties (self, &error))
+  if (!update (self, &error))
     return gst_gpu_binding_fail (&self->binding, error);
 
   for (guint i = 0; i < self->frames->len; i++) {
@@ -435,40 +405,6 @@ gst_gpu_batch_aggregate (GstAggregator *aggregator, gboolean timeout)
   return flow;
 }
 
-static GType
-get_source_type (void)
-{
-  static const GEnumValue values[] = {
-    { SOURCE_FRAMES, "A slot for each pad", "frames" },
-    { SOURCE_REGIONS, "A slot for each object", "regions" },
-    { 0 },
-  };
-
-  return g_enum_register_static ("GstGpuBatchSource", values);
-}
-
-static void
-install_properties (GObjectClass *klass)
-{
-  GType source_type = get_source_type ();
-
-  gst_gpu_binding_install_properties (klass);
-  gst_gpu_settings_install_resize_properties (klass);
-  gst_gpu_settings_install_normalize_properties (klass, TRUE);
-  gst_gpu_selection_install_properties (klass, PROP_SELECTION);
-  g_object_class_install_property (klass, PROP_SOURCE,
-      g_param_spec_enum ("source", "Source",
-          "What fills the slots: each pad's frame, in pad order, or each object of those frames, "
-          "in as many tensors as it takes",
-          source_type, SOURCE_FRAMES, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_BATCH_SIZE,
-      g_param_spec_uint ("batch-size", "Batch size",
-          "The number of slots; 0 is the number of pads at the first batch, or 16 with "
-          "source=regions",
-          0, G_MAXUINT, 0, GST_GPU_PARAM_FLAGS));
-  gst_type_mark_as_plugin_api (source_type, 0);
-}
-
 static void
 gst_gpu_batch_class_init (GstGpuBatchClass *klass)
 {
@@ -480,7 +416,9 @@ gst_gpu_batch_class_init (GstGpuBatchClass *klass)
   object_class->set_property = gst_gpu_batch_set_property;
   object_class->get_property = gst_gpu_batch_get_property;
   object_class->finalize = gst_gpu_batch_finalize;
-  install_properties (object_class);
+  gst_gpu_binding_install_properties (object_class);
+  gst_gpu_batch_settings_install_properties (object_class);
+  gst_gpu_selection_install_properties (object_class, FIRST_SELECTION_ID);
 
   gst_element_class_set_static_metadata (element_class, "GPU video to batched tensor",
       "Filter/Converter/Video/Hardware",
@@ -516,8 +454,8 @@ static void
 gst_gpu_batch_init (GstGpuBatch *self)
 {
   gst_gpu_binding_init (&self->binding, GST_ELEMENT (self));
-  gst_gpu_selection_init (&self->selection, self, PROP_SELECTION);
-  gst_gpu_settings_init (&self->settings);
+  gst_gpu_selection_init (&self->selection, self, FIRST_SELECTION_ID);
+  gst_gpu_batch_settings_init (&self->settings);
   self->packer.binding = &self->binding;
   self->timeline.owner = &self->parent;
   self->frames = g_array_new (FALSE, FALSE, sizeof (GstGpuBatchFrame));

@@ -1,2 +1,2 @@
-plugin_sources += files('gpubatch.c', 'packer.c', 'pad.c', 'timeline.c')
+plugin_sources += files('batch-settings.c', 'gpubatch.c', 'packer.c', 'pad.c', 'timeline.c')
 elements += ['gpubatch']

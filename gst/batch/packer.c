@@ -3,8 +3,6 @@
 
 #include "packer.h"
 
-#include "common/converter.h"
-
 /* This many tensors share one upload of a frame, and are in memory at once. */
 #define TENSORS_AT_ONCE 4
 

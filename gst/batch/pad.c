@@ -110,9 +110,7 @@ gst_gpu_batch_pad_handle_event (GstGpuBatchPad *pad, GstEvent *event)
   gst_event_parse_caps (event, &caps);
   gboolean usable = gst_gpu_image_info_from_caps (&pad->info, caps, NULL);
   gst_caps_replace (&pad->caps, usable ? caps : NULL);
-  pad->mixed_fields =
-      g_strcmp0 (gst_structure_get_string (gst_caps_get_structure (caps, 0), "interlace-mode"),
-          "mixed") == 0;
+  pad->mixed_fields = gst_gpu_caps_mix_fields (caps);
   return usable;
 }
 
@@ -147,19 +145,6 @@ answer_caps (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
   return TRUE;
 }
 
-static gboolean
-propose_allocation (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
-{
-  g_autoptr (GError) error = NULL;
-
-  if (!gst_gpu_worker_propose_allocation (binding->worker, query, &error)) {
-    GST_WARNING_OBJECT (pad, "no pool to offer: %s", error->message);
-    return FALSE;
-  }
-  gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  return TRUE;
-}
-
 gboolean
 gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
 {
@@ -169,12 +154,13 @@ gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *
     return TRUE;
   if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS)
     return answer_caps (pad, binding, query);
-  /* Both ask for upstream's buffers back. */
-  if ((type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION) && !gst_gpu_binding_drain (binding))
+  if (!gst_gpu_binding_drain_for_query (binding, query))
     return FALSE;
-  if (type == GST_QUERY_ALLOCATION)
-    return propose_allocation (pad, binding, query);
-  return gst_pad_query_default (GST_PAD (pad), GST_OBJECT (binding->element), query);
+  if (type != GST_QUERY_ALLOCATION)
+    return gst_pad_query_default (GST_PAD (pad), GST_OBJECT (binding->element), query);
+
+  gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  return gst_gpu_binding_propose_allocation (binding, query);
 }
 
 /* Gives the running times between which the buffer shows. Fails if it is outside the segment. */

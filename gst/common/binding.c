@@ -255,6 +255,27 @@ gst_gpu_binding_map_input (
 }
 
 gboolean
+gst_gpu_get_visible_part (
+    GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error)
+{
+  const GstVideoCropMeta *meta = gst_buffer_get_video_crop_meta (buffer);
+  guint width = info->width, height = info->height;
+
+  *part = (GstVideoRectangle){ 0, 0, info->width, info->height };
+  if (!meta)
+    return TRUE;
+  if (meta->x >= width || meta->y >= height || meta->width == 0 || meta->height == 0) {
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
+        "the buffer's crop meta, %ux%u at %u,%u, shows nothing of the %ux%u frame", meta->width,
+        meta->height, meta->x, meta->y, width, height);
+    return FALSE;
+  }
+  *part = (GstVideoRectangle){ (gint) meta->x, (gint) meta->y,
+    (gint) MIN (meta->width, width - meta->x), (gint) MIN (meta->height, height - meta->y) };
+  return TRUE;
+}
+
+gboolean
 gst_gpu_binding_drain (GstGpuBinding *binding)
 {
   GError *error = NULL;
@@ -311,6 +332,42 @@ post_error (GstElement *element, const GError *error)
 
   gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code, g_strdup (error->message),
       NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+gboolean
+gst_gpu_binding_drain_for_query (GstGpuBinding *binding, GstQuery *query)
+{
+  GstQueryType type = GST_QUERY_TYPE (query);
+
+  return (type != GST_QUERY_DRAIN && type != GST_QUERY_ALLOCATION) ||
+      gst_gpu_binding_drain (binding);
+}
+
+gboolean
+gst_gpu_binding_propose_allocation (GstGpuBinding *binding, GstQuery *query)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (gst_gpu_worker_propose_allocation (binding->worker, query, &error))
+    return TRUE;
+  GST_WARNING_OBJECT (binding->element, "no pool to offer: %s", error->message);
+  return FALSE;
+}
+
+GstBufferPool *
+gst_gpu_binding_decide_allocation (GstGpuBinding *binding, GstQuery *query)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  GError *error = NULL;
+
+  if (gst_gpu_worker_decide_allocation (binding->worker, query, &error)) {
+    /* Activated here, where a failure's cause can still be told. */
+    gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+    if (gst_buffer_pool_set_active (pool, TRUE))
+      return g_steal_pointer (&pool);
+  }
+  gst_gpu_binding_fail (binding, error);
+  return NULL;
 }
 
 GstFlowReturn

@@ -61,6 +61,10 @@ gboolean gst_gpu_binding_takes_cuda (GstGpuBinding *binding);
 GstGpuImage *gst_gpu_binding_map_input (
     GstGpuBinding *binding, GstBuffer *buffer, const GstGpuImageInfo *info, GError **error);
 
+/* The part of a frame of `info`'s size that its crop meta shows, or all of it. */
+gboolean gst_gpu_get_visible_part (
+    GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error);
+
 /* Waits for the device and lets go of upstream's buffers. A failure is posted. */
 gboolean gst_gpu_binding_drain (GstGpuBinding *binding);
 
@@ -70,6 +74,16 @@ gboolean gst_gpu_binding_flush (GstGpuBinding *binding);
 /* Whether an error of the device has been posted. No frame may pass then, until a flush: upstream
  * may have pushed one that it could not write. */
 gboolean gst_gpu_binding_has_failed (GstGpuBinding *binding);
+
+/* Does that if a query from upstream asks for its buffers back. */
+gboolean gst_gpu_binding_drain_for_query (GstGpuBinding *binding, GstQuery *query);
+
+/* Offers a pool to upstream. */
+gboolean gst_gpu_binding_propose_allocation (GstGpuBinding *binding, GstQuery *query);
+
+/* Chooses the output's pool from downstream's answer, and returns a reference to it, active. A
+ * failure is posted. */
+GstBufferPool *gst_gpu_binding_decide_allocation (GstGpuBinding *binding, GstQuery *query);
 
 /* Posts a library error on the bus, with its message as the text, and frees it; NULL stands for a
  * pool's failure. Of the device's errors only a stream's first is posted. Returns GST_FLOW_ERROR.

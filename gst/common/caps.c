@@ -165,6 +165,14 @@ gst_gpu_structure_get_field_order (const GstStructure *structure)
   return name ? gst_video_field_order_from_string (name) : GST_VIDEO_FIELD_ORDER_UNKNOWN;
 }
 
+gboolean
+gst_gpu_caps_mix_fields (const GstCaps *caps)
+{
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+
+  return g_strcmp0 (gst_structure_get_string (structure, "interlace-mode"), "mixed") == 0;
+}
+
 static gboolean
 peer_takes_our_memory (GstPad *src_pad)
 {

@@ -34,6 +34,9 @@ gboolean gst_gpu_caps_is_cuda (const GstCaps *caps);
 /* Unknown unless the structure states one order. */
 GstVideoFieldOrder gst_gpu_structure_get_field_order (const GstStructure *structure);
 
+/* Whether under these fixed caps each buffer's flags say if it is interlaced. */
+gboolean gst_gpu_caps_mix_fields (const GstCaps *caps);
+
 /* Takes what `src_pad` could send, and keeps the kind of memory that suits its peer: CUDAMemory if
  * the peer names it, unless the peer takes anything or is one of our elements. */
 GstCaps *gst_gpu_caps_choose_memory (GstCaps *caps, GstPad *src_pad);

@@ -56,8 +56,4 @@ typedef struct
 
 GType gst_gpu_converter_get_type (void);
 
-/* The part of a frame of `info`'s size that its crop meta shows, or all of it. */
-gboolean gst_gpu_get_visible_part (
-    GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConverter, gst_object_unref)

@@ -106,9 +106,7 @@ gst_gpu_filter_set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output
     GST_WARNING_OBJECT (self, "unusable caps: %s", error->message);
     return FALSE;
   }
-  self->mixed_fields =
-      g_strcmp0 (gst_structure_get_string (gst_caps_get_structure (input, 0), "interlace-mode"),
-          "mixed") == 0;
+  self->mixed_fields = gst_gpu_caps_mix_fields (input);
   self->same_memory = gst_gpu_caps_is_cuda (input) == gst_gpu_caps_is_cuda (output);
   self->field_order = self->in_info.interleaved
       ? gst_gpu_structure_get_field_order (gst_caps_get_structure (input, 0))
@@ -159,34 +157,22 @@ static gboolean
 gst_gpu_filter_propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
-  g_autoptr (GError) error = NULL;
 
   if (!PARENT_CLASS->propose_allocation (base, decided, query))
     return FALSE;
   /* In passthrough, downstream has answered. */
   self->proposed |= decided != NULL;
-  if (!decided || gst_gpu_worker_propose_allocation (self->binding.worker, query, &error))
-    return TRUE;
-  GST_WARNING_OBJECT (self, "no pool to offer: %s", error->message);
-  return FALSE;
+  return !decided || gst_gpu_binding_propose_allocation (&self->binding, query);
 }
 
 static gboolean
 gst_gpu_filter_decide_allocation (GstBaseTransform *base, GstQuery *query)
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
-  g_autoptr (GstBufferPool) pool = NULL;
-  GError *error = NULL;
 
   self->peer_takes_strides = gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  if (gst_gpu_worker_decide_allocation (self->binding.worker, query, &error)) {
-    /* Activated here, where a failure's cause can still be told. */
-    gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
-    if (gst_buffer_pool_set_active (pool, TRUE))
-      return TRUE;
-  }
-  gst_gpu_binding_fail (&self->binding, error);
-  return FALSE;
+  g_autoptr (GstBufferPool) pool = gst_gpu_binding_decide_allocation (&self->binding, query);
+  return pool != NULL;
 }
 
 static gboolean
@@ -199,11 +185,7 @@ gst_gpu_filter_query (GstBaseTransform *base, GstPadDirection direction, GstQuer
   /* Unlike events, queries reach a pad that is inactive, when the device may be closed. */
   if (GST_QUERY_IS_SERIALIZED (query) && GST_PAD_IS_FLUSHING (base->sinkpad))
     return FALSE;
-  /* Both ask for upstream's buffers back. */
-  if (direction == GST_PAD_SINK &&
-      (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN ||
-          GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION) &&
-      !gst_gpu_binding_drain (&self->binding))
+  if (direction == GST_PAD_SINK && !gst_gpu_binding_drain_for_query (&self->binding, query))
     return FALSE;
   return PARENT_CLASS->query (base, direction, query);
 }

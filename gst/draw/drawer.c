@@ -4,7 +4,6 @@
 #include "drawer.h"
 
 #include "common/caps.h"
-#include "common/converter.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstGpuDrawer, gst_gpu_drawer, GST_TYPE_GPU_FILTER)
 
