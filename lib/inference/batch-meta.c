@@ -4,7 +4,6 @@
 #include "meta/geometry.h"
 
 #include <gst/gpu/gpu-batch.h>
-#include <string.h>
 
 /* In a slot's structure. */
 #define N_FIELDS 7
@@ -38,23 +37,11 @@ void
 gst_gpu_batch_slot_set_frame (
     GstGpuBatchSlot *slot, GstBuffer *frame, const GstGpuGeometry *geometry)
 {
-  gdouble earlier[9];
-
   g_return_if_fail (slot && GST_IS_BUFFER (frame) && geometry);
 
   slot->valid = TRUE;
   slot->pts = GST_BUFFER_PTS (frame);
-  if (!gst_gpu_buffer_get_geometry (frame, &slot->source_width, &slot->source_height, earlier)) {
-    slot->source_width = geometry->source_width;
-    slot->source_height = geometry->source_height;
-    memcpy (slot->matrix, geometry->matrix, sizeof slot->matrix);
-    return;
-  }
-  for (gsize i = 0; i < 9; i++) {
-    const gdouble *row = &geometry->matrix[i / 3 * 3], *column = &earlier[i % 3];
-
-    slot->matrix[i] = row[0] * column[0] + row[1] * column[3] + row[2] * column[6];
-  }
+  gst_gpu_geometry_trace (geometry, frame, &slot->source_width, &slot->source_height, slot->matrix);
 }
 
 /**
@@ -73,14 +60,11 @@ gboolean
 gst_gpu_batch_slot_map_box_to_source (
     const GstGpuBatchSlot *slot, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2)
 {
-  g_return_val_if_fail (slot, FALSE);
+  g_return_val_if_fail (slot && x1 && y1 && x2 && y2, FALSE);
 
-  g_autoptr (GstBuffer) stand_in = gst_buffer_new ();
-  GstGpuGeometry geometry = { slot->source_width, slot->source_height };
-
-  memcpy (geometry.matrix, slot->matrix, sizeof geometry.matrix);
-  gst_gpu_geometry_attach (&geometry, stand_in, stand_in);
-  return slot->valid && gst_gpu_buffer_map_box_to_source (stand_in, x1, y1, x2, y2);
+  return slot->valid &&
+      gst_gpu_matrix_map_box_back (
+          slot->matrix, slot->source_width, slot->source_height, x1, y1, x2, y2);
 }
 
 static gpointer
@@ -119,59 +103,33 @@ new_fields (const GstGpuBatchSlot *slot)
       "pad", G_TYPE_INT, slot->pad,
       "pts", G_TYPE_UINT64, slot->pts,
       "object-id", G_TYPE_INT, slot->object_id,
-      "source-width", G_TYPE_INT, slot->source_width,
-      "source-height", G_TYPE_INT, slot->source_height,
       NULL);
   /* clang-format on */
-  GValue matrix = G_VALUE_INIT;
 
-  gst_value_array_init (&matrix, G_N_ELEMENTS (slot->matrix));
-  for (gsize i = 0; i < G_N_ELEMENTS (slot->matrix); i++) {
-    GValue number = G_VALUE_INIT;
-
-    g_value_set_double (g_value_init (&number, G_TYPE_DOUBLE), slot->matrix[i]);
-    gst_value_array_append_and_take_value (&matrix, &number);
-  }
-  gst_structure_take_value (fields, "matrix", &matrix);
+  gst_gpu_structure_set_geometry (fields, slot->source_width, slot->source_height, slot->matrix);
   return fields;
-}
-
-static const GValue *
-get_array (const GstStructure *fields, const gchar *name)
-{
-  const GValue *array = gst_structure_get_value (fields, name);
-
-  return array && GST_VALUE_HOLDS_ARRAY (array) ? array : NULL;
 }
 
 static const GValue *
 get_slots (GstBuffer *buffer)
 {
   GstMeta *meta = get_meta (buffer);
+  const GValue *slots = meta
+      ? gst_structure_get_value (gst_custom_meta_get_structure ((GstCustomMeta *) meta), "slots")
+      : NULL;
 
-  return meta ? get_array (gst_custom_meta_get_structure ((GstCustomMeta *) meta), "slots") : NULL;
+  return slots && GST_VALUE_HOLDS_ARRAY (slots) ? slots : NULL;
 }
 
 static gboolean
 read_fields (const GstStructure *fields, GstGpuBatchSlot *slot)
 {
-  const GValue *matrix = get_array (fields, "matrix");
-
-  if (!matrix || gst_value_array_get_size (matrix) != G_N_ELEMENTS (slot->matrix))
-    return FALSE;
-  for (guint i = 0; i < G_N_ELEMENTS (slot->matrix); i++) {
-    const GValue *number = gst_value_array_get_value (matrix, i);
-
-    if (!G_VALUE_HOLDS_DOUBLE (number))
-      return FALSE;
-    slot->matrix[i] = g_value_get_double (number);
-  }
   return gst_structure_get_boolean (fields, "valid", &slot->valid) &&
       gst_structure_get_int (fields, "pad", &slot->pad) &&
       gst_structure_get_uint64 (fields, "pts", &slot->pts) &&
       gst_structure_get_int (fields, "object-id", &slot->object_id) &&
-      gst_structure_get_int (fields, "source-width", &slot->source_width) &&
-      gst_structure_get_int (fields, "source-height", &slot->source_height);
+      gst_gpu_structure_get_geometry (
+          fields, &slot->source_width, &slot->source_height, slot->matrix);
 }
 
 static const GstStructure *

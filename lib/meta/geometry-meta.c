@@ -4,12 +4,12 @@
 #include "geometry.h"
 
 #include <math.h>
+#include <string.h>
 
-static void
-add_meta (GstBuffer *buffer, gint source_width, gint source_height, const gdouble matrix[9])
+void
+gst_gpu_structure_set_geometry (
+    GstStructure *fields, gint source_width, gint source_height, const gdouble matrix[9])
 {
-  GstMeta *meta = gst_buffer_add_meta (buffer, gst_gpu_geometry_meta_get_info (), NULL);
-  GstStructure *fields = gst_custom_meta_get_structure ((GstCustomMeta *) meta);
   GValue array = G_VALUE_INIT;
 
   gst_value_array_init (&array, 9);
@@ -24,10 +24,10 @@ add_meta (GstBuffer *buffer, gint source_width, gint source_height, const gdoubl
   gst_structure_take_value (fields, "matrix", &array);
 }
 
-static gboolean
-read_meta (GstCustomMeta *meta, gint *source_width, gint *source_height, gdouble matrix[9])
+gboolean
+gst_gpu_structure_get_geometry (
+    const GstStructure *fields, gint *source_width, gint *source_height, gdouble matrix[9])
 {
-  const GstStructure *fields = gst_custom_meta_get_structure (meta);
   const GValue *array = gst_structure_get_value (fields, "matrix");
 
   if (!array || !GST_VALUE_HOLDS_ARRAY (array) || gst_value_array_get_size (array) != 9)
@@ -41,6 +41,15 @@ read_meta (GstCustomMeta *meta, gint *source_width, gint *source_height, gdouble
   }
   return gst_structure_get_int (fields, "source-width", source_width) &&
       gst_structure_get_int (fields, "source-height", source_height);
+}
+
+static void
+add_meta (GstBuffer *buffer, gint source_width, gint source_height, const gdouble matrix[9])
+{
+  GstMeta *meta = gst_buffer_add_meta (buffer, gst_gpu_geometry_meta_get_info (), NULL);
+
+  gst_gpu_structure_set_geometry (
+      gst_custom_meta_get_structure ((GstCustomMeta *) meta), source_width, source_height, matrix);
 }
 
 /* A stock scaler does not say where its borders are, so the meta survives only where it has none.
@@ -63,7 +72,8 @@ transform_meta (GstBuffer *destination, GstCustomMeta *meta, GstBuffer *source, 
   gint width, height;
   gdouble matrix[9];
 
-  if (!read_meta (meta, &width, &height, matrix))
+  if (!gst_gpu_structure_get_geometry (
+          gst_custom_meta_get_structure (meta), &width, &height, matrix))
     return FALSE;
   if (!GST_META_TRANSFORM_IS_COPY (type) &&
       !(GST_VIDEO_META_TRANSFORM_IS_SCALE (type) &&
@@ -124,17 +134,26 @@ gst_gpu_geometry_detach (GstBuffer *buffer)
 }
 
 void
+gst_gpu_geometry_trace (const GstGpuGeometry *geometry, GstBuffer *source, gint *source_width,
+    gint *source_height, gdouble matrix[9])
+{
+  if (gst_gpu_buffer_get_geometry (source, source_width, source_height, matrix)) {
+    gst_gpu_matrix_multiply (matrix, geometry->matrix, matrix);
+    return;
+  }
+  *source_width = geometry->source_width;
+  *source_height = geometry->source_height;
+  memcpy (matrix, geometry->matrix, sizeof geometry->matrix);
+}
+
+void
 gst_gpu_geometry_attach (const GstGpuGeometry *geometry, GstBuffer *destination, GstBuffer *source)
 {
   gint width, height;
   gdouble matrix[9];
 
-  if (gst_gpu_buffer_get_geometry (source, &width, &height, matrix)) {
-    gst_gpu_matrix_multiply (matrix, geometry->matrix, matrix);
-    set_meta (destination, width, height, matrix);
-  } else {
-    set_meta (destination, geometry->source_width, geometry->source_height, geometry->matrix);
-  }
+  gst_gpu_geometry_trace (geometry, source, &width, &height, matrix);
+  set_meta (destination, width, height, matrix);
 }
 
 /**
@@ -153,7 +172,9 @@ gst_gpu_buffer_get_geometry (
   g_return_val_if_fail (GST_IS_BUFFER (buffer) && source_width && source_height && matrix, FALSE);
 
   GstMeta *meta = gst_buffer_get_meta (buffer, gst_gpu_geometry_meta_get_info ()->api);
-  return meta && read_meta ((GstCustomMeta *) meta, source_width, source_height, matrix);
+  return meta &&
+      gst_gpu_structure_get_geometry (gst_custom_meta_get_structure ((GstCustomMeta *) meta),
+          source_width, source_height, matrix);
 }
 
 /**
@@ -172,18 +193,11 @@ gboolean
 gst_gpu_buffer_map_box_to_source (
     GstBuffer *buffer, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2)
 {
-  gdouble matrix[9], inverse[9];
+  gdouble matrix[9];
   gint width, height;
 
   g_return_val_if_fail (GST_IS_BUFFER (buffer) && x1 && y1 && x2 && y2, FALSE);
 
-  GstGpuBox box = { *x1, *y1, *x2, *y2 };
-  if (!gst_gpu_buffer_get_geometry (buffer, &width, &height, matrix) ||
-      !gst_gpu_matrix_invert (inverse, matrix) || !gst_gpu_matrix_map_box (inverse, &box))
-    return FALSE;
-  *x1 = CLAMP (box.x1, 0, width);
-  *y1 = CLAMP (box.y1, 0, height);
-  *x2 = CLAMP (box.x2, 0, width);
-  *y2 = CLAMP (box.y2, 0, height);
-  return TRUE;
+  return gst_gpu_buffer_get_geometry (buffer, &width, &height, matrix) &&
+      gst_gpu_matrix_map_box_back (matrix, width, height, x1, y1, x2, y2);
 }

@@ -85,13 +85,29 @@ map_outline (const gdouble matrix[9], gdouble points[][2], gint count, GstGpuBox
   return TRUE;
 }
 
-gboolean
-gst_gpu_matrix_map_box (const gdouble matrix[9], GstGpuBox *box)
+static gboolean
+map_box (const gdouble matrix[9], GstGpuBox *box)
 {
   gdouble corners[4][2] = { { box->x1, box->y1 }, { box->x2, box->y1 }, { box->x2, box->y2 },
     { box->x1, box->y2 } };
 
   return map_outline (matrix, corners, 4, box);
+}
+
+gboolean
+gst_gpu_matrix_map_box_back (const gdouble matrix[9], gint source_width, gint source_height,
+    gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2)
+{
+  GstGpuBox box = { *x1, *y1, *x2, *y2 };
+  gdouble inverse[9];
+
+  if (!gst_gpu_matrix_invert (inverse, matrix) || !map_box (inverse, &box))
+    return FALSE;
+  *x1 = CLAMP (box.x1, 0, source_width);
+  *y1 = CLAMP (box.y1, 0, source_height);
+  *x2 = CLAMP (box.x2, 0, source_width);
+  *y2 = CLAMP (box.y2, 0, source_height);
+  return TRUE;
 }
 
 G_STATIC_ASSERT (sizeof (GstGpuBend) <= sizeof (((GstGpuGeometry *) NULL)->_lens));
@@ -140,7 +156,7 @@ gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *box)
   gdouble points[4 * EDGE_POINTS][2];
 
   if (bend.kind == GPU_BEND_NONE)
-    return gst_gpu_matrix_map_box (geometry->matrix, box);
+    return map_box (geometry->matrix, box);
 
   gdouble innermost[2] = { CLAMP (bend.center[0], box->x1, box->x2),
     CLAMP (bend.center[1], box->y1, box->y2) };

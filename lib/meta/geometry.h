@@ -11,6 +11,10 @@
 void gst_gpu_matrix_multiply (gdouble result[9], const gdouble second[9], const gdouble first[9]);
 gboolean gst_gpu_matrix_invert (gdouble inverse[9], const gdouble m[9]);
 
+/* Takes a box back through a matrix, and clamps it to the source. Fails if it has no source. */
+gboolean gst_gpu_matrix_map_box_back (const gdouble matrix[9], gint source_width,
+    gint source_height, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2);
+
 /* The lens that is undone before the geometry's matrix applies. */
 void gst_gpu_geometry_set_bend (GstGpuGeometry *geometry, const GstGpuBend *bend);
 GstGpuBend gst_gpu_geometry_get_bend (const GstGpuGeometry *geometry);
@@ -21,8 +25,7 @@ typedef struct
   gdouble x1, y1, x2, y2;
 } GstGpuBox;
 
-/* These replace a box with the bounds of where it goes, and fail if none of it can be seen. */
-gboolean gst_gpu_matrix_map_box (const gdouble matrix[9], GstGpuBox *box);
+/* Replaces a source box with the bounds of where it goes. Fails if none of it can be seen. */
 gboolean gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *box);
 
 /* Clips an output box to the picture and rounds it. Fails if it lies wholly outside. */
@@ -33,7 +36,18 @@ gboolean gst_gpu_geometry_clip_box (
 gboolean gst_gpu_geometry_move_object (const GstGpuGeometry *geometry, gdouble x, gdouble y,
     gdouble width, gdouble height, GstVideoRectangle *rectangle);
 
-/* Attaches the geometry to `destination`, after whatever the meta on `source` tells. */
+/* The three fields that the geometry meta and a batch's slots both have. */
+void gst_gpu_structure_set_geometry (
+    GstStructure *fields, gint source_width, gint source_height, const gdouble matrix[9]);
+gboolean gst_gpu_structure_get_geometry (
+    const GstStructure *fields, gint *source_width, gint *source_height, gdouble matrix[9]);
+
+/* Gives the way from the first source frame: whatever the meta on `source` tells, then `geometry`.
+ */
+void gst_gpu_geometry_trace (const GstGpuGeometry *geometry, GstBuffer *source, gint *source_width,
+    gint *source_height, gdouble matrix[9]);
+
+/* Attaches that to `destination`. */
 void gst_gpu_geometry_attach (
     const GstGpuGeometry *geometry, GstBuffer *destination, GstBuffer *source);
 
