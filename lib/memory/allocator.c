@@ -322,20 +322,9 @@ gst_gpu_allocator_alloc (GstGpuAllocator *allocator, gsize size, GError **error)
   return allocate (allocator, size, &(GstAllocationParams){ 0 }, error);
 }
 
-/**
- * gst_gpu_allocator_take_error:
- * @allocator: an allocator
- *
- * Tells why a call that has no #GError last failed: an allocation by a pool, or a map or a copy of
- * the allocator's memory. To hear of it at once, connect to the allocator's signal `error`.
- *
- * Returns: (transfer full) (nullable): the error, which the allocator then forgets
- */
 GError *
 gst_gpu_allocator_take_error (GstGpuAllocator *allocator)
 {
-  g_return_val_if_fail (GST_IS_GPU_ALLOCATOR (allocator), NULL);
-
   GST_OBJECT_LOCK (allocator);
   GError *error = g_steal_pointer (&allocator->error);
   GST_OBJECT_UNLOCK (allocator);

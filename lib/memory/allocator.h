@@ -12,6 +12,9 @@ GstGpuStorage *gst_gpu_memory_get_storage (GstMemory *memory);
 
 GstGpuTransfers *gst_gpu_allocator_get_transfers (GstGpuAllocator *allocator);
 
+/* Returns the last error that the signal `error` carried, or NULL, and forgets it. */
+GError *gst_gpu_allocator_take_error (GstGpuAllocator *allocator);
+
 /* Takes a storage that has room for `size` bytes with the prefix and the padding. */
 GstMemory *gst_gpu_memory_new (GstGpuAllocator *allocator, GstGpuStorage *storage, gsize size,
     const GstAllocationParams *params);

@@ -33,6 +33,9 @@ typedef enum
  * Makes memory that travels under plain caps. A CPU map waits for the device and downloads, and
  * gst_gpu_worker_map() uploads, each only if its side is stale. Freed memory is kept for the next
  * allocation of its size. The memory stays valid on any thread until its last reference is gone.
+ *
+ * Its signal `error` carries the #GError of a call that has none: an allocation by a pool, or a map
+ * or a copy of its memory. It is emitted on that call's thread, before the call returns.
  */
 #define GST_TYPE_GPU_ALLOCATOR (gst_gpu_allocator_get_type ())
 GST_GPU_API
@@ -47,9 +50,6 @@ GstMemory *gst_gpu_allocator_alloc (GstGpuAllocator *allocator, gsize size, GErr
 GST_GPU_API
 GstMemory *gst_gpu_allocator_wrap (GstGpuAllocator *allocator, gpointer handle, gsize size,
     GstGpuEvent *ready, gpointer user_data, GDestroyNotify notify, GError **error);
-
-GST_GPU_API
-GError *gst_gpu_allocator_take_error (GstGpuAllocator *allocator);
 
 GST_GPU_API
 GstGpuContext *gst_gpu_memory_get_context (GstMemory *memory);
