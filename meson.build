@@ -50,24 +50,8 @@ if system_links
     install_symlink(typelib, install_dir: gir_dep.get_variable('typelibdir'),
       pointing_to: libdir / 'girepository-1.0' / typelib)
   endif
+  meson.add_install_script('tools/post-install.sh')
 endif
-
-search_paths = []
-if not (found_as_it_is or system_links)
-  search_paths += [
-    'GST_PLUGIN_PATH=' + plugin_dir,
-    'PATH=' + prefix / get_option('bindir'),
-    'PKG_CONFIG_PATH=' + libdir / 'pkgconfig',
-    'LD_LIBRARY_PATH=' + libdir,
-  ]
-  if have_introspection
-    search_paths += [
-      'GI_TYPELIB_PATH=' + libdir / 'girepository-1.0',
-      'PYTHONPATH=' + prefix / python_dir,
-    ]
-  endif
-endif
-meson.add_install_script('tools/post-install.sh', search_paths)
 
 summary({
   'CUDA': have_cuda,
@@ -76,3 +60,15 @@ summary({
   'Analytics meta': gst_analytics_dep.found(),
   'Introspection': have_introspection,
 }, bool_yn: true)
+
+if not (found_as_it_is or system_links or meson.is_subproject())
+  summary('GST_PLUGIN_PATH', plugin_dir, section: 'After installing, set')
+  summary({
+    'PATH': prefix / get_option('bindir'),
+    'PKG_CONFIG_PATH': libdir / 'pkgconfig',
+    'LD_LIBRARY_PATH': libdir,
+  } + (not have_introspection ? {} : {
+    'GI_TYPELIB_PATH': libdir / 'girepository-1.0',
+    'PYTHONPATH': prefix / python_dir,
+  }), section: 'For gpu-info and your own programs, add to')
+endif

@@ -26,15 +26,23 @@ clone() { rm -rf gst-gpu && git clone -q --depth 1 "file://$source_dir" gst-gpu;
 # Unoptimised and without CUDA, which the packages have, to be quick.
 install_with_meson() {
   clone && meson setup gst-gpu/build gst-gpu --prefix="$folder/prefix" --buildtype=plain \
-    -Dcuda=disabled -Dtests=disabled -Dexamples=disabled &&
-    meson install -C gst-gpu/build | tee install.log && rm -rf gst-gpu
+    -Dcuda=disabled -Dtests=disabled -Dexamples=disabled | tee setup.log &&
+    meson install -C gst-gpu/build && rm -rf gst-gpu
 }
 
-# The environment is what the installation told its user to set.
+# follow_advice PATTERN: extends the variables as `meson setup` told its user to.
+follow_advice() {
+  local name value
+
+  while read -r name value; do
+    export "$name=$value${!name:+:${!name}}"
+  done < <(sed -En "s/^ +($1) *: /\1 /p" setup.log)
+}
+
 use_prefix() {
-  eval "$(grep '^  export GST_PLUGIN_PATH=' install.log)"
+  follow_advice GST_PLUGIN_PATH
   gst-inspect-1.0 gpu | grep "Filename *$folder/prefix/" || return
-  eval "$(grep '^  export ' install.log)"
+  follow_advice '[A-Z_]*PATH'
   "$source_dir/tools/check-installed.sh"
 }
 
