@@ -22,6 +22,14 @@ typedef struct GPU_ALIGNED
   float greatest;
 } GpuSampleType;
 
+/* Where the samples of a component lie. The first is at `offset`; all three are in bytes. */
+typedef struct GPU_ALIGNED
+{
+  gpu_long offset;
+  int x_step;
+  int y_step;
+} GpuAddress;
+
 /* Two affine maps with a clamp between them. Each row has three factors and then an offset. */
 typedef struct GPU_ALIGNED
 {

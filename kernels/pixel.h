@@ -6,6 +6,9 @@
 #include "kernels/pixel-params.h"
 #include "kernels/shim.h"
 
+#define GPU_SOURCE GPU_GLOBAL const uchar *GPU_RESTRICT
+#define GPU_DESTINATION GPU_GLOBAL uchar *GPU_RESTRICT
+
 GPU_FUNCTION float
 gpu_load_sample (GPU_GLOBAL const uchar *address, GpuSampleType sample)
 {

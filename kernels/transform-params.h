@@ -50,14 +50,6 @@ typedef struct GPU_ALIGNED
 
 typedef struct GPU_ALIGNED
 {
-  /* In bytes. */
-  gpu_long offset;
-  int x_step;
-  int y_step;
-} GpuAddress;
-
-typedef struct GPU_ALIGNED
-{
   GpuAddress address;
   GpuAxis x;
   GpuAxis y;

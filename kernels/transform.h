@@ -6,8 +6,6 @@
 #include "kernels/pixel.h"
 #include "kernels/transform-params.h"
 
-#define GPU_SOURCE GPU_GLOBAL const uchar *GPU_RESTRICT
-#define GPU_DESTINATION GPU_GLOBAL uchar *GPU_RESTRICT
 #define GPU_PLAN GPU_GLOBAL const int *GPU_RESTRICT
 #define GPU_JOB GPU_GLOBAL const GpuJob *GPU_RESTRICT
 

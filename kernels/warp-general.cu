@@ -7,13 +7,13 @@
  * Chroma and fields have no sample at the frame's edge, so they follow the frame's share and not
  * their own taps', or a warp that moves nothing would show the border. */
 GPU_FUNCTION float
-resample (GPU_WARP_SOURCE source, const GpuWarp *warp, int c, Point p, int parity, float share,
+resample (GPU_SOURCE source, const GpuWarp *warp, int c, Point p, int parity, float share,
     int n_taps, bool chroma)
 {
   const GpuWarpGrid *grid = &warp->grids[c == 1 || c == 2];
   const GpuSampleType bytes = { GPU_UINT8 };
   bool repeat = chroma || grid->subsampled || warp->fields;
-  GpuWarpPlane plane = warp->inputs[c];
+  GpuAddress plane = warp->inputs[c];
   float row = place (grid, 1, p.y);
   int rows = grid->size[1];
 
@@ -35,8 +35,7 @@ resample (GPU_WARP_SOURCE source, const GpuWarp *warp, int c, Point p, int parit
 }
 
 GPU_FUNCTION void
-make_sample (
-    GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const GpuWarp *warp, int n_taps)
+make_sample (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *warp, int n_taps)
 {
   bool chroma = GPU_GROUP_Y >= warp->second_job;
   GpuWarpJob job = warp->jobs[0];

@@ -28,14 +28,6 @@ typedef struct GPU_ALIGNED
   float k[8];
 } GpuWarpMap;
 
-/* Where the samples of a component lie. The first is at `offset`; all three are in bytes. */
-typedef struct GPU_ALIGNED
-{
-  gpu_long offset;
-  int x_step;
-  int y_step;
-} GpuWarpPlane;
-
 /* The usable samples of a plane. A position of the map lies at position * scale + shift in them. */
 typedef struct GPU_ALIGNED
 {
@@ -66,8 +58,8 @@ typedef struct GPU_ALIGNED
   GpuWarpJob jobs[2];
   /* Of components 0 and 3, and of components 1 and 2. */
   GpuWarpGrid grids[2];
-  GpuWarpPlane inputs[4];
-  GpuWarpPlane outputs[4];
+  GpuAddress inputs[4];
+  GpuAddress outputs[4];
   GpuSampleType input_type;
   GpuSampleType output_type;
   GpuColorMap color;

@@ -72,8 +72,7 @@ blend_words (const GpuWarp *warp, Spot spot, const uint *taps)
 
 /* Pixels are aligned words on both sides, and the first planes tell where. */
 GPU_FUNCTION void
-warp_words_item (
-    GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const GpuWarp *warp, bool lens)
+warp_words_item (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *warp, bool lens)
 {
   const GpuWarpJob *job = &warp->jobs[0];
   const GpuWarpGrid *grid = &warp->grids[0];
@@ -125,10 +124,10 @@ warp_words_item (
 }
 
 GPU_FUNCTION uchar
-blend_bytes (GPU_WARP_SOURCE first, int x_step, int y_step, Spot spot)
+blend_bytes (GPU_SOURCE first, int x_step, int y_step, Spot spot)
 {
-  GPU_WARP_SOURCE above = first + (spot.y * y_step + spot.x * x_step);
-  GPU_WARP_SOURCE below = above + y_step;
+  GPU_SOURCE above = first + (spot.y * y_step + spot.x * x_step);
+  GPU_SOURCE below = above + y_step;
   uint upper = above[0] * (ONE - spot.right) + above[x_step] * spot.right;
   uint lower = below[0] * (ONE - spot.right) + below[x_step] * spot.right;
 
@@ -137,8 +136,8 @@ blend_bytes (GPU_WARP_SOURCE first, int x_step, int y_step, Spot spot)
 
 /* One sample of each of a job's components, where taps may be outside. */
 GPU_FUNCTION void
-warp_bytes_edge (GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const GpuWarp *warp,
-    bool chroma, int x, int y, bool lens)
+warp_bytes_edge (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *warp, bool chroma,
+    int x, int y, bool lens)
 {
   const GpuWarpJob *job = &warp->jobs[chroma];
   const GpuWarpGrid *grid = &warp->grids[chroma];
@@ -165,8 +164,8 @@ warp_bytes_edge (GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const
 
 /* Each output component comes from the same input component, and a job's share their grid. */
 GPU_FUNCTION void
-warp_bytes_job (GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const GpuWarp *warp,
-    bool chroma, bool lens)
+warp_bytes_job (
+    GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *warp, bool chroma, bool lens)
 {
   const GpuWarpJob *job = &warp->jobs[chroma];
   int x = GPU_GROUP_X * GPU_WARP_WIDTH + GPU_ITEM_X;
@@ -188,7 +187,7 @@ warp_bytes_job (GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const 
   GPU_UNROLL
   for (int c = chroma; c < 3; c++) {
     if (job->output_mask & (1 << c)) {
-      GpuWarpPlane in = warp->inputs[c], out = warp->outputs[c];
+      GpuAddress in = warp->inputs[c], out = warp->outputs[c];
       GPU_GLOBAL uchar *first = locate (destination, out, x, y);
       uchar values[GPU_WARP_ROWS];
 
@@ -203,8 +202,7 @@ warp_bytes_job (GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const 
 }
 
 GPU_FUNCTION void
-warp_bytes_item (
-    GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const GpuWarp *warp, bool lens)
+warp_bytes_item (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *warp, bool lens)
 {
   if (GPU_GROUP_Y < warp->second_job)
     warp_bytes_job (destination, source, warp, false, lens);

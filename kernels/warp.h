@@ -6,11 +6,9 @@
 #include "kernels/pixel.h"
 #include "kernels/warp-params.h"
 
-#define GPU_WARP_SOURCE GPU_GLOBAL const uchar *GPU_RESTRICT
-#define GPU_WARP_DESTINATION GPU_GLOBAL uchar *GPU_RESTRICT
 #define GPU_WARP_KERNEL(name) \
   GPU_KERNEL (GPU_WARP_WIDTH, GPU_WARP_HEIGHT) \
-  void name (GPU_WARP_DESTINATION destination, GPU_WARP_SOURCE source, const GpuWarp warp)
+  void name (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp warp)
 
 /* Far from any frame. */
 #define NOWHERE (-1e5f)
@@ -148,14 +146,14 @@ cover (const GpuWarpGrid *frame, Point p, int n_taps, bool chroma)
 /* Taps outside the plane `repeat` its edge, or else add nothing. A sample that has no weight is
  * left out, since it may be NaN. */
 GPU_FUNCTION float
-gather (GPU_WARP_SOURCE source, GpuWarpPlane plane, GpuSampleType type, Taps x, Taps y, int n_taps,
+gather (GPU_SOURCE source, GpuAddress plane, GpuSampleType type, Taps x, Taps y, int n_taps,
     bool repeat)
 {
   float sum = 0.0f;
 
   _Pragma ("unroll 2") for (int j = 0; j < n_taps; j++)
   {
-    GPU_WARP_SOURCE row =
+    GPU_SOURCE row =
         source + plane.offset + (gpu_long) min (max (y.first + j, 0), y.size - 1) * plane.y_step;
     float row_weight = repeat || is_inside (y, j) ? get_weight (y, n_taps, j) : 0.0f;
 
@@ -172,7 +170,7 @@ gather (GPU_WARP_SOURCE source, GpuWarpPlane plane, GpuSampleType type, Taps x, 
 }
 
 GPU_FUNCTION GPU_GLOBAL uchar *
-locate (GPU_GLOBAL uchar *destination, GpuWarpPlane plane, int x, int y)
+locate (GPU_GLOBAL uchar *destination, GpuAddress plane, int x, int y)
 {
   return destination + plane.offset + (gpu_long) y * plane.y_step + x * plane.x_step;
 }

@@ -8,6 +8,15 @@
 /* Fewer rows than this cannot give both fields a row of chroma. */
 #define LEAST_INTERLEAVED_ROWS 4
 
+GpuAddress
+gst_gpu_get_address (const GstGpuImageInfo *info, gint component)
+{
+  const GstGpuComponent *layout = &info->format->components[component];
+
+  return (GpuAddress){ (gpu_long) (info->offset[layout->plane] + layout->offset), layout->step,
+    info->stride[layout->plane] };
+}
+
 GstGpuSiting
 gst_gpu_get_siting (const GstGpuImageInfo *info, gint component, gint axis)
 {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/image-info.h"
+#include "kernels/pixel-params.h"
 
 /* How a plane's samples lie along an axis. */
 typedef struct
@@ -13,6 +14,8 @@ typedef struct
   /* Whether a subsampled sample lies on the first of its two pixels, not between them. */
   gboolean cosited;
 } GstGpuSiting;
+
+GpuAddress gst_gpu_get_address (const GstGpuImageInfo *info, gint component);
 
 /* Axis 0 is x, and 1 is y. */
 GstGpuSiting gst_gpu_get_siting (const GstGpuImageInfo *info, gint component, gint axis);

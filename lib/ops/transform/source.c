@@ -1,4 +1,4 @@
-/* Where a source's samples are, and how wide the loads of them may be.
+/* How wide the loads of a source's samples may be.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "source.h"
@@ -18,13 +18,4 @@ gst_gpu_source_has_units (const GstGpuPlanSource *source, gsize unit)
       return FALSE;
   }
   return TRUE;
-}
-
-GpuAddress
-gst_gpu_get_address (const GstGpuImageInfo *info, gint component)
-{
-  const GstGpuComponent *layout = &info->format->components[component];
-
-  return (GpuAddress){ (gpu_long) (info->offset[layout->plane] + layout->offset), layout->step,
-    info->stride[layout->plane] };
 }

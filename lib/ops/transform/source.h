@@ -4,7 +4,6 @@
 #pragma once
 
 #include "core/image-info.h"
-#include "kernels/transform-params.h"
 
 /* What goes into a slot. A format of NULL means nothing. */
 typedef struct
@@ -17,5 +16,3 @@ typedef struct
 
 /* Whether every row can be read in aligned units of that many bytes, without leaving the buffer. */
 gboolean gst_gpu_source_has_units (const GstGpuPlanSource *source, gsize unit);
-
-GpuAddress gst_gpu_get_address (const GstGpuImageInfo *info, gint component);

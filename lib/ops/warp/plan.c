@@ -31,15 +31,15 @@ get_site (const GstGpuImageInfo *info, gint component, gint axis)
 }
 
 /* From the sample that holds the pixel at `x`, `y`. */
-static GpuWarpPlane
+static GpuAddress
 get_plane (const GstGpuImageInfo *info, gint component, gint x, gint y)
 {
   const GstGpuComponent *layout = &info->format->components[component];
-  gint stride = info->stride[layout->plane];
+  GpuAddress address = gst_gpu_get_address (info, component);
 
-  return (GpuWarpPlane){ (gpu_long) info->offset[layout->plane] + layout->offset +
-        (gpu_long) (y >> layout->sub_y) * stride + (x >> layout->sub_x) * layout->step,
-    layout->step, stride };
+  address.offset +=
+      (gpu_long) (y >> layout->sub_y) * address.y_step + (x >> layout->sub_x) * address.x_step;
+  return address;
 }
 
 /* The output pixel that shows the middle of the source, or the nearest to it. Counting from there
