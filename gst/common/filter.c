@@ -34,10 +34,8 @@ gst_gpu_filter_finalize (GObject *object)
 static GstStateChangeReturn
 gst_gpu_filter_change_state (GstElement *element, GstStateChange transition)
 {
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
     GST_GPU_FILTER (element)->proposed = FALSE;
-    gst_gpu_filter_mark_changed (GST_GPU_FILTER (element));
-  }
   return gst_gpu_binding_change_state (
       &GST_GPU_FILTER (element)->binding, gst_gpu_filter_parent_class, transition);
 }
@@ -197,6 +195,13 @@ gst_gpu_filter_mark_changed (GstGpuFilter *filter)
 }
 
 static gboolean
+gst_gpu_filter_start (GstBaseTransform *base)
+{
+  gst_gpu_filter_mark_changed (GST_GPU_FILTER (base));
+  return TRUE;
+}
+
+static gboolean
 update (GstGpuFilter *self)
 {
   GError *error = NULL;
@@ -313,6 +318,7 @@ gst_gpu_filter_class_init (GstGpuFilterClass *klass)
 
   GST_ELEMENT_CLASS (klass)->change_state = gst_gpu_filter_change_state;
 
+  base_class->start = gst_gpu_filter_start;
   base_class->transform_caps = gst_gpu_filter_transform_caps;
   base_class->accept_caps = gst_gpu_filter_accept_caps;
   base_class->fixate_caps = gst_gpu_filter_fixate_caps;

@@ -16,7 +16,8 @@
   G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_GPU_FILTER, GstGpuFilterClass)
 
 /* Looks after the device, the memory features, the pools and draining. A subclass sees plain caps,
- * and implements GstBaseTransform's `transform`, which leaves the metas to it. */
+ * and implements GstBaseTransform's `transform`, which leaves the metas to it. Its `start` must
+ * chain up. */
 typedef struct
 {
   GstBaseTransform parent;

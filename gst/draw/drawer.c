@@ -113,7 +113,7 @@ gst_gpu_drawer_start (GstBaseTransform *base)
   self->list = gst_gpu_draw_list_new (stream);
   self->cropper = gst_gpu_transform_new (stream);
   self->unapplied = G_MAXUINT32;
-  return TRUE;
+  return PARENT_CLASS->start (base);
 }
 
 static gboolean

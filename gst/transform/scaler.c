@@ -188,7 +188,7 @@ static gboolean
 gst_gpu_scaler_start (GstBaseTransform *base)
 {
   GST_GPU_SCALER (base)->orientation = (GstGpuOrientation){ 0 };
-  return TRUE;
+  return GST_BASE_TRANSFORM_CLASS (gst_gpu_scaler_parent_class)->start (base);
 }
 
 static gboolean
