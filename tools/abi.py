@@ -19,7 +19,7 @@ INCLUDE = ROOT / "lib/include"
 LIST = ROOT / "lib/abi.txt"
 
 HEADING = [
-    "# What applications are linked against, on 64-bit systems. Once released, a line never changes",
+    "# What applications link against, on 64-bit systems. Once released, a line never changes",
     "# or goes. After adding to the API, run tools/abi.py --update LIBRARY PLUGIN.",
 ]
 PLUGIN_EXPORTS = ["gst_plugin_gpu_get_desc", "gst_plugin_gpu_register"]
