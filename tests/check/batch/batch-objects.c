@@ -78,6 +78,21 @@ test_no_objects (void)
   g_assert_cmpuint (test_stats (test_child (pipeline, "batch"), "launches"), ==, 0);
 }
 
+/* Each width needs a filter of its own, of about 100 KiB. */
+static void
+test_too_many_filters (void)
+{
+  g_autoptr (TestElement) pipeline = batcher_new ("source=regions batch-size=4000", 1, FALSE);
+  TestVideo video = test_video ("GRAY8", 16384, 2);
+  GstBuffer *frame = numbered_frame (&video, 0);
+
+  for (gint i = 0; i < 4000; i++)
+    add_object (frame, i, "car", 1, (RefRect){ 0, 0, 16384 - i, 2 });
+  test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  batcher_push_buffer (pipeline, 0, &video, frame);
+  test_expect_error (pipeline, "use a smaller batch");
+}
+
 static GstSample *
 detect (GstBuffer *tensor, guint slot, double x1, double y1, double x2, double y2, GError **error)
 {
@@ -205,5 +220,6 @@ test_kept_in_batches (void)
 }
 
 TEST_MAIN ({ "regions", test_regions }, { "no-objects", test_no_objects, TEST_EACH_BACKEND },
+    { "too-many-filters", test_too_many_filters, TEST_EACH_BACKEND },
     { "boxes-back", test_boxes_back, TEST_EACH_BACKEND }, { "kept-video", test_kept_video },
     { "kept-in-batches", test_kept_in_batches })
