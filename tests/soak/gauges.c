@@ -11,10 +11,13 @@
 
 #define MEBIBYTE (1 << 20)
 
+/* A stream's cache of shaped texts is full after about this many frames. */
+#define FRAMES_TO_FILL_CACHES 5000
+
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define FIRST_JUDGED_GAUGE GAUGE_PAGE_LOCKED
+#define IS_SANITIZED TRUE
 #else
-#define FIRST_JUDGED_GAUGE GAUGE_HOST
+#define IS_SANITIZED FALSE
 #endif
 
 /* A pool makes its last buffer only once the threads' timing asks for it, which may be late. So
@@ -85,13 +88,16 @@ gauges_print (const Gauges *gauges)
 }
 
 void
-gauges_assert_level (const Gauges *gauges, guint n_streams)
+gauges_assert_level (const Gauges *gauges, guint n_streams, guint frames_of_a_stream)
 {
-  g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_PAGE_LOCKED], >, 0);
-  if (FIRST_JUDGED_GAUGE != GAUGE_HOST)
-    test_note ("the sanitizer's own memory hides the host's level");
+  gboolean judges_host = !IS_SANITIZED && frames_of_a_stream / 2 >= FRAMES_TO_FILL_CACHES;
 
-  for (int gauge = FIRST_JUDGED_GAUGE; gauge < N_GAUGES; gauge++) {
+  g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_PAGE_LOCKED], >, 0);
+  if (!judges_host)
+    test_note ("host memory is not judged: that takes %d frames in each stream, and no sanitizer",
+        2 * FRAMES_TO_FILL_CACHES);
+
+  for (int gauge = judges_host ? GAUGE_HOST : GAUGE_HOST + 1; gauge < N_GAUGES; gauge++) {
     gint64 allowed = scales[gauge].allowance + n_streams * scales[gauge].allowance_for_a_stream;
     gint64 halves[2] = { 0 };
 

@@ -9,31 +9,43 @@
 #include <stdlib.h>
 
 #define POLL_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+#define LAST_PERIOD (GAUGES_N_PERIODS - 1)
 
 static int n_streams = 64;
 static int n_frames = 1000000;
 
-/* Returns the number of frames that came out. */
+/* A stream's frames up to the end of a period. */
 static guint
-watch (GPtrArray *streams, Gauges *gauges)
+count_frames (guint stream, guint period)
+{
+  return ((guint) n_frames + stream) / n_streams * (period + 1) / GAUGES_N_PERIODS;
+}
+
+/* All streams do their share of a period before any begins the next, or a late starter's first
+ * allocations would look like growth. Returns how many frames have come out so far. */
+static guint
+run_period (GPtrArray *streams, Gauges *gauges, guint period)
 {
   gint64 last_progress = g_get_monotonic_time ();
   guint checked = 0;
 
-  for (guint n_ended = 0; n_ended < streams->len; g_usleep (POLL_INTERVAL)) {
+  for (guint i = 0; i < streams->len; i++)
+    stream_allow (streams->pdata[i], count_frames (i, period));
+
+  for (gboolean busy = TRUE; busy;) {
     guint before = checked;
 
-    checked = n_ended = 0;
+    g_usleep (POLL_INTERVAL);
+    checked = 0;
+    busy = FALSE;
     for (guint i = 0; i < streams->len; i++) {
       gboolean ended;
+      guint count = stream_poll (streams->pdata[i], &ended);
 
-      checked += stream_poll (streams->pdata[i], &ended);
-      n_ended += ended;
+      checked += count;
+      busy |= !ended && (count < count_frames (i, period) || period == LAST_PERIOD);
     }
-    /* Each period that has been touched since the last look. */
-    for (guint period = before * (guint64) GAUGES_N_PERIODS / (n_frames + 1);
-         period <= checked * (guint64) GAUGES_N_PERIODS / (n_frames + 1); period++)
-      gauges_read (gauges, period);
+    gauges_read (gauges, period);
 
     if (checked > before)
       last_progress = g_get_monotonic_time ();
@@ -50,17 +62,19 @@ test_soak (void)
   Gauges gauges = { test_gpu_device () };
   LedgerBalance before = ledger_get_balance ();
   gint64 start = g_get_monotonic_time ();
+  guint checked = 0;
 
   for (int i = 0; i < n_streams; i++)
-    g_ptr_array_add (streams, stream_new (i, (n_frames + i) / n_streams));
-  guint checked = watch (streams, &gauges);
+    g_ptr_array_add (streams, stream_new (i, count_frames (i, LAST_PERIOD)));
+  for (guint period = 0; period < GAUGES_N_PERIODS; period++)
+    checked = run_period (streams, &gauges, period);
   test_note ("%u of %d frames in %d streams came out right and in order, in %.1f s", checked,
       n_frames, n_streams, (double) (g_get_monotonic_time () - start) / G_TIME_SPAN_SECOND);
   gauges_print (&gauges);
 
   g_assert_cmpuint (checked, ==, n_frames);
   g_ptr_array_foreach (streams, (GFunc) (GCallback) stream_assert_counts, NULL);
-  gauges_assert_level (&gauges, n_streams);
+  gauges_assert_level (&gauges, n_streams, n_frames / n_streams);
 
   /* The context keeps its programs and some events. */
   g_ptr_array_set_size (streams, 0);
@@ -91,10 +105,10 @@ main (int argc, char **argv)
     g_printerr ("%s\n", error->message);
     return EXIT_FAILURE;
   }
-  if (n_streams < 1 || n_streams > STREAM_MOST_STREAMS || n_frames < n_streams ||
+  if (n_streams < 1 || n_streams > STREAM_MOST_STREAMS || n_frames / n_streams < GAUGES_N_PERIODS ||
       n_frames / n_streams >= STREAM_MOST_FRAMES) {
-    g_printerr ("There must be 1 to %d streams, each of 1 to %d frames\n", STREAM_MOST_STREAMS,
-        STREAM_MOST_FRAMES - 1);
+    g_printerr ("There must be 1 to %d streams, each of %d to %d frames\n", STREAM_MOST_STREAMS,
+        GAUGES_N_PERIODS, STREAM_MOST_FRAMES - 1);
     return EXIT_FAILURE;
   }
 

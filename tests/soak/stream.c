@@ -49,6 +49,10 @@ struct _Stream
   GRand *random;
   gboolean ended;
 
+  GMutex lock;
+  GCond raised;
+  guint allowed;
+
   /* Changed atomically. */
   guint checked;
   /* As the first frame had it. */
@@ -119,6 +123,11 @@ fill_frame (GstVideoFrame *frame, guint number, gpointer data)
 {
   Stream *self = data;
 
+  g_mutex_lock (&self->lock);
+  while (number >= self->allowed)
+    g_cond_wait (&self->raised, &self->lock);
+  g_mutex_unlock (&self->lock);
+
   paint_bars (frame, get_code (self, number));
   add_objects (self, frame->buffer, number);
   set_caption (self, number);
@@ -188,6 +197,8 @@ stream_new (guint id, guint n_frames)
 {
   Stream *self = g_new0 (Stream, 1);
 
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->raised);
   self->id = id;
   self->n_frames = n_frames;
   self->random = g_rand_new_with_seed (test_random_int (0, G_MAXINT - 1));
@@ -207,7 +218,18 @@ stream_free (Stream *stream)
 {
   test_element_free (stream->pipeline);
   g_rand_free (stream->random);
+  g_mutex_clear (&stream->lock);
+  g_cond_clear (&stream->raised);
   g_free (stream);
+}
+
+void
+stream_allow (Stream *stream, guint n_frames)
+{
+  g_mutex_lock (&stream->lock);
+  stream->allowed = n_frames;
+  g_cond_signal (&stream->raised);
+  g_mutex_unlock (&stream->lock);
 }
 
 guint

@@ -11,10 +11,12 @@
 
 typedef struct _Stream Stream;
 
-/* Starts playing. */
+/* Starts playing, with no frame allowed yet. */
 Stream *stream_new (guint id, guint n_frames);
 void stream_free (Stream *stream);
 
+/* Lets the source go on until it has sent this many frames in all. */
+void stream_allow (Stream *stream, guint n_frames);
 /* How many frames have come out right. A wrong one, or a bus error, fails the test. */
 guint stream_poll (Stream *stream, gboolean *ended);
 /* Fails the test unless every element has counted each frame. */
