@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-/* GstAggregator bounds a queue by time alone, so frames without any would pile up for ever. */
+/* GstAggregator bounds a queue by time alone, so frames whose time is missing or stands still would
+ * pile up for ever. */
 #define MOST_UNTIMED_BUFFERS 16
 
 /* A query that a pad sends through its own queue, to wait until that is empty. */
@@ -20,10 +21,12 @@ static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstGpuBatchPad *self = (GstGpuBatchPad *) pad;
+  gboolean advances = GST_BUFFER_PTS_IS_VALID (buffer) ? GST_BUFFER_PTS (buffer) > self->last_pts
+                                                       : GST_BUFFER_DURATION_IS_VALID (buffer);
 
+  self->last_pts = GST_BUFFER_PTS (buffer);
   /* A serialized query returns once the queue is empty or flushing. */
-  if (!GST_BUFFER_DURATION_IS_VALID (buffer) && !GST_BUFFER_PTS_IS_VALID (buffer) &&
-      g_atomic_int_get (&self->backlog) >= MOST_UNTIMED_BUFFERS) {
+  if (!advances && g_atomic_int_get (&self->backlog) >= MOST_UNTIMED_BUFFERS) {
     g_autoptr (GstQuery) query =
         gst_query_new_custom (QUERY_EMPTY, gst_structure_new_empty ("empty"));
 

@@ -20,6 +20,8 @@ struct _GstGpuBatchPad
   GstPadChainFunction enqueue;
   /* How many buffers wait in its queue, changed atomically. */
   gint backlog;
+  /* Upstream's thread's. */
+  GstClockTime last_pts;
 
   /* The aggregating thread's: what holds for the buffer at the head of the queue. */
   GstCaps *caps;
