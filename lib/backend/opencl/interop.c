@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "context.h"
+#include "memory.h"
 
 /* Reads a property of an object into a variable. */
 #define GET(error, name, object, what, variable) \
@@ -119,7 +120,6 @@ static gboolean
 copy_texture (gpointer context, gpointer stream, gpointer texture, gboolean to_texture,
     const GstGpuRows *place, gsize row_size, gsize rows, GError **error)
 {
-  const GstGpuDriver *driver = &gst_gpu_opencl_driver;
   size_t region[3] = { 0, 0, 1 }, pixel_size;
 
   if (!check_memory (context, texture, CL_MEM_OBJECT_IMAGE2D, error) ||
@@ -138,14 +138,14 @@ copy_texture (gpointer context, gpointer stream, gpointer texture, gboolean to_t
   /* OpenCL's copies of images know no stride. */
   GstGpuBlock block = { .kind = GST_GPU_BLOCK_DEVICE, .size = row_size * rows };
   GstGpuRows dense = { .block = &block, .stride = row_size };
-  if (!driver->block_alloc (context, &block, error))
+  if (!gst_gpu_opencl_block_alloc (context, &block, error))
     return FALSE;
 
-  gboolean ok =
-      (!to_texture || driver->copy (context, stream, &dense, place, row_size, rows, error)) &&
+  gboolean ok = (!to_texture ||
+                    gst_gpu_opencl_copy (context, stream, &dense, place, row_size, rows, error)) &&
       copy_dense (stream, texture, to_texture, &dense, region, error) &&
-      (to_texture || driver->copy (context, stream, place, &dense, row_size, rows, error));
-  driver->block_free (context, &block);
+      (to_texture || gst_gpu_opencl_copy (context, stream, place, &dense, row_size, rows, error));
+  gst_gpu_opencl_block_free (context, &block);
   return ok;
 }
 
