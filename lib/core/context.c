@@ -7,6 +7,7 @@
 #include "debug.h"
 #include "fence.h"
 #include "program.h"
+#include "object.h"
 
 #define DEFAULT_POOL_LIMIT ((gsize) 256 << 20)
 
@@ -17,7 +18,7 @@ static GSList *default_contexts;
 /* A GWeakRef for each adopted context. */
 static GSList *adopted_contexts;
 
-G_DEFINE_TYPE (GstGpuContext, gst_gpu_context, GST_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuContext, gst_gpu_context, GST_TYPE_OBJECT)
 
 static void
 gst_gpu_context_finalize (GObject *object)
@@ -65,7 +66,7 @@ open_context (GstGpuDevice *device, gpointer native, GError **error)
   if (!gst_gpu_device_check_compatible (device, error))
     return NULL;
 
-  g_autoptr (GstGpuContext) self = gst_object_ref_sink (g_object_new (GST_TYPE_GPU_CONTEXT, NULL));
+  g_autoptr (GstGpuContext) self = gst_object_ref_sink (create_instance ());
   self->device = device;
   self->driver = device->driver;
   self->state = self->driver->context_open (device->description.handle, native, &cause);

@@ -5,6 +5,8 @@
 
 #include "device.h"
 
+#include "object.h"
+
 typedef struct
 {
   const gchar *name;
@@ -30,7 +32,7 @@ static Backend backends[] = {
 #endif
 };
 
-G_DEFINE_TYPE (GstGpuDevice, gst_gpu_device, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuDevice, gst_gpu_device, G_TYPE_OBJECT)
 
 static void
 gst_gpu_device_class_init (GstGpuDeviceClass *klass)
@@ -60,7 +62,7 @@ discover (GstGpuBackend which)
   backend->devices = g_ptr_array_new ();
   backend->platforms = g_ptr_array_new ();
   for (guint i = 0; i < found->len; i++) {
-    GstGpuDevice *device = g_object_new (GST_TYPE_GPU_DEVICE, NULL);
+    GstGpuDevice *device = create_instance ();
 
     device->backend = which;
     device->id = (gint) i;

@@ -19,6 +19,15 @@ copy_info (const GstGpuImageInfo *info)
 
 G_DEFINE_BOXED_TYPE (GstGpuImageInfo, gst_gpu_image_info, copy_info, g_free)
 
+/* No layout that the library makes is larger, so if this fits, no size overflows. It always does
+ * with addresses of 64 bits. */
+static guint64
+count_most_bytes (const GstGpuImageInfo *info)
+{
+  return (guint64) GST_ROUND_UP_128 (info->width) * GST_ROUND_UP_4 (info->height) *
+      sizeof (gfloat[4]) * info->batch;
+}
+
 gboolean
 gst_gpu_image_info_check (const GstGpuImageInfo *info, GError **error)
 {
@@ -32,6 +41,9 @@ gst_gpu_image_info_check (const GstGpuImageInfo *info, GError **error)
         info->height, GST_GPU_MAX_SIZE);
   if (info->batch < 1 || info->batch > G_MAXUINT16)
     return gst_gpu_refuse (error, "a batch of %d is outside 1 to %d", info->batch, G_MAXUINT16);
+  if (count_most_bytes (info) > G_MAXSSIZE)
+    return gst_gpu_refuse (error, "%d of %s %dx%d are too large for this machine's addresses",
+        info->batch, info->format->name, info->width, info->height);
   if (info->par_n < 1 || info->par_d < 1)
     return gst_gpu_refuse (
         error, "the pixel aspect ratio %d/%d is not positive", info->par_n, info->par_d);

@@ -298,9 +298,7 @@ gst_gpu_image_check_stream (GstGpuImage *image, GstGpuStream *stream, GError **e
 {
   if (image->buffer->context == stream->context)
     return TRUE;
-  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-      "the image belongs to another context than the stream");
-  return FALSE;
+  return gst_gpu_refuse (error, "the image belongs to another context than the stream");
 }
 
 /**

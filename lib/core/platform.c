@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "device.h"
+#include "object.h"
 
 struct _GstGpuPlatform
 {
@@ -12,7 +13,7 @@ struct _GstGpuPlatform
   GPtrArray *devices;
 };
 
-G_DEFINE_TYPE (GstGpuPlatform, gst_gpu_platform, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuPlatform, gst_gpu_platform, G_TYPE_OBJECT)
 
 static void
 gst_gpu_platform_class_init (GstGpuPlatformClass *klass)
@@ -35,7 +36,7 @@ gst_gpu_platforms_add_device (GPtrArray *platforms, GstGpuDevice *device)
       device->platform = platform;
   }
   if (!device->platform) {
-    device->platform = g_object_new (GST_TYPE_GPU_PLATFORM, NULL);
+    device->platform = create_instance ();
     device->platform->description = &device->description;
     g_ptr_array_add (platforms, device->platform);
   }

@@ -5,11 +5,12 @@
 
 #include "callback.h"
 #include "fence.h"
+#include "object.h"
 
 /* How long a marker on an idle queue is given to complete. */
 #define MARKER_TIME G_TIME_SPAN_MILLISECOND
 
-G_DEFINE_TYPE (GstGpuStream, gst_gpu_stream, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuStream, gst_gpu_stream, G_TYPE_OBJECT)
 
 static void
 gst_gpu_stream_finalize (GObject *object)
@@ -48,7 +49,7 @@ gst_gpu_stream_init (GstGpuStream *self)
 GstGpuStream *
 gst_gpu_stream_wrap (GstGpuContext *context, gpointer handle)
 {
-  GstGpuStream *self = g_object_new (GST_TYPE_GPU_STREAM, NULL);
+  GstGpuStream *self = create_instance ();
 
   self->context = gst_object_ref (context);
   self->handle = handle;
@@ -248,14 +249,21 @@ gst_gpu_stream_wait_event (GstGpuStream *stream, GstGpuEvent *event, GError **er
 {
   g_return_val_if_fail (GST_IS_GPU_STREAM (stream) && event, FALSE);
 
-  if (event->context != stream->context) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the event belongs to another context than the stream");
-    return FALSE;
-  }
+  if (event->context != stream->context)
+    return gst_gpu_refuse (error, "the event belongs to another context than the stream");
   if (event->stream_id == stream->id || g_atomic_int_get (&event->complete))
     return TRUE;
   return GST_GPU_STREAM_CALL (stream, error, stream_wait_event, event->handle);
+}
+
+GstGpuEvent *
+gst_gpu_stream_seal (GstGpuStream *stream, GError **error)
+{
+  GstGpuEvent *done = gst_gpu_stream_record_event (stream, error);
+
+  if (!done)
+    gst_gpu_stream_wait (stream, NULL);
+  return done;
 }
 
 gboolean

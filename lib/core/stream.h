@@ -68,6 +68,9 @@ gboolean gst_gpu_stream_end_call (
 /* Wraps a native stream of `context`, which must outlive the result. Fences do not cover it. */
 GstGpuStream *gst_gpu_stream_wrap (GstGpuContext *context, gpointer handle);
 
+/* Records the end of what was just queued. If it cannot, nothing is left running unfenced. */
+GstGpuEvent *gst_gpu_stream_seal (GstGpuStream *stream, GError **error);
+
 /* Orders later work on `stream` after what `other` holds now. */
 gboolean gst_gpu_stream_wait_stream (GstGpuStream *stream, GstGpuStream *other, GError **error);
 

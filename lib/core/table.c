@@ -29,11 +29,9 @@ write_pieces (GstGpuTable *table, GstGpuStream *stream, const GstGpuTablePiece *
   if (!gst_gpu_stream_copy (stream, &to, &from, size, 1, error))
     return FALSE;
 
-  slot->copied = gst_gpu_stream_record_event (stream, error);
+  slot->copied = gst_gpu_stream_seal (stream, error);
   if (slot->copied)
     table->size = size;
-  else
-    gst_gpu_stream_wait (stream, NULL);
   return slot->copied != NULL;
 }
 

@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "stream.h"
+#include "object.h"
 
 enum
 {
@@ -20,7 +21,7 @@ struct _GstGpuTimer
   guint n_marks;
 };
 
-G_DEFINE_TYPE (GstGpuTimer, gst_gpu_timer, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuTimer, gst_gpu_timer, G_TYPE_OBJECT)
 
 static void
 gst_gpu_timer_finalize (GObject *object)
@@ -65,7 +66,7 @@ gst_gpu_timer_new (GstGpuStream *stream, GError **error)
   if (!GST_GPU_DRIVER_CALL (stream->context, error, timer->create, &handle))
     return NULL;
 
-  GstGpuTimer *self = g_object_new (GST_TYPE_GPU_TIMER, NULL);
+  GstGpuTimer *self = create_instance ();
   self->stream = g_object_ref (stream);
   self->handle = handle;
   return self;

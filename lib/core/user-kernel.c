@@ -4,6 +4,7 @@
 #include "image.h"
 #include "program.h"
 #include "user-program.h"
+#include "object.h"
 
 #define DEFAULT_GROUP_WIDTH 32
 #define DEFAULT_GROUP_HEIGHT 4
@@ -28,7 +29,7 @@ struct _GstGpuKernel
   GError *mistake;
 };
 
-G_DEFINE_TYPE (GstGpuKernel, gst_gpu_kernel, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuKernel, gst_gpu_kernel, G_TYPE_OBJECT)
 
 static void
 clear_arguments (GstGpuKernel *self)
@@ -87,7 +88,7 @@ gst_gpu_kernel_new (GstGpuProgram *program, const gchar *name, GError **error)
     return NULL;
   }
 
-  GstGpuKernel *self = g_object_new (GST_TYPE_GPU_KERNEL, NULL);
+  GstGpuKernel *self = create_instance ();
   self->program = g_object_ref (program);
   self->name = g_strdup (name);
   self->handle = handle;

@@ -4,10 +4,11 @@
 #include "user-program.h"
 
 #include "fence.h"
+#include "object.h"
 
 #include <string.h>
 
-G_DEFINE_TYPE (GstGpuProgram, gst_gpu_program, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuProgram, gst_gpu_program, G_TYPE_OBJECT)
 
 static void
 gst_gpu_program_finalize (GObject *object)
@@ -87,7 +88,7 @@ gst_gpu_program_new_from_bytes (
   if (!handle)
     return NULL;
 
-  GstGpuProgram *self = g_object_new (GST_TYPE_GPU_PROGRAM, NULL);
+  GstGpuProgram *self = create_instance ();
   self->context = gst_object_ref (context);
   self->handle = handle;
   return self;

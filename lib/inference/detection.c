@@ -36,7 +36,8 @@ G_DEFINE_BOXED_TYPE (
  * @y1: its top edge
  * @x2: its right edge
  * @y2: its bottom edge
- * @label: (nullable): what was found
+ * @label: (nullable): what was found. It becomes a #GQuark, which is never freed, so take labels
+ *   from a fixed set
  * @confidence: how sure the model is; negative if it does not say
  *
  * Returns: (transfer full): a detection

@@ -113,10 +113,8 @@ gst_gpu_loan_begin_on_cuda (
 {
   g_autoptr (GstGpuContext) context = get_cuda_context (buffer);
 
-  if (!context) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "the buffer is not in CUDA memory");
-    return FALSE;
-  }
+  if (!context)
+    return gst_gpu_refuse (error, "the buffer is not in CUDA memory");
 
   /* The borrower's stream is one of the runtime API's, so it belongs to the primary context. */
   g_autoptr (GstGpuContext) primary = gst_gpu_context_get_default (context->device, error);

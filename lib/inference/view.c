@@ -3,8 +3,8 @@
 
 #include "view.h"
 
-#include "core/image-info.h"
-#include "memory/cuda-bridge.h"
+#include "backend/driver.h"
+#include "memory/layout.h"
 
 #include <string.h>
 
@@ -54,21 +54,10 @@ static gboolean
 read_frame (GstSample *sample, GstGpuImageInfo *info, GstVideoRectangle *part, GError **error)
 {
   GstBuffer *buffer = gst_sample_get_buffer (sample);
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
 
-  if (!gst_gpu_image_info_from_caps (info, gst_sample_get_caps (sample), error))
-    return FALSE;
-  if (meta) {
-    memcpy (info->offset, meta->offset, sizeof info->offset);
-    memcpy (info->stride, meta->stride, sizeof info->stride);
-    info->width = crop ? (gint) MIN (meta->width, GST_GPU_MAX_SIZE) : info->width;
-    info->height = crop ? (gint) MIN (meta->height, GST_GPU_MAX_SIZE) : info->height;
-  } else if (gst_memory_is_type (gst_buffer_peek_memory (buffer, 0), "gst.cuda.memory")) {
-    gst_gpu_cuda_memory_get_layout (gst_buffer_peek_memory (buffer, 0), info);
-  }
-  if (!gst_gpu_image_info_check (info, error) ||
-      !gst_gpu_image_info_check_bounds (info, gst_buffer_get_size (buffer), error))
+  if (!gst_gpu_image_info_from_caps (info, gst_sample_get_caps (sample), error) ||
+      !gst_gpu_read_layout (buffer, info, error))
     return FALSE;
   if (!gst_gpu_image_info_is_addressable (info))
     return gst_gpu_refuse (

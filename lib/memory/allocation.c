@@ -23,18 +23,14 @@ read_request (Request *request, GstQuery *query, GError **error)
   GstGpuImageInfo info;
 
   gst_query_parse_allocation (query, &request->caps, &request->need_pool);
-  if (!request->caps) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "the allocation query has no caps");
-    return FALSE;
-  }
+  if (!request->caps)
+    return gst_gpu_refuse (error, "the allocation query has no caps");
   if (!gst_gpu_image_info_from_caps (&info, request->caps, error))
     return FALSE;
-  if (info.size * info.batch > G_MAXUINT) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
+  if (info.size * info.batch > G_MAXUINT)
+    return gst_gpu_refuse (error,
         "a buffer of %" G_GSIZE_FORMAT " bytes is too large: GStreamer's pools end at 4 GiB",
         info.size * info.batch);
-    return FALSE;
-  }
 
   request->size = (guint) (info.size * info.batch);
   request->cuda =

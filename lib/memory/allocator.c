@@ -4,6 +4,7 @@
 #include "allocator.h"
 
 #include "core/debug.h"
+#include "core/object.h"
 
 /* A pool discards buffers whose memory is still shared, and staging has no pool, so freed storage
  * is kept here. The last two are kept whatever their size. */
@@ -41,7 +42,7 @@ struct _GstGpuAllocator
 
 static guint error_signal;
 
-G_DEFINE_TYPE (GstGpuAllocator, gst_gpu_allocator, GST_TYPE_ALLOCATOR)
+GST_GPU_DEFINE_TYPE (GstGpuAllocator, gst_gpu_allocator, GST_TYPE_ALLOCATOR)
 
 static GstGpuStorage *
 remove_spare (GstGpuAllocator *self, guint index)
@@ -290,8 +291,7 @@ gst_gpu_allocator_new (GstGpuContext *context, GstGpuMemoryMode mode, GError **e
 {
   g_return_val_if_fail (GST_IS_GPU_CONTEXT (context), NULL);
 
-  g_autoptr (GstGpuAllocator) self =
-      gst_object_ref_sink (g_object_new (GST_TYPE_GPU_ALLOCATOR, NULL));
+  g_autoptr (GstGpuAllocator) self = gst_object_ref_sink (create_instance ());
   GstGpuDeviceKind kind = gst_gpu_device_get_kind (context->device);
   gboolean shares_memory =
       kind == GST_GPU_DEVICE_KIND_INTEGRATED_GPU || kind == GST_GPU_DEVICE_KIND_CPU;

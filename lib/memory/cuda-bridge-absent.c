@@ -32,7 +32,6 @@ gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context)
 void
 gst_gpu_cuda_memory_get_layout (GstMemory *memory, GstGpuImageInfo *info)
 {
-  g_return_if_reached ();
 }
 
 GstGpuBuffer *

@@ -126,8 +126,10 @@ gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context)
 void
 gst_gpu_cuda_memory_get_layout (GstMemory *memory, GstGpuImageInfo *info)
 {
-  const GstVideoInfo *video = &GST_CUDA_MEMORY_CAST (memory)->info;
+  if (!gst_is_cuda_memory (memory))
+    return;
 
+  const GstVideoInfo *video = &GST_CUDA_MEMORY_CAST (memory)->info;
   memcpy (info->offset, video->offset, sizeof info->offset);
   memcpy (info->stride, video->stride, sizeof info->stride);
 }

@@ -18,7 +18,7 @@ GstContext *gst_gpu_cuda_context_export (GstGpuContext *context);
 /* Whether `memory` is CUDAMemory that `context` can address. */
 gboolean gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context);
 
-/* Gives `info` the layout of such memory, for a buffer that has no video meta. */
+/* If `memory` is CUDAMemory of any context, gives `info` its layout. */
 void gst_gpu_cuda_memory_get_layout (GstMemory *memory, GstGpuImageInfo *info);
 
 /* Maps such a buffer and orders `stream` after the work pending on it. */

@@ -1,10 +1,12 @@
 library_sources += files(
   'allocation.c',
   'allocator.c',
+  'layout.c',
   'pool.c',
   'sharing.c',
   'staging.c',
   'storage.c',
+  'worker-map.c',
   'worker.c',
   'wrap.c',
 )

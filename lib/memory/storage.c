@@ -110,17 +110,6 @@ get_host (GstGpuStorage *self)
   return (self->mirror ? self->mirror : self->device)->block.host;
 }
 
-/* Records the end of what was just queued. If it cannot, nothing is left running unfenced. */
-static GstGpuEvent *
-fence (GstGpuStream *stream, GError **error)
-{
-  GstGpuEvent *done = gst_gpu_stream_record_event (stream, error);
-
-  if (!done)
-    gst_gpu_stream_wait (stream, NULL);
-  return done;
-}
-
 static gboolean
 start_transfer (GstGpuStorage *self, gboolean upload, GError **error)
 {
@@ -133,7 +122,7 @@ start_transfer (GstGpuStorage *self, gboolean upload, GError **error)
           self->size - self->start, 1, error))
     return FALSE;
 
-  g_autoptr (GstGpuEvent) done = fence (stream, error);
+  g_autoptr (GstGpuEvent) done = gst_gpu_stream_seal (stream, error);
   if (!done)
     return FALSE;
 
@@ -158,7 +147,7 @@ clear (GstGpuStorage *self, GError **error)
     return TRUE;
   }
   return gst_gpu_buffer_clear (self->device, self->transfers->upload, error) &&
-      (self->write = fence (self->transfers->upload, error));
+      (self->write = gst_gpu_stream_seal (self->transfers->upload, error));
 }
 
 static GstGpuStorage *
@@ -357,7 +346,7 @@ gst_gpu_storage_copy (
       !gst_gpu_stream_copy (stream, &destination, &source, size, 1, error))
     return FALSE;
 
-  g_autoptr (GstGpuEvent) done = fence (stream, error);
+  g_autoptr (GstGpuEvent) done = gst_gpu_stream_seal (stream, error);
   if (done) {
     gst_gpu_storage_end_device (from, done, FALSE);
     gst_gpu_storage_end_device (to, done, TRUE);

@@ -1,29 +1,15 @@
-/* Maps buffers for the device, and fences them when the work is queued.
+/* A worker's streams and statistics, and the frames that it has in flight.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "worker.h"
 
-#include "cuda-bridge.h"
-#include "staging.h"
+#include "core/object.h"
 
 #include <string.h>
 
-/* Staged rows suit the widest loads, and an ordinary frame is still one dense copy. */
-#define STAGING_ALIGNMENT 16
-
-typedef struct
-{
-  GstGpuImage *image;
-  gboolean write;
-  /* One of these. */
-  GstGpuStorage *storage;
-  GstBuffer *cuda_buffer;
-  GstMapInfo cuda_map;
-} Access;
-
 static GQuark stream_quark;
 
-G_DEFINE_TYPE (GstGpuWorker, gst_gpu_worker, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuWorker, gst_gpu_worker, G_TYPE_OBJECT)
 
 static void
 gst_gpu_worker_finalize (GObject *object)
@@ -55,7 +41,7 @@ gst_gpu_worker_class_init (GstGpuWorkerClass *klass)
 static void
 gst_gpu_worker_init (GstGpuWorker *self)
 {
-  self->accesses = g_array_new (FALSE, FALSE, sizeof (Access));
+  self->accesses = g_array_new (FALSE, FALSE, sizeof (GstGpuAccess));
   self->holding = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
   self->held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
 }
@@ -73,7 +59,7 @@ gst_gpu_worker_new (GstGpuContext *context, GstGpuMemoryMode mode, GError **erro
 {
   g_return_val_if_fail (GST_IS_GPU_CONTEXT (context), NULL);
 
-  g_autoptr (GstGpuWorker) self = g_object_new (GST_TYPE_GPU_WORKER, NULL);
+  g_autoptr (GstGpuWorker) self = create_instance ();
   self->context = context;
   if (!(self->stream = self->streams[0] = gst_gpu_stream_new (context, error)) ||
       !(self->streams[1] = gst_gpu_stream_new (context, error)) ||
@@ -193,207 +179,6 @@ gst_gpu_worker_get_stats (GstGpuWorker *worker)
   /* clang-format on */
 }
 
-/**
- * gst_gpu_worker_can_reach:
- * @worker: a worker
- * @buffer: a buffer
- *
- * Returns: whether the buffer is one memory, a #GstGpuAllocator's or CUDAMemory, of the worker's
- * context. The device works on those in place; any other is read through a copy.
- */
-gboolean
-gst_gpu_worker_can_reach (GstGpuWorker *worker, GstBuffer *buffer)
-{
-  g_return_val_if_fail (GST_IS_GPU_WORKER (worker) && GST_IS_BUFFER (buffer), FALSE);
-
-  if (gst_buffer_n_memory (buffer) != 1)
-    return FALSE;
-  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
-  return gst_gpu_memory_get_context (memory) == worker->context ||
-      gst_gpu_cuda_memory_is_in (memory, worker->context);
-}
-
-static gboolean
-read_video_meta (GstGpuImageInfo *info, const GstVideoMeta *meta, gboolean cropped, GError **error)
-{
-  GstVideoFormat format = info->format->video_format;
-
-  /* Under a crop meta the caps have the crop's size, and the video meta the frame's. */
-  if (cropped) {
-    info->width = (gint) MIN (meta->width, G_MAXINT);
-    info->height = (gint) MIN (meta->height, G_MAXINT);
-  }
-  if ((format != GST_VIDEO_FORMAT_UNKNOWN && meta->format != format) ||
-      meta->n_planes < info->format->n_planes || meta->width < (guint) info->width ||
-      meta->height < (guint) info->height) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the buffer's video meta has %u planes of %s %ux%u, and its caps say %s %dx%d",
-        meta->n_planes, meta->format ? gst_video_format_to_string (meta->format) : "unknown",
-        meta->width, meta->height, info->format->name, info->width, info->height);
-    return FALSE;
-  }
-  memcpy (info->offset, meta->offset, info->format->n_planes * sizeof *info->offset);
-  memcpy (info->stride, meta->stride, info->format->n_planes * sizeof *info->stride);
-  return TRUE;
-}
-
-static gboolean
-map_storage (GstGpuWorker *self, Access *access, GstMemory *memory, const GstGpuImageInfo *info,
-    GError **error)
-{
-  access->storage = gst_gpu_memory_get_storage (memory);
-
-  GstGpuBuffer *buffer = gst_gpu_storage_begin_device (
-      access->storage, self->stream, access->write, &self->uploads, error);
-  if (buffer)
-    access->image = gst_gpu_image_new_in_buffer (buffer, info);
-  return buffer != NULL;
-}
-
-static gboolean
-map_own (
-    GstGpuWorker *self, Access *access, GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
-{
-  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
-  gsize offset = memory->offset;
-
-  /* A writable buffer may still share its memory, with another branch of a tee for one. */
-  if (access->write && (!gst_memory_is_writable (memory) || GST_MEMORY_IS_READONLY (memory))) {
-    g_autoptr (GstMemory) copy =
-        gst_gpu_allocator_alloc (self->allocator, offset + memory->size, error);
-
-    if (!copy ||
-        !gst_gpu_storage_copy (gst_gpu_memory_get_storage (copy),
-            gst_gpu_memory_get_storage (memory), 0, copy->size, error))
-      return FALSE;
-    gst_memory_resize (copy, (gssize) offset, memory->size);
-    memory = g_steal_pointer (&copy);
-    gst_buffer_replace_memory (buffer, 0, memory);
-  }
-  return map_storage (self, access, memory, info, error);
-}
-
-static gboolean
-map_cuda (GstGpuWorker *self, Access *access, GstBuffer *buffer, const GstGpuImageInfo *info,
-    GError **error)
-{
-  g_autoptr (GstGpuBuffer) device =
-      gst_gpu_cuda_memory_begin (buffer, self->stream, access->write, &access->cuda_map, error);
-
-  if (!device)
-    return FALSE;
-  access->cuda_buffer = buffer;
-  access->image = gst_gpu_image_new_in_buffer (device, info);
-  /* Only a reference to the buffer stops its pool from issuing the memory again. */
-  if (!access->write)
-    g_ptr_array_add (self->holding, gst_buffer_ref (buffer));
-  return TRUE;
-}
-
-static gboolean
-map_copy (GstGpuWorker *self, Access *access, GstBuffer *buffer, const GstGpuImageInfo *info,
-    GError **error)
-{
-  GstGpuImageInfo staged = *info;
-
-  if (access->write || info->batch > 1) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the device cannot address the buffer, so it can only read one picture from it");
-    return FALSE;
-  }
-
-  gst_gpu_image_info_pack (&staged, STAGING_ALIGNMENT);
-  GstMemory *memory = gst_gpu_allocator_alloc (self->allocator, staged.size, error);
-  if (!memory)
-    return FALSE;
-  /* Held so that the next frame is staged elsewhere while this one is on the bus. */
-  g_ptr_array_add (self->holding, memory);
-
-  guint8 *data = gst_gpu_storage_begin_host (gst_gpu_memory_get_storage (memory), TRUE, error);
-  if (!data || !gst_gpu_stage_rows (data, &staged, buffer, info, &self->staging_threads, error))
-    return FALSE;
-  if (gst_gpu_allocator_get_transfers (self->allocator)->mapped)
-    g_atomic_pointer_add (&self->uploads, 1);
-  return map_storage (self, access, memory, &staged, error);
-}
-
-static gboolean
-map_buffer (
-    GstGpuWorker *self, Access *access, GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
-{
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  GstMemory *memory =
-      gst_gpu_worker_can_reach (self, buffer) ? gst_buffer_peek_memory (buffer, 0) : NULL;
-  gboolean cuda = memory && !gst_gpu_memory_get_storage (memory);
-
-  if (meta && !read_video_meta (info, meta, gst_buffer_get_video_crop_meta (buffer) != NULL, error))
-    return FALSE;
-  if (!meta && cuda)
-    gst_gpu_cuda_memory_get_layout (memory, info);
-  if (!gst_gpu_image_info_check (info, error) ||
-      !gst_gpu_image_info_check_bounds (info, gst_buffer_get_size (buffer), error))
-    return FALSE;
-
-  GstGpuImageInfo in_storage = *info;
-  for (guint p = 0; memory && !cuda && p < info->format->n_planes; p++)
-    in_storage.offset[p] += memory->offset;
-
-  if (!memory || !gst_gpu_image_info_is_addressable (&in_storage))
-    return map_copy (self, access, buffer, info, error);
-  return cuda ? map_cuda (self, access, buffer, info, error)
-              : map_own (self, access, buffer, &in_storage, error);
-}
-
-/**
- * gst_gpu_worker_map:
- * @worker: a worker
- * @buffer: a buffer, which the caller keeps until it has submitted
- * @info: what the buffer's caps describe; a #GstVideoMeta overrides the layout
- * @flags: %GST_MAP_READ, or with %GST_MAP_WRITE for a writable buffer that the worker can reach
- * @error: why not, such as a buffer that is too short
- *
- * Gives the buffer's pixels as an image for work on the worker's stream, after uploading them if
- * need be. The host does not wait. If the buffer has a #GstVideoCropMeta, the image is the whole
- * frame. Memory that is shared with another buffer is copied before it is written.
- *
- * Returns: (transfer none): the image, valid until gst_gpu_worker_submit(), or %NULL
- */
-GstGpuImage *
-gst_gpu_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const GstGpuImageInfo *info,
-    GstMapFlags flags, GError **error)
-{
-  g_return_val_if_fail (GST_IS_GPU_WORKER (worker) && GST_IS_BUFFER (buffer), NULL);
-  g_return_val_if_fail (info && info->format, NULL);
-  g_return_val_if_fail (!(flags & GST_MAP_WRITE) || gst_buffer_is_writable (buffer), NULL);
-
-  Access access = { .write = (flags & GST_MAP_WRITE) != 0 };
-  GstGpuImageInfo layout = *info;
-  if (!map_buffer (worker, &access, buffer, &layout, error))
-    return NULL;
-  g_array_append_val (worker->accesses, access);
-  return access.image;
-}
-
-/* With no `done`, nothing is running any more. */
-static gboolean
-end_accesses (GstGpuWorker *self, GstGpuEvent *done, GError **error)
-{
-  gboolean ok = TRUE;
-
-  for (guint i = 0; i < self->accesses->len; i++) {
-    Access *access = &g_array_index (self->accesses, Access, i);
-
-    if (access->cuda_buffer)
-      ok &=
-          gst_gpu_cuda_memory_end (access->cuda_buffer, &access->cuda_map, done, ok ? error : NULL);
-    else if (done)
-      gst_gpu_storage_end_device (access->storage, done, access->write);
-    gst_gpu_image_unref (access->image);
-  }
-  g_array_set_size (self->accesses, 0);
-  return ok;
-}
-
 /* Waits for the oldest `count` frames, and forgets them. Only each stream's last needs a call. */
 static gboolean
 retire (GstGpuWorker *self, guint count, GError **error)
@@ -440,14 +225,13 @@ gst_gpu_worker_submit (GstGpuWorker *worker, GError **error)
 {
   g_return_val_if_fail (GST_IS_GPU_WORKER (worker), FALSE);
 
-  GstGpuEvent *done = gst_gpu_stream_record_event (worker->stream, error);
+  GstGpuEvent *done = gst_gpu_stream_seal (worker->stream, error);
   if (!done) {
-    gst_gpu_stream_wait (worker->stream, NULL);
-    end_accesses (worker, NULL, NULL);
+    gst_gpu_worker_end_accesses (worker, NULL, NULL);
     g_ptr_array_set_size (worker->holding, 0);
     return FALSE;
   }
-  gboolean ok = end_accesses (worker, done, error);
+  gboolean ok = gst_gpu_worker_end_accesses (worker, done, error);
 
   ok &= hold_back (worker, ok ? error : NULL);
   worker->in_flight[worker->n_in_flight++] = done;

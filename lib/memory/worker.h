@@ -12,6 +12,17 @@
 /* How many of upstream's buffers are kept between frames, until the device has read them. */
 #define GST_GPU_HELD_BUFFERS 1
 
+/* A buffer that is mapped. */
+typedef struct
+{
+  GstGpuImage *image;
+  gboolean write;
+  /* One of these. */
+  GstGpuStorage *storage;
+  GstBuffer *cuda_buffer;
+  GstMapInfo cuda_map;
+} GstGpuAccess;
+
 struct _GstGpuWorker
 {
   GObject parent;
@@ -25,7 +36,7 @@ struct _GstGpuWorker
   GstGpuAllocator *allocator;
   GstTaskPool *staging_threads;
 
-  /* What has been mapped since the last submit. */
+  /* A GstGpuAccess for each map since the last submit. */
   GArray *accesses;
   /* References that this frame's work needs, and the last frame's. */
   GPtrArray *holding;
@@ -37,3 +48,6 @@ struct _GstGpuWorker
   /* Changed atomically. */
   gsize uploads;
 };
+
+/* Ends the maps. `done` follows their work; with none, nothing is running any more. */
+gboolean gst_gpu_worker_end_accesses (GstGpuWorker *worker, GstGpuEvent *done, GError **error);

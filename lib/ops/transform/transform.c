@@ -5,6 +5,7 @@
 #include "core/table.h"
 #include "ops/demosaic.h"
 #include "plan.h"
+#include "core/object.h"
 
 #include <string.h>
 
@@ -61,7 +62,7 @@ struct _GstGpuTransform
   GstGpuImageInfo destination;
 };
 
-G_DEFINE_TYPE (GstGpuTransform, gst_gpu_transform, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuTransform, gst_gpu_transform, G_TYPE_OBJECT)
 
 static void
 clear_slot (gpointer slot)
@@ -111,7 +112,7 @@ gst_gpu_transform_new (GstGpuStream *stream)
 {
   g_return_val_if_fail (GST_IS_GPU_STREAM (stream), NULL);
 
-  GstGpuTransform *self = g_object_new (GST_TYPE_GPU_TRANSFORM, NULL);
+  GstGpuTransform *self = create_instance ();
   self->stream = g_object_ref (stream);
   return self;
 }

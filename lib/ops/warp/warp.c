@@ -6,6 +6,7 @@
 #include "lens.h"
 #include "ops/demosaic.h"
 #include "plan.h"
+#include "core/object.h"
 
 #include <string.h>
 
@@ -42,7 +43,7 @@ struct _GstGpuWarp
   GstGpuImageInfo destination;
 };
 
-G_DEFINE_TYPE (GstGpuWarp, gst_gpu_warp, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuWarp, gst_gpu_warp, G_TYPE_OBJECT)
 
 static void
 gst_gpu_warp_finalize (GObject *object)
@@ -80,7 +81,7 @@ gst_gpu_warp_new (GstGpuStream *stream)
 {
   g_return_val_if_fail (GST_IS_GPU_STREAM (stream), NULL);
 
-  GstGpuWarp *self = g_object_new (GST_TYPE_GPU_WARP, NULL);
+  GstGpuWarp *self = create_instance ();
   self->stream = g_object_ref (stream);
   return self;
 }

@@ -1,0 +1,46 @@
+/* Finds where a buffer's pixels lie, and checks that against the buffer.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "layout.h"
+
+#include "cuda-bridge.h"
+
+#include <string.h>
+
+static gboolean
+read_video_meta (GstGpuImageInfo *info, const GstVideoMeta *meta, gboolean cropped, GError **error)
+{
+  GstVideoFormat format = info->format->video_format;
+
+  /* Under a crop meta the caps have the crop's size, and the video meta the frame's. */
+  if (cropped) {
+    info->width = (gint) MIN (meta->width, G_MAXINT);
+    info->height = (gint) MIN (meta->height, G_MAXINT);
+  }
+  if ((format != GST_VIDEO_FORMAT_UNKNOWN && meta->format != format) ||
+      meta->n_planes < info->format->n_planes || meta->width < (guint) info->width ||
+      meta->height < (guint) info->height) {
+    const gchar *name = meta->format ? gst_video_format_to_string (meta->format) : NULL;
+
+    return gst_gpu_refuse (error,
+        "the buffer's video meta has %u planes of %s %ux%u, and its caps say %s %dx%d",
+        meta->n_planes, name ? name : "unknown", meta->width, meta->height, info->format->name,
+        info->width, info->height);
+  }
+  memcpy (info->offset, meta->offset, info->format->n_planes * sizeof *info->offset);
+  memcpy (info->stride, meta->stride, info->format->n_planes * sizeof *info->stride);
+  return TRUE;
+}
+
+gboolean
+gst_gpu_read_layout (GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  if (meta && !read_video_meta (info, meta, gst_buffer_get_video_crop_meta (buffer) != NULL, error))
+    return FALSE;
+  if (!meta && gst_buffer_n_memory (buffer) == 1)
+    gst_gpu_cuda_memory_get_layout (gst_buffer_peek_memory (buffer, 0), info);
+  return gst_gpu_image_info_check (info, error) &&
+      gst_gpu_image_info_check_bounds (info, gst_buffer_get_size (buffer), error);
+}
