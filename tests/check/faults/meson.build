@@ -12,5 +12,7 @@ stand_in_dep = declare_dependency(dependencies: stand_in_deps, link_args: '-Wl,-
   link_whole: static_library('teststandin', stand_in_sources, c_args: '-D_GNU_SOURCE',
     dependencies: stand_in_deps))
 
-test('faults', executable('test-faults', 'faults.c', 'trial.c',
-  dependencies: [stand_in_dep, native_dep]), kwargs: test_options)
+foreach name, sources : {'bad-buffers': [], 'bounds': [], 'faults': 'trial.c'}
+  test(name, executable('test-' + name, name + '.c', sources,
+    dependencies: [native_dep, name == 'bad-buffers' ? [] : stand_in_dep]), kwargs: test_options)
+endforeach
