@@ -146,7 +146,7 @@ run_campaign (Campaign *campaign)
 
 /* Each INPUT of the description is first in the offered pool, and then in system memory. */
 static void
-check (const char *description)
+check_format (const char *format, const char *description)
 {
   static const char *const inputs[] = { "", " ! identity drop-allocation=true" };
   g_auto (GStrv) parts = g_strsplit (description, "INPUT", -1);
@@ -155,9 +155,8 @@ check (const char *description)
   guint total = 0;
 
   for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++) {
-    g_autofree char *input =
-        g_strconcat ("videotestsrc ! video/x-raw,format=NV12,width=64,height=48,framerate=30/1",
-            inputs[i], NULL);
+    g_autofree char *input = g_strdup_printf (
+        "videotestsrc ! %s,width=64,height=48,framerate=30/1%s", format, inputs[i]);
 
     campaign.description = g_strjoinv (input, parts);
     run_campaign (&campaign);
@@ -171,6 +170,12 @@ check (const char *description)
   test_assert (total > 0, "the driver's calls are not intercepted");
   test_note ("%u faults injected: %s%u of them harmless", total, counts->str, campaign.survived);
   *n_injected += total;
+}
+
+static void
+check (const char *description)
+{
+  check_format ("video/x-raw,format=NV12", description);
 }
 
 static void
@@ -189,6 +194,13 @@ static void
 test_normalize (void)
 {
   check ("INPUT ! gpunormalize width=32 height=32 fit=contain" READER);
+}
+
+/* Demosaicing and the two passes of an extreme ratio each have scratch memory. */
+static void
+test_scratch (void)
+{
+  check_format ("video/x-bayer,format=rggb", "INPUT ! gpunormalize width=3 height=2" READER);
 }
 
 static void
@@ -232,9 +244,10 @@ int
 main (void)
 {
   static const TestCase cases[] = { { "gpuconvert", test_convert }, { "gpuresize", test_resize },
-    { "gpunormalize", test_normalize }, { "gpubatch", test_batch }, { "gpuwarp", test_warp },
-    { "gpurectfill", test_rectfill }, { "gpufontoverlay", test_fontoverlay },
-    { "gpuoverlay", test_overlay }, { "chain-with-no-reader", test_chain_with_no_reader } };
+    { "gpunormalize", test_normalize }, { "scratch", test_scratch }, { "gpubatch", test_batch },
+    { "gpuwarp", test_warp }, { "gpurectfill", test_rectfill },
+    { "gpufontoverlay", test_fontoverlay }, { "gpuoverlay", test_overlay },
+    { "chain-with-no-reader", test_chain_with_no_reader } };
 
   const char *text = g_getenv ("GST_GPU_TEST_FAULT_STEP");
   step = text ? (int) CLAMP (g_ascii_strtoll (text, NULL, 10), 1, G_MAXINT16) : 1;
