@@ -1,9 +1,24 @@
-/* Uploads tables through a ring of page-locked slots.
+/* Uploads tables with their commands or through a ring of page-locked slots.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "table.h"
 
 #include <string.h>
+
+static gboolean
+copy_pieces (GstGpuTable *table, GstGpuStream *stream, guint8 *host, const GstGpuTablePiece *pieces,
+    gsize count, GError **error)
+{
+  GstGpuRows to = { .block = &table->device->block }, from = { .host = host };
+  gsize size = 0;
+
+  for (gsize i = 0; i < count; size += pieces[i++].size) {
+    if (pieces[i].size > 0)
+      memcpy (host + size, pieces[i].data, pieces[i].size);
+  }
+  table->last = host;
+  return gst_gpu_stream_copy (stream, &to, &from, size, 1, error);
+}
 
 static gboolean
 write_pieces (GstGpuTable *table, GstGpuStream *stream, const GstGpuTablePiece *pieces, gsize count,
@@ -16,17 +31,22 @@ write_pieces (GstGpuTable *table, GstGpuStream *stream, const GstGpuTablePiece *
     return FALSE;
   g_clear_pointer (&slot->copied, gst_gpu_event_unref);
 
+  /* The slot is made even if this write needs none, so that a later one allocates nothing. */
   if (!gst_gpu_buffer_reserve (&table->device, stream, GST_GPU_BLOCK_DEVICE, size, error) ||
       !gst_gpu_buffer_reserve (
           &slot->host, stream, GST_GPU_BLOCK_PINNED, table->device->block.size, error))
     return FALSE;
 
-  for (gsize i = 0, start = 0; i < count; start += pieces[i++].size) {
-    if (pieces[i].size > 0)
-      memcpy ((guint8 *) slot->host->block.host + start, pieces[i].data, pieces[i].size);
+  gsize largest_inline = stream->context->driver->largest_inline_copy;
+  if (size <= largest_inline) {
+    if (!table->small)
+      table->small = g_malloc (largest_inline);
+    if (!copy_pieces (table, stream, table->small, pieces, count, error))
+      return FALSE;
+    table->size = size;
+    return TRUE;
   }
-  GstGpuRows to = { .block = &table->device->block }, from = { .host = slot->host->block.host };
-  if (!gst_gpu_stream_copy (stream, &to, &from, size, 1, error))
+  if (!copy_pieces (table, stream, slot->host->block.host, pieces, count, error))
     return FALSE;
 
   slot->copied = gst_gpu_stream_seal (stream, error);
@@ -45,7 +65,7 @@ gst_gpu_table_write (
 static gboolean
 starts_with (const GstGpuTable *table, const GstGpuTablePiece *pieces, gsize count)
 {
-  const guint8 *last = table->slots[(table->next_slot - 1) % GST_GPU_TABLE_SLOTS].host->block.host;
+  const guint8 *last = table->last;
 
   for (gsize i = 0; i < count; last += pieces[i++].size) {
     if (pieces[i].size > 0 && memcmp (last, pieces[i].data, pieces[i].size) != 0)
@@ -75,6 +95,7 @@ gst_gpu_table_clear (GstGpuTable *table)
     g_clear_pointer (&table->slots[i].copied, gst_gpu_event_unref);
     g_clear_pointer (&table->slots[i].host, gst_gpu_buffer_unref);
   }
+  g_clear_pointer (&table->small, g_free);
   g_clear_pointer (&table->device, gst_gpu_buffer_unref);
   table->size = 0;
 }

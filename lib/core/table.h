@@ -17,7 +17,10 @@ typedef struct
     GstGpuEvent *copied;
   } slots[GST_GPU_TABLE_SLOTS];
   guint next_slot;
-  /* Of the last write, or 0 if that failed. */
+  /* For writes that are small enough to need no slot. */
+  guint8 *small;
+  /* The last write, in one of those. Its size is 0 if it failed. */
+  const guint8 *last;
   gsize size;
 } GstGpuTable;
 

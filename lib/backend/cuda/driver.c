@@ -301,6 +301,7 @@ kernel_check (
 const GstGpuDriver gst_gpu_cuda_driver = {
   .coherent_mapping = TRUE,
   .has_default_stream = TRUE,
+  .largest_inline_copy = 65536,
   .interop = &gst_gpu_cuda_interop,
   .timer = &gst_gpu_cuda_timer,
   .check = gst_gpu_cuda_check,
