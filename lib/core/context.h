@@ -7,6 +7,8 @@
 
 #include <gst/gpu/gpu-context.h>
 
+#define GST_GPU_LATEST_UPLOADERS 4
+
 struct _GstGpuContext
 {
   GstObject parent;
@@ -28,6 +30,8 @@ struct _GstGpuContext
   GMutex streams_lock;
   GPtrArray *streams;
   gpointer blocking_stream;
+  /* Those of `streams` that last uploaded a frame, the latest first. Any may be NULL. */
+  gpointer uploaders[GST_GPU_LATEST_UPLOADERS];
 
   /* The blocks of released images, oldest first. */
   GMutex pool_lock;

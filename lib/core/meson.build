@@ -20,6 +20,7 @@ library_sources += files(
   'table.c',
   'tensor.c',
   'timer.c',
+  'traffic.c',
   'user-kernel.c',
   'user-program.c',
 )

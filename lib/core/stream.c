@@ -6,6 +6,7 @@
 #include "callback.h"
 #include "fence.h"
 #include "object.h"
+#include "traffic.h"
 
 /* How long a marker on an idle queue is given to complete. */
 #define MARKER_TIME G_TIME_SPAN_MILLISECOND
@@ -23,6 +24,7 @@ gst_gpu_stream_finalize (GObject *object)
       GST_GPU_DRIVER_CALL (self->context, NULL, stream_wait, self->handle);
     g_mutex_lock (&self->context->streams_lock);
     g_ptr_array_remove_fast (self->context->streams, self);
+    gst_gpu_traffic_forget (self);
     g_mutex_unlock (&self->context->streams_lock);
   }
   if (self->owns_handle)

@@ -3,6 +3,8 @@
 
 #include "storage.h"
 
+#include "core/traffic.h"
+
 #include <string.h>
 
 /* Beyond this many streams' reads, the oldest is waited for and forgotten. */
@@ -290,6 +292,7 @@ gst_gpu_storage_begin_device (
       return NULL;
     if (uploads && !storage->mapped)
       g_atomic_pointer_add (uploads, 1);
+    gst_gpu_traffic_pace_upload (storage->transfers->upload, storage->transfer);
   }
   return wait_for_users (storage, stream, write, error) ? storage->device : NULL;
 }
