@@ -11,6 +11,8 @@ cc = meson.get_compiler('c')
 add_project_arguments(cc.get_supported_arguments(
   '-Wno-unused-parameter', '-Wno-missing-field-initializers', '-Wmissing-prototypes', '-Wshadow',
   '-Wundef', '-Wvla', '-Wwrite-strings', '-Wformat-security'), language: 'c')
+# A frame makes thousands of short calls, so they skip the procedure linkage table.
+add_project_arguments(cc.get_supported_arguments('-fno-plt'), language: 'c')
 
 libm = cc.find_library('m', required: false)
 gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')

@@ -113,8 +113,8 @@ gst_gpu_selection_get_objects (GstGpuSelection *selection, GstBuffer *buffer)
   guint kept = 0;
 
   for (guint i = 0; i < objects->len; i++) {
-    if (keeps (selection, &all[i]))
-      all[kept++] = all[i];
+    if (keeps (selection, &all[i]) && kept++ < i)
+      all[kept - 1] = all[i];
   }
   GST_OBJECT_UNLOCK (selection->element);
   return g_array_set_size (objects, kept);

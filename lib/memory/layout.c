@@ -8,12 +8,13 @@
 #include <string.h>
 
 static gboolean
-read_video_meta (GstGpuImageInfo *info, const GstVideoMeta *meta, gboolean cropped, GError **error)
+read_video_meta (GstGpuImageInfo *info, GstBuffer *buffer, const GstVideoMeta *meta, GError **error)
 {
   GstVideoFormat format = info->format->video_format;
 
   /* Under a crop meta the caps have the crop's size, and the video meta the frame's. */
-  if (cropped) {
+  if ((meta->width != (guint) info->width || meta->height != (guint) info->height) &&
+      gst_buffer_get_video_crop_meta (buffer)) {
     info->width = (gint) MIN (meta->width, G_MAXINT);
     info->height = (gint) MIN (meta->height, G_MAXINT);
   }
@@ -37,7 +38,7 @@ gst_gpu_read_layout (GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
 
-  if (meta && !read_video_meta (info, meta, gst_buffer_get_video_crop_meta (buffer) != NULL, error))
+  if (meta && !read_video_meta (info, buffer, meta, error))
     return FALSE;
   if (!meta && gst_buffer_n_memory (buffer) == 1)
     gst_gpu_cuda_memory_get_layout (gst_buffer_peek_memory (buffer, 0), info);
