@@ -5,9 +5,10 @@
 
 #include "kernels/pixel-params.h"
 
-/* A group draws one square tile, and each of its items 2x2 pixels. */
+/* A square tile is drawn by 2x2 groups, and each of their items draws 2x2 pixels. Smaller tiles
+ * would cost the host more than they save the device. */
 #define GPU_DRAW_SIDE 16
-#define GPU_DRAW_TILE (2 * GPU_DRAW_SIDE)
+#define GPU_DRAW_TILE (4 * GPU_DRAW_SIDE)
 #define GPU_DRAW_AVERAGE_GROUP 256
 
 #define GPU_DRAW_RECTANGLE 0
@@ -41,13 +42,18 @@ typedef struct
   float alpha;
 } GpuDrawPicture;
 
-/* Some glyphs from this frame's table, and some whose records stay in the atlas. */
+#define GPU_DRAW_MOST_DIGITS 16
+
+/* Glyphs whose records follow each other. */
 typedef struct
 {
-  int first;
-  int count;
-  int kept_offset;
-  int kept_count;
+  /* Bytes into the atlas if they are `kept` there, else among this frame's glyphs. */
+  int offset;
+  int kept;
+  short count;
+  /* After `count` records come ten for each digit, and four bits of `digits` pick one. */
+  short n_digits;
+  unsigned int digits[GPU_DRAW_MOST_DIGITS / 8];
   /* Where their boxes count from. */
   int x;
   int y;

@@ -70,17 +70,18 @@ make_paint (const GpuDraw *params, const float *rgba, float share)
 
 /* Glyphs that overlap add up, so that joined letters show no seam. */
 GPU_FUNCTION void
-cover_with_glyphs (GpuDrawGlyphs glyphs, GPU_GLOBAL const GpuDrawGlyph *listed,
+cover_with_glyphs (GpuDrawGlyphs glyphs, GPU_GLOBAL const uchar *listed,
     GPU_GLOBAL const uchar *atlas, const Quad *in_frame, float *shares)
 {
-  GPU_GLOBAL const GpuDrawGlyph *kept =
-      (GPU_GLOBAL const GpuDrawGlyph *) (atlas + glyphs.kept_offset);
+  GPU_GLOBAL const GpuDrawGlyph *records =
+      (GPU_GLOBAL const GpuDrawGlyph *) ((glyphs.kept ? atlas : listed) + glyphs.offset);
   Quad quad = { { in_frame->x[0] - glyphs.x, in_frame->x[1] - glyphs.x },
     { in_frame->y[0] - glyphs.y, in_frame->y[1] - glyphs.y } };
   int sums[4] = { 0, 0, 0, 0 };
 
-  for (int k = -glyphs.count; k < glyphs.kept_count; k++) {
-    GpuDrawGlyph glyph = *(k < 0 ? listed + (glyphs.first + glyphs.count + k) : kept + k);
+  for (int k = -glyphs.count; k < glyphs.n_digits; k++) {
+    int digit = (int) ((k < 8 ? glyphs.digits[0] : glyphs.digits[1]) >> (4 * (k & 7))) & 15;
+    GpuDrawGlyph glyph = records[glyphs.count + (k < 0 ? k : 10 * k + digit)];
 
     if (!meets (glyph.box, &quad))
       continue;
@@ -169,8 +170,7 @@ shade (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item, bool plain,
 
   unpack_color (item->color, false, color);
   if (kind == GPU_DRAW_GLYPHS)
-    cover_with_glyphs (item->as.glyphs, (GPU_GLOBAL const GpuDrawGlyph *) (table + params->glyphs),
-        atlas, quad, shares);
+    cover_with_glyphs (item->as.glyphs, table + params->glyphs, atlas, quad, shares);
 
   GPU_UNROLL
   for (int i = 0; i < 4; i++) {

@@ -1,4 +1,4 @@
-/* Draws a list in place, a group for each tile that it touches, after averaging the masks' cells.
+/* Draws a list in place, on the tiles that it touches, after averaging the masks' cells.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "kernels/draw-shade.h"
@@ -198,8 +198,9 @@ draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL co
     GPU_GLOBAL const float4 *means, const GpuDraw *params, bool plain)
 {
   GpuDrawTile tile = ((GPU_GLOBAL const GpuDrawTile *) (table + params->work))[GPU_GROUP_X];
-  int x = tile.column * GPU_DRAW_TILE + 2 * GPU_ITEM_X;
-  int y = tile.row * GPU_DRAW_TILE + 2 * GPU_ITEM_Y - (params->fields ? GPU_ITEM_Y & 1 : 0);
+  int x = tile.column * GPU_DRAW_TILE + 2 * (GPU_GROUP_Y * GPU_DRAW_SIDE + GPU_ITEM_X);
+  int y = tile.row * GPU_DRAW_TILE + 2 * (GPU_GROUP_Z * GPU_DRAW_SIDE + GPU_ITEM_Y) -
+      (params->fields ? GPU_ITEM_Y & 1 : 0);
   int below = y + (params->fields ? 2 : 1);
 
   if (x >= params->width || y >= params->height)

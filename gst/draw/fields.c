@@ -43,16 +43,11 @@ gst_gpu_caption_facts_measure (GstGpuCaptionFacts *facts)
   facts->measuring_from = facts->frame;
 }
 
-static void
-append_decimal (GString *text, gdouble value, gint decimals)
+/* The size of `value`, in whole steps of one `parts`th. */
+static guint64
+round_size (gdouble value, gint parts)
 {
-  gdouble scaled = fabs (value);
-
-  for (gint i = 0; i < decimals; i++)
-    scaled *= 10;
-  if (value < 0)
-    g_string_append_c (text, '-');
-  gst_gpu_append_number (text, (guint64) (MIN (scaled, LARGEST_NUMBER) + 0.5), 1, decimals);
+  return (guint64) (gint64) (MIN (fabs (value) * parts, LARGEST_NUMBER) + 0.5);
 }
 
 static void
@@ -96,20 +91,34 @@ gst_gpu_fill_in_caption (GString *text, guint field, const gchar *argument, gpoi
   else if (field == PTS)
     append_stream_time (text, facts->stream_time);
   else if (field == FPS)
-    append_decimal (text, facts->fps, 1);
+    gst_gpu_append_number (text, round_size (facts->fps, 10), 1, 1);
   else
     append_date (text, facts, field == TIME ? DEFAULT_TIME_FORMAT : argument);
 }
 
 void
+gst_gpu_label_facts_init (GstGpuLabelFacts *facts, const GstGpuObject *object, guint fields)
+{
+  facts->label = fields & 1U << LABEL ? object->label : 0;
+  facts->has_confidence = (fields & 1U << CONFIDENCE) && object->has_confidence;
+  facts->negative = facts->has_confidence && object->confidence < 0;
+  facts->hundredths = facts->has_confidence ? round_size (object->confidence, 100) : 0;
+  facts->has_track = (fields & 1U << TRACK) && object->has_track;
+  facts->track = facts->has_track ? object->track : 0;
+}
+
+void
 gst_gpu_fill_in_label (GString *text, guint field, const gchar *argument, gpointer data)
 {
-  const GstGpuObject *object = data;
+  const GstGpuLabelFacts *facts = data;
 
-  if (field == LABEL && object->label)
-    g_string_append (text, g_quark_to_string (object->label));
-  else if (field == CONFIDENCE && object->has_confidence)
-    append_decimal (text, object->confidence, 2);
-  else if (field == TRACK && object->has_track)
-    gst_gpu_append_number (text, object->track, 1, 0);
+  if (field == LABEL && facts->label) {
+    g_string_append (text, g_quark_to_string (facts->label));
+  } else if (field == CONFIDENCE && facts->has_confidence) {
+    if (facts->negative)
+      g_string_append_c (text, '-');
+    gst_gpu_append_number (text, facts->hundredths, 1, 2);
+  } else if (field == TRACK && facts->has_track) {
+    gst_gpu_append_number (text, facts->track, 1, 0);
+  }
 }

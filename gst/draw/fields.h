@@ -32,6 +32,21 @@ typedef struct
 /* Updates `fps`, about once a second. Call it for each frame. */
 void gst_gpu_caption_facts_measure (GstGpuCaptionFacts *facts);
 
-/* GstGpuFillIn functions, for a GstGpuCaptionFacts and a GstGpuObject. */
+/* All that a label says of an object. Equal facts give equal texts. */
+typedef struct
+{
+  GQuark label;
+  gboolean has_confidence;
+  gboolean has_track;
+  gboolean negative;
+  /* The confidence's size. */
+  guint64 hundredths;
+  guint64 track;
+} GstGpuLabelFacts;
+
+/* Leaves out what is not among `fields`, which has a bit for each of gst_gpu_label_fields. */
+void gst_gpu_label_facts_init (GstGpuLabelFacts *facts, const GstGpuObject *object, guint fields);
+
+/* GstGpuFillIn functions, for a GstGpuCaptionFacts and a GstGpuLabelFacts. */
 void gst_gpu_fill_in_caption (GString *text, guint field, const gchar *argument, gpointer data);
 void gst_gpu_fill_in_label (GString *text, guint field, const gchar *argument, gpointer data);

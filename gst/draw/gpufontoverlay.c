@@ -13,7 +13,7 @@
  */
 
 #include "drawer.h"
-#include "fields.h"
+#include "labels.h"
 #include "palette.h"
 
 /* As in textoverlay: the width at which `auto-resize` changes nothing, and the shaded box. */
@@ -80,6 +80,11 @@ struct _GstGpuFontOverlay
   GstGpuFont *label_font;
   gdouble scale;
   gboolean font_is_new;
+
+  GstGpuShapedText *caption;
+  /* In `label_font`, and wrapped at `labels_width`. */
+  GstGpuLabels *labels;
+  gint labels_width;
 };
 
 G_DEFINE_TYPE (GstGpuFontOverlay, gst_gpu_font_overlay, GST_TYPE_GPU_DRAWER)
@@ -92,8 +97,15 @@ GST_ELEMENT_REGISTER_DEFINE (
 #define GET(type, name) g_value_get_##type (&self->parent.values[PROP_##name])
 
 static void
+forget_labels (GstGpuFontOverlay *self)
+{
+  g_clear_pointer (&self->labels, gst_gpu_labels_free);
+}
+
+static void
 close_fonts (GstGpuFontOverlay *self)
 {
+  forget_labels (self);
   g_clear_object (&self->caption_font);
   g_clear_object (&self->label_font);
 }
@@ -116,6 +128,8 @@ gst_gpu_font_overlay_apply (GstGpuDrawer *drawer, guint32 changed, GError **erro
     close_fonts (self);
     self->font_is_new = TRUE;
   }
+  if (changed & (GST_GPU_BIT (PROP_LABEL_SCALE) | GST_GPU_BIT (PROP_LABEL_TEMPLATE)))
+    forget_labels (self);
   if (changed & GST_GPU_BIT (PROP_LABEL_SCALE))
     g_clear_object (&self->label_font);
 
@@ -167,13 +181,18 @@ open_caption_font (GstGpuFontOverlay *self, GError **error)
 }
 
 static gboolean
-measure (GstGpuFont *font, const gchar *text, gboolean markup, const gchar *property,
-    GstGpuTextExtents *extents, GError **error)
+open_labels (GstGpuFontOverlay *self, gint width, GError **error)
 {
-  g_autoptr (GError) cause = NULL;
-
-  return gst_gpu_font_measure (font, text, markup, extents, &cause) ||
-      gst_gpu_refuse_property (error, "%s: %s", property, cause->message);
+  if (self->labels && self->labels_width == width)
+    return TRUE;
+  forget_labels (self);
+  if (!self->label_font &&
+      !(self->label_font = open_font (self, self->scale * GET (double, LABEL_SCALE), error)))
+    return FALSE;
+  gst_gpu_font_set_wrap (self->label_font, width, GST_GPU_LINE_ALIGNMENT_START);
+  self->labels = gst_gpu_labels_new (self->label_template, self->label_font);
+  self->labels_width = width;
+  return TRUE;
 }
 
 /* Keeps a span inside the frame, or at its start if it is too long. */
@@ -198,11 +217,10 @@ add_labels (GstGpuFontOverlay *self, GArray *objects, GError **error)
   guint32 color = GET (uint, COLOR), outline = GET (uint, OUTLINE_COLOR),
           plate = GET (uint, BACKGROUND_COLOR);
   GstGpuColorBy color_by = GET (enum, COLOR_BY);
+  g_autoptr (GError) cause = NULL;
 
-  if (!self->label_font &&
-      !(self->label_font = open_font (self, self->scale * GET (double, LABEL_SCALE), error)))
+  if (!open_labels (self, info->width, error))
     return FALSE;
-  gst_gpu_font_set_wrap (self->label_font, info->width, GST_GPU_LINE_ALIGNMENT_START);
   if (plate >> 24 == 0 && color_by != GST_GPU_COLOR_BY_NONE)
     plate = 0xff000000;
   else if (plate >> 24 == 0 && GET (boolean, SHADED_BACKGROUND))
@@ -210,27 +228,25 @@ add_labels (GstGpuFontOverlay *self, GArray *objects, GError **error)
 
   for (guint i = 0; i < objects->len; i++) {
     GstGpuObject *object = &g_array_index (objects, GstGpuObject, i);
-    GstGpuTextExtents extents;
 
     if (!is_in_view (object, info))
       continue;
-    gst_gpu_template_expand (self->label_template, gst_gpu_fill_in_label, object);
-    /* A missing value leaves its spaces behind. */
-    const gchar *text = gst_gpu_template_strip (self->label_template);
-    if (!*text)
+    const GstGpuLabel *label = gst_gpu_labels_get (self->labels, object, &cause);
+    if (!label)
+      return gst_gpu_refuse_property (error, "label-template: %s", cause->message);
+    if (label->blank)
       continue;
-    if (!measure (self->label_font, text, FALSE, "label-template", &extents, error))
-      return FALSE;
 
     /* Above the box, or else inside it. */
+    const GstGpuTextExtents extents = label->extents;
     gint margin = CLAMP ((info->width - extents.width) / 2, 0, extents.baseline / 4);
     gint width = extents.width + 2 * margin, x = keep_inside (object->x, width, info->width);
     gint y = keep_inside (object->y >= extents.height ? object->y - extents.height : object->y,
         extents.height, info->height);
     gst_gpu_draw_list_add_fill (self->parent.list, x, y, width, extents.height,
         gst_gpu_palette_pick (color_by, object, plate));
-    gst_gpu_draw_list_add_text (
-        self->parent.list, self->label_font, text, FALSE, x + margin, y, color, outline);
+    gst_gpu_draw_list_add_shaped_text (
+        self->parent.list, label->text, x + margin, y, color, outline);
   }
   return TRUE;
 }
@@ -288,6 +304,7 @@ add_caption (GstGpuFontOverlay *self, GError **error)
   const gchar *text = gst_gpu_drawer_get_string (&self->parent, PROP_TEXT);
   const gchar *property = *text ? "text" : "template";
   gboolean markup = *text && GET (boolean, USE_MARKUP);
+  g_autoptr (GError) cause = NULL;
   GstGpuTextExtents extents;
 
   self->facts.bad_format = NULL;
@@ -300,8 +317,8 @@ add_caption (GstGpuFontOverlay *self, GError **error)
     return TRUE;
 
   set_caption_wrap (self);
-  if (!measure (self->caption_font, text, markup, property, &extents, error))
-    return FALSE;
+  if (!gst_gpu_shaped_text_set (self->caption, self->caption_font, text, markup, &extents, &cause))
+    return gst_gpu_refuse_property (error, "%s: %s", property, cause->message);
 
   gint x = get_caption_x (self, extents.width), y = get_caption_y (self, extents.height);
   const guint32 plates[] = { GET (boolean, SHADED_BACKGROUND) ? SHADE_COLOR : 0,
@@ -309,8 +326,8 @@ add_caption (GstGpuFontOverlay *self, GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (plates); i++)
     gst_gpu_draw_list_add_fill (self->parent.list, x - PLATE_MARGIN, y - PLATE_MARGIN,
         extents.width + 2 * PLATE_MARGIN, extents.height + 2 * PLATE_MARGIN, plates[i]);
-  gst_gpu_draw_list_add_text (self->parent.list, self->caption_font, text, markup, x, y,
-      GET (uint, COLOR), GET (uint, OUTLINE_COLOR));
+  gst_gpu_draw_list_add_shaped_text (
+      self->parent.list, self->caption, x, y, GET (uint, COLOR), GET (uint, OUTLINE_COLOR));
   return TRUE;
 }
 
@@ -357,7 +374,10 @@ gst_gpu_font_overlay_configure (GstGpuFilter *filter, GstCaps *output)
 static gboolean
 gst_gpu_font_overlay_start (GstBaseTransform *base)
 {
-  GST_GPU_FONT_OVERLAY (base)->facts = (GstGpuCaptionFacts){ .zone = g_time_zone_new_local () };
+  GstGpuFontOverlay *self = GST_GPU_FONT_OVERLAY (base);
+
+  self->facts = (GstGpuCaptionFacts){ .zone = g_time_zone_new_local () };
+  self->caption = gst_gpu_shaped_text_new ();
   return PARENT_CLASS->start (base);
 }
 
@@ -367,6 +387,7 @@ gst_gpu_font_overlay_stop (GstBaseTransform *base)
   GstGpuFontOverlay *self = GST_GPU_FONT_OVERLAY (base);
 
   close_fonts (self);
+  g_clear_object (&self->caption);
   g_clear_pointer (&self->caption_template, gst_gpu_template_free);
   g_clear_pointer (&self->label_template, gst_gpu_template_free);
   g_clear_pointer (&self->facts.zone, g_time_zone_unref);
@@ -381,14 +402,16 @@ describe_text (GParamSpec **specs)
   specs[PROP_USE_MARKUP] = g_param_spec_boolean (
       "use-markup", "Use markup", "Read text as Pango markup", FALSE, GST_GPU_PARAM_FLAGS);
   specs[PROP_TEMPLATE] = g_param_spec_string ("template", "Template",
-      "The caption when text is empty, with {frame}, {pts}, {time:FORMAT}, {fps} and {objects}", "",
-      GST_GPU_PARAM_FLAGS);
+      "The caption when text is empty, with {frame}, {pts}, {time:FORMAT} (as in {time:%F %T}), "
+      "{fps} and {objects}",
+      "", GST_GPU_PARAM_FLAGS);
   specs[PROP_DATETIME_EPOCH] = g_param_spec_boxed ("datetime-epoch", "Datetime epoch",
-      "If set, {time} is this plus the stream time, and not the wall clock", G_TYPE_DATE_TIME,
-      GST_GPU_PARAM_FLAGS);
+      "If set (as in 2025-06-01T12:00:00Z), {time} is this plus the stream time, and not the wall "
+      "clock",
+      G_TYPE_DATE_TIME, GST_GPU_PARAM_FLAGS);
   specs[PROP_LABEL_TEMPLATE] = g_param_spec_string ("label-template", "Label template",
-      "Each object's label, with {label}, {confidence} and {track}", "{label} {confidence}",
-      GST_GPU_PARAM_FLAGS);
+      "Each object's label, with {label}, {confidence} and {track}; empty draws no labels",
+      "{label} {confidence}", GST_GPU_PARAM_FLAGS);
   specs[PROP_SILENT] =
       g_param_spec_boolean ("silent", "Silent", "Draw nothing", FALSE, GST_GPU_PARAM_FLAGS);
 }
@@ -396,8 +419,8 @@ describe_text (GParamSpec **specs)
 static void
 describe_look (GParamSpec **specs)
 {
-  specs[PROP_FONT_DESC] = g_param_spec_string (
-      "font-desc", "Font description", "A Pango font description", "Sans 12", GST_GPU_PARAM_FLAGS);
+  specs[PROP_FONT_DESC] = g_param_spec_string ("font-desc", "Font description",
+      "A Pango font description, such as \"Sans Bold 20\"", "Sans 12", GST_GPU_PARAM_FLAGS);
   specs[PROP_FONT_FILE] = g_param_spec_string ("font-file", "Font file",
       "A TTF or OTF file to use before the family of font-desc", NULL, GST_GPU_PARAM_FLAGS);
   specs[PROP_AUTO_RESIZE] = g_param_spec_boolean ("auto-resize", "Resize automatically",
@@ -407,11 +430,11 @@ describe_look (GParamSpec **specs)
   specs[PROP_SHADED_BACKGROUND] = g_param_spec_boolean ("shaded-background", "Shaded background",
       "Darken the picture behind the text", FALSE, GST_GPU_PARAM_FLAGS);
   specs[PROP_COLOR] =
-      gst_gpu_param_spec_color ("color", "Colour", "The text's colour, as ARGB", 0xffffffff);
-  specs[PROP_OUTLINE_COLOR] = gst_gpu_param_spec_color (
-      "outline-color", "Outline colour", "The colour around the letters, as ARGB", 0xff000000);
+      gst_gpu_param_spec_color ("color", "Colour", "The text's colour, as 0xAARRGGBB", 0xffffffff);
+  specs[PROP_OUTLINE_COLOR] = gst_gpu_param_spec_color ("outline-color", "Outline colour",
+      "The colour around the letters, as 0xAARRGGBB", 0xff000000);
   specs[PROP_BACKGROUND_COLOR] = gst_gpu_param_spec_color (
-      "background-color", "Background colour", "The colour behind the text, as ARGB", 0);
+      "background-color", "Background colour", "The colour behind the text, as 0xAARRGGBB", 0);
   specs[PROP_COLOR_BY] =
       gst_gpu_param_spec_color_by ("Give labels backgrounds from gpurectfill's palette");
 }
@@ -442,9 +465,11 @@ describe_position (GParamSpec **specs)
       g_param_spec_enum ("valignment", "Vertical alignment", "Where the caption goes up and down",
           gst_gpu_register_enum ("GstGpuTextVAlign", vertical), VALIGN_TOP, GST_GPU_PARAM_FLAGS);
   specs[PROP_XPOS] = g_param_spec_double ("xpos", "Horizontal position",
-      "A fraction of the width, for halignment=position", 0, 1, 0.5, GST_GPU_PARAM_FLAGS);
+      "The caption's centre as a fraction of the width, with halignment=position", 0, 1, 0.5,
+      GST_GPU_PARAM_FLAGS);
   specs[PROP_YPOS] = g_param_spec_double ("ypos", "Vertical position",
-      "A fraction of the height, for valignment=position", 0, 1, 0.5, GST_GPU_PARAM_FLAGS);
+      "The caption's centre as a fraction of the height, with valignment=position", 0, 1, 0.5,
+      GST_GPU_PARAM_FLAGS);
   specs[PROP_XPAD] = g_param_spec_int ("xpad", "Horizontal padding",
       "Pixels from the left or right edge", 0, G_MAXINT, 25, GST_GPU_PARAM_FLAGS);
   specs[PROP_YPAD] = g_param_spec_int ("ypad", "Vertical padding",

@@ -252,7 +252,9 @@ gst_gpu_overlay_class_init (GstGpuOverlayClass *klass)
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU overlay blender",
       "Filter/Editor/Video/Hardware",
-      "Blends overlay compositions and a PNG picture on a CUDA or OpenCL device", GST_GPU_AUTHORS);
+      "Blends the text of upstream elements such as textoverlay (overlay compositions), and a PNG "
+      "picture, on a CUDA or OpenCL device",
+      GST_GPU_AUTHORS);
 }
 
 static void

@@ -201,11 +201,12 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
     [PROP_MODE] = g_param_spec_enum ("mode", "Mode", "What to do to each rectangle",
         gst_gpu_register_enum ("GstGpuRectMode", modes), MODE_FILL, GST_GPU_PARAM_FLAGS),
     [PROP_COLOR] = gst_gpu_param_spec_color (
-        "color", "Colour", "The colour as ARGB; blur and pixelate ignore it", 0xff00ff00),
+        "color", "Colour", "The colour as 0xAARRGGBB; blur and pixelate ignore it", 0xff00ff00),
     [PROP_COLOR_BY] =
         gst_gpu_param_spec_color_by ("Colour objects from a palette, with the alpha of color"),
     [PROP_LINE_WIDTH] = g_param_spec_int ("line-width", "Line width",
-        "An outline's pixels, inside the rectangle", 0, GST_GPU_MAX_SIZE, 2, GST_GPU_PARAM_FLAGS),
+        "An outline's thickness in pixels, inside the rectangle", 0, GST_GPU_MAX_SIZE, 2,
+        GST_GPU_PARAM_FLAGS),
     [PROP_STRENGTH] = g_param_spec_int ("strength", "Strength",
         "The blur's radius or the cells' size in pixels; 0 is an eighth of the longer side", 0,
         G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
@@ -218,7 +219,9 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU boxes and privacy masks",
       "Filter/Editor/Video/Hardware",
-      "Fills, outlines, blurs or pixelates rectangles on a CUDA or OpenCL device", GST_GPU_AUTHORS);
+      "Fills, outlines, blurs or pixelates the rectangles in rects and the objects in each "
+      "buffer's metadata, on a CUDA or OpenCL device",
+      GST_GPU_AUTHORS);
 }
 
 static void

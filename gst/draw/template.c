@@ -20,6 +20,7 @@ typedef struct
 struct _GstGpuTemplate
 {
   GArray *pieces;
+  guint fields;
   GString *text;
 };
 
@@ -49,6 +50,7 @@ add_placeholder (GstGpuTemplate *self, const gchar *inside, const gchar *const *
   for (gint i = 0; names[i]; i++) {
     if (g_str_has_suffix (names[i], ":") ? g_str_has_prefix (inside, names[i])
                                          : g_str_equal (inside, names[i])) {
+      self->fields |= 1U << i;
       end_literal (self);
       add_piece (self, i, inside + strlen (names[i]));
       return TRUE;
@@ -90,7 +92,7 @@ gst_gpu_template_new (
     const gchar *source, const gchar *const *names, const gchar *property, GError **error)
 {
   g_autofree gchar *valid = g_utf8_make_valid (source, -1);
-  GstGpuTemplate *self = g_new (GstGpuTemplate, 1);
+  GstGpuTemplate *self = g_new0 (GstGpuTemplate, 1);
 
   self->pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
   g_array_set_clear_func (self->pieces, clear_piece);
@@ -106,6 +108,12 @@ gst_gpu_template_free (GstGpuTemplate *self)
   g_array_unref (self->pieces);
   g_string_free (self->text, TRUE);
   g_free (self);
+}
+
+guint
+gst_gpu_template_get_fields (const GstGpuTemplate *self)
+{
+  return self->fields;
 }
 
 gchar *

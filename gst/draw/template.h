@@ -16,6 +16,9 @@ GstGpuTemplate *gst_gpu_template_new (
 
 void gst_gpu_template_free (GstGpuTemplate *self);
 
+/* A bit for each of the names that it holds. */
+guint gst_gpu_template_get_fields (const GstGpuTemplate *self);
+
 /* Returns the text, valid until the next call. Values are never read as placeholders. */
 gchar *gst_gpu_template_expand (GstGpuTemplate *self, GstGpuFillIn fill_in, gpointer data);
 

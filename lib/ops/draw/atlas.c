@@ -19,7 +19,8 @@ gst_gpu_atlas_begin (GstGpuAtlas *atlas)
 
   if (atlas->needed == G_MAXSIZE)
     atlas->needed = atlas->used;
-  if (atlas->stamp && atlas->used <= atlas->needed + SLACK)
+  /* Beyond half of the limit, a frame that replaces everything would not fit. */
+  if (atlas->stamp && atlas->used <= MIN (atlas->needed + SLACK, LIMIT / 2))
     return FALSE;
 
   atlas->stamp = (gsize) g_atomic_pointer_add (&last_stamp, 1) + 1;

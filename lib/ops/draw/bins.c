@@ -8,13 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_LINKS (1 << 24)
+#define MOST_LINKS (1 << 22)
 #define MOST_CELLS (1 << 26)
 /* Each of a leader's tiles has to look at all of its followers. */
 #define MOST_FOLLOWERS 8
-#define MOST_SHARED_TILES 32
+/* An item that spans no more is linked to them all, though it may leave some untouched. */
+#define FEW_TILES 20
 /* Stands in `followers` for an item that is one. */
 #define FOLLOWS (-1)
+
+#define N_LANES 4
+typedef gint Lanes __attribute__ ((vector_size (N_LANES * sizeof (gint)), aligned (4), may_alias));
 
 static gboolean
 is_mask (const GpuDrawItem *item)
@@ -111,7 +115,7 @@ find_followers (GpuDrawItem *items, gsize first, gsize end)
     GpuDrawBox own = get_touched_tiles (item->box);
 
     if (leader && leader->followers < MOST_FOLLOWERS && own.x0 >= span.x0 && own.y0 >= span.y0 &&
-        own.x1 <= span.x1 && own.y1 <= span.y1 && get_area (span) <= MOST_SHARED_TILES) {
+        own.x1 <= span.x1 && own.y1 <= span.y1 && get_area (span) <= FEW_TILES) {
       leader->followers++;
       item->followers = FOLLOWS;
     } else {
@@ -122,41 +126,50 @@ find_followers (GpuDrawItem *items, gsize first, gsize end)
   }
 }
 
-/* Puts the item at the head of the chains of `count` tiles that are `step` apart. */
+/* Puts the item at the head of the tiles' chains, a vector of tiles at a time. What a vector writes
+ * beyond the row's last link is overwritten, or not uploaded. */
 static inline void
-add_line (GstGpuBins *bins, gint index, gint column, gint row, gint count, gint step)
+add_block (GstGpuBins *bins, gint index, GpuDrawBox tiles)
 {
-  gint *head = bins->heads + row * bins->columns + column, length = (gint) bins->links.length;
+  const Lanes lanes = { 0, 1, 2, 3 };
+  gint length = (gint) bins->links.length, columns = bins->columns, *all = bins->heads;
   GpuDrawLink *links = bins->links.data;
 
-  for (gint end = length + count; length < end; head += step) {
-    links[length++] = (GpuDrawLink){ index, *head - 1 };
-    *head = length;
+  for (gint column = tiles.x0; column < tiles.x1; column += N_LANES) {
+    gint count = MIN (tiles.x1 - column, N_LANES);
+    Lanes inside = lanes < count;
+
+    for (gint row = tiles.y0; row < tiles.y1; row++, length += count) {
+      Lanes *heads = (Lanes *) (all + row * columns + column), old = *heads, next = old - 1;
+      Lanes *pairs = (Lanes *) (links + length);
+
+      pairs[0] = (Lanes){ index, next[0], index, next[1] };
+      pairs[1] = (Lanes){ index, next[2], index, next[3] };
+      *heads = ((lanes + (length + 1)) & inside) | (old & ~inside);
+    }
   }
   bins->links.length = length;
 }
 
-/* Returns the tiles that it touches. Long lines, since each loop's end is a mispredicted branch. */
+/* Returns the tiles that it touches. */
 static GpuDrawBox
 add_links (GstGpuBins *bins, const GpuDrawItem *item, gint index)
 {
-  GpuDrawBox span = get_touched_tiles (item->box), hole = { 0 };
-  gint width = span.x1 - span.x0;
+  GpuDrawBox span = get_touched_tiles (item->box);
 
-  if (has_hole (item))
-    hole = get_enclosed_tiles (item->as.hole);
-  if (hole.x0 >= hole.x1 || hole.y0 >= hole.y1)
-    hole = (GpuDrawBox){ span.x0, span.y1, span.x1, span.y1 };
-  gst_gpu_vector_reserve (&bins->links, get_area (span));
+  gst_gpu_vector_reserve (&bins->links, get_area (span) + N_LANES);
+  if (get_area (span) > FEW_TILES && has_hole (item)) {
+    GpuDrawBox hole = get_enclosed_tiles (item->as.hole);
 
-  for (gint row = span.y0; row < hole.y0; row++)
-    add_line (bins, index, span.x0, row, width, 1);
-  for (gint row = hole.y1; row < span.y1; row++)
-    add_line (bins, index, span.x0, row, width, 1);
-  for (gint column = span.x0; column < hole.x0; column++)
-    add_line (bins, index, column, hole.y0, hole.y1 - hole.y0, bins->columns);
-  for (gint column = hole.x1; column < span.x1; column++)
-    add_line (bins, index, column, hole.y0, hole.y1 - hole.y0, bins->columns);
+    if (hole.x0 < hole.x1 && hole.y0 < hole.y1) {
+      add_block (bins, index, (GpuDrawBox){ span.x0, span.y0, span.x1, hole.y0 });
+      add_block (bins, index, (GpuDrawBox){ span.x0, hole.y0, hole.x0, hole.y1 });
+      add_block (bins, index, (GpuDrawBox){ hole.x1, hole.y0, span.x1, hole.y1 });
+      add_block (bins, index, (GpuDrawBox){ span.x0, hole.y1, span.x1, span.y1 });
+      return span;
+    }
+  }
+  add_block (bins, index, span);
   return span;
 }
 
@@ -214,7 +227,7 @@ gst_gpu_bins_fill (
   bins->cells = 0;
   bins->columns = (gint) gst_gpu_count_groups (width, GPU_DRAW_TILE);
 
-  gsize n_tiles = (gsize) bins->columns * gst_gpu_count_groups (height, GPU_DRAW_TILE);
+  gsize n_tiles = (gsize) bins->columns * gst_gpu_count_groups (height, GPU_DRAW_TILE) + N_LANES;
   if (bins->n_heads < n_tiles) {
     g_free (bins->heads);
     bins->heads = g_new0 (gint, n_tiles);

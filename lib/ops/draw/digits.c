@@ -1,12 +1,21 @@
 /* Lets clocks and confidences change without being shaped again. In most fonts all digits have one
  * width and affect no neighbour; that is checked, once for each text, by shaping it with each
- * digit. SPDX-License-Identifier: LGPL-2.1-or-later */
+ * digit.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "shape.h"
 
 #include <string.h>
 
 #define N_PAIRS 100
+
+G_STATIC_ASSERT (GST_GPU_MAX_TEXT_LENGTH - 1 <= G_MAXUINT16);
+
+/* The glyphs that may stand at one digit's place. */
+typedef struct
+{
+  GstGpuGlyph *glyphs[10];
+} Choices;
 
 /* Whether no two digits kern, join or change each other in the run's font. */
 static gboolean
@@ -81,9 +90,7 @@ learn_variant (const GstGpuShape *shape, const GstGpuShape *variant, gint digit,
       return FALSE;
     if (is_digit) {
       g_array_set_size (digits, MAX (digits->len, count + 1));
-      GstGpuDigit *entry = &g_array_index (digits, GstGpuDigit, count++);
-      entry->index = i;
-      entry->glyphs[digit] = b->glyph;
+      g_array_index (digits, Choices, count++).glyphs[digit] = b->glyph;
     }
   }
   return TRUE;
@@ -92,7 +99,7 @@ learn_variant (const GstGpuShape *shape, const GstGpuShape *variant, gint digit,
 static GArray *
 learn_digits (const GstGpuShape *shape, GstGpuShaper *shaper)
 {
-  g_autoptr (GArray) digits = g_array_new (FALSE, FALSE, sizeof (GstGpuDigit));
+  g_autoptr (GArray) digits = g_array_new (FALSE, FALSE, sizeof (Choices));
   g_autofree gchar *text = g_strdup (shape->text);
 
   /* Clusters count the bytes of the repaired text. */
@@ -109,26 +116,31 @@ learn_digits (const GstGpuShape *shape, GstGpuShaper *shaper)
   return all_runs_have_independent_digits (shaper->layout) ? g_steal_pointer (&digits) : NULL;
 }
 
-gboolean
-gst_gpu_shape_swap_digits (GstGpuShape *shape, GstGpuShaper *shaper, const gchar *text)
+static void
+offer_choices (GstGpuShape *shape)
 {
-  if (!shape->digits_tried && (shape->digits = learn_digits (shape, shaper))) {
-    for (guint i = 0; i < shape->parts->len; i++) {
-      GstGpuPart *part = &g_array_index (shape->parts, GstGpuPart, i);
+  for (guint i = 0, next = 0; i < shape->parts->len; i++) {
+    GstGpuPart *part = &g_array_index (shape->parts, GstGpuPart, i);
 
-      part->kept[FALSE].stamp = part->kept[TRUE].stamp = 0;
+    for (guint k = part->first; k < part->first + part->count; k++) {
+      GstGpuPlacedGlyph *placed = &g_array_index (shape->glyphs, GstGpuPlacedGlyph, k);
+
+      if (!g_ascii_isdigit (shape->text[placed->cluster]))
+        continue;
+      placed->choices = g_array_index (shape->digits, Choices, next++).glyphs;
+      if (part->n_digits < GPU_DRAW_MOST_DIGITS)
+        part->digits[part->n_digits] = (guint16) placed->cluster;
+      part->n_digits++;
     }
+    part->kept[FALSE].stamp = part->kept[TRUE].stamp = 0;
   }
+}
+
+gboolean
+gst_gpu_shape_takes_any_digits (GstGpuShape *shape, GstGpuShaper *shaper)
+{
+  if (!shape->digits_tried && (shape->digits = learn_digits (shape, shaper)))
+    offer_choices (shape);
   shape->digits_tried = TRUE;
-  if (!shape->digits)
-    return FALSE;
-
-  for (guint i = 0; i < shape->digits->len; i++) {
-    const GstGpuDigit *digit = &g_array_index (shape->digits, GstGpuDigit, i);
-    GstGpuPlacedGlyph *placed = &g_array_index (shape->glyphs, GstGpuPlacedGlyph, digit->index);
-
-    placed->glyph = digit->glyphs[text[placed->cluster] - '0'];
-  }
-  memcpy (shape->text, text, shape->length);
-  return TRUE;
+  return shape->digits != NULL;
 }

@@ -1,7 +1,7 @@
 /* Opens fonts through Fontconfig, and caches the texts shaped with them.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "shape.h"
+#include "font.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -21,23 +21,6 @@
 #define MOST_CACHED_BYTES (4 << 20)
 #define MOST_CACHED_GLYPHS 16384
 #define BYTES_FOR_EACH_SHAPE 512
-
-struct _GstGpuFont
-{
-  GObject parent;
-
-  GstGpuShaper shaper;
-  gboolean substitute;
-
-  /* Shapes by their text: plain ones with all digits taken as equal, plain ones whose digits cannot
-   * be swapped, and markup. */
-  GHashTable *patterns;
-  GHashTable *exact[2];
-  gsize cached_bytes;
-  /* A text is measured and then drawn. */
-  const GstGpuShape *last;
-  gboolean last_is_markup;
-};
 
 G_DEFINE_TYPE (GstGpuFont, gst_gpu_font, G_TYPE_OBJECT)
 
@@ -74,7 +57,7 @@ forget_shapes (GstGpuFont *self)
   g_hash_table_remove_all (self->exact[FALSE]);
   g_hash_table_remove_all (self->exact[TRUE]);
   self->cached_bytes = 0;
-  self->last = NULL;
+  self->generation++;
 }
 
 static void
@@ -342,31 +325,21 @@ add_shape (GstGpuFont *self, GHashTable *cache, const gchar *text, gboolean mark
   return shape;
 }
 
-static GstGpuShape *
-find_shape (GstGpuFont *self, const gchar *text, gboolean markup, GError **error)
+GstGpuShape *
+gst_gpu_font_get_shape (GstGpuFont *font, const gchar *text, gboolean markup, GError **error)
 {
+  GHashTable *exact = font->exact[markup != FALSE];
   GstGpuShape *shape;
 
   if (!markup) {
-    if (!(shape = g_hash_table_lookup (self->patterns, text)))
-      return add_shape (self, self->patterns, text, FALSE, error);
-    if ((!shape->digits && strcmp (shape->text, text) == 0) ||
-        gst_gpu_shape_swap_digits (shape, &self->shaper, text))
+    if (!(shape = g_hash_table_lookup (font->patterns, text)))
+      return add_shape (font, font->patterns, text, FALSE, error);
+    if (shape->digits || strcmp (shape->text, text) == 0 ||
+        gst_gpu_shape_takes_any_digits (shape, &font->shaper))
       return shape;
   }
-  shape = g_hash_table_lookup (self->exact[markup], text);
-  return shape ? shape : add_shape (self, self->exact[markup], text, markup, error);
-}
-
-const GstGpuShape *
-gst_gpu_font_get_shape (GstGpuFont *font, const gchar *text, gboolean markup, GError **error)
-{
-  markup = markup != FALSE;
-  if (!font->last || font->last_is_markup != markup || strcmp (font->last->text, text) != 0) {
-    font->last = find_shape (font, text, markup, error);
-    font->last_is_markup = markup;
-  }
-  return font->last;
+  shape = g_hash_table_lookup (exact, text);
+  return shape ? shape : add_shape (font, exact, text, markup, error);
 }
 
 /**

@@ -83,36 +83,11 @@ gst_gpu_draw_list_begin (GstGpuDrawList *list, gint width, gint height)
     g_hash_table_remove_all (list->pictures);
 }
 
-static gboolean
-clip (GstGpuDrawList *self, gint64 x, gint64 y, gint64 width, gint64 height, GpuDrawBox *box)
+void
+gst_gpu_draw_list_report_full (GstGpuDrawList *list)
 {
-  *box = (GpuDrawBox){ CLAMP (x, 0, self->width), CLAMP (y, 0, self->height),
-    CLAMP (x + width, 0, self->width), CLAMP (y + height, 0, self->height) };
-  return box->x0 < box->x1 && box->y0 < box->y1;
-}
-
-GpuDrawItem *
-gst_gpu_draw_list_append (
-    GstGpuDrawList *list, gint kind, gint64 x, gint64 y, gint64 width, gint64 height, guint32 color)
-{
-  GpuDrawBox box;
-
-  if (!clip (list, x, y, width, height, &box))
-    return NULL;
-  if (list->items.length + list->glyphs.length >= GST_GPU_MAX_DRAW_ITEMS) {
-    g_set_error (gst_gpu_draw_list_get_error_slot (list), GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "one frame exceeds the limit of %d items and glyphs", GST_GPU_MAX_DRAW_ITEMS);
-    return NULL;
-  }
-
-  /* Padding too, since tables are compared. */
-  GpuDrawItem *item = memset (gst_gpu_vector_reserve (&list->items, 1), 0, sizeof *item);
-  list->items.length++;
-  item->box = box;
-  item->color = color;
-  item->kind = kind;
-  list->plain &= kind <= GPU_DRAW_GLYPHS;
-  return item;
+  g_set_error (gst_gpu_draw_list_get_error_slot (list), GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
+      "one frame exceeds the limit of %d items and glyphs", GST_GPU_MAX_DRAW_ITEMS);
 }
 
 /**
@@ -160,7 +135,9 @@ gst_gpu_draw_list_add_outline (
   gint64 line = line_width;
   GpuDrawBox hole;
 
-  if (!item || !clip (list, x + line, y + line, width - 2 * line, height - 2 * line, &hole))
+  if (!item ||
+      !gst_gpu_draw_list_clip (
+          list, x + line, y + line, width - 2 * line, height - 2 * line, &hole))
     return;
   item->as.hole = hole;
   /* All four sides may be out of view. */

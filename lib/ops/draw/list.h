@@ -7,6 +7,7 @@
 #include "bins.h"
 
 #include <gst/gpu/gpu-draw.h>
+#include <string.h>
 
 struct _GstGpuDrawList
 {
@@ -45,7 +46,41 @@ gst_gpu_draw_list_get_error_slot (GstGpuDrawList *list)
   return list->error ? NULL : &list->error;
 }
 
+/* Gives the part of a rectangle that is in view, and returns whether there is any. */
+static inline gboolean
+gst_gpu_draw_list_clip (
+    const GstGpuDrawList *list, gint64 x, gint64 y, gint64 width, gint64 height, GpuDrawBox *box)
+{
+  gint64 x0 = MAX (x, 0), x1 = MIN (x + width, list->width);
+  gint64 y0 = MAX (y, 0), y1 = MIN (y + height, list->height);
+
+  *box = (GpuDrawBox){ (gshort) x0, (gshort) y0, (gshort) x1, (gshort) y1 };
+  return x0 < x1 && y0 < y1;
+}
+
+void gst_gpu_draw_list_report_full (GstGpuDrawList *list);
+
 /* Appends an item for the part of a rectangle that is in view, with zeros for its details. Returns
  * NULL if nothing is in view or the list is full. */
-GpuDrawItem *gst_gpu_draw_list_append (GstGpuDrawList *list, gint kind, gint64 x, gint64 y,
-    gint64 width, gint64 height, guint32 color);
+static inline GpuDrawItem *
+gst_gpu_draw_list_append (
+    GstGpuDrawList *list, gint kind, gint64 x, gint64 y, gint64 width, gint64 height, guint32 color)
+{
+  GpuDrawBox box;
+
+  if (!gst_gpu_draw_list_clip (list, x, y, width, height, &box))
+    return NULL;
+  if (G_UNLIKELY (list->items.length + list->glyphs.length >= GST_GPU_MAX_DRAW_ITEMS)) {
+    gst_gpu_draw_list_report_full (list);
+    return NULL;
+  }
+
+  /* Padding too, since tables are compared. */
+  GpuDrawItem *item = memset (gst_gpu_vector_reserve (&list->items, 1), 0, sizeof *item);
+  list->items.length++;
+  item->box = box;
+  item->color = color;
+  item->kind = (gshort) kind;
+  list->plain &= kind <= GPU_DRAW_GLYPHS;
+  return item;
+}

@@ -1,5 +1,5 @@
 library_sources += files('atlas.c', 'bins.c', 'list.c', 'objects.c', 'picture.c', 'run.c')
-library_sources += files('digits.c', 'font.c', 'glyph.c', 'shape.c', 'text.c')
+library_sources += files('digits.c', 'font.c', 'glyph.c', 'shape.c', 'shaped-text.c', 'text.c')
 programs += 'draw'
 
 pango_deps = [

@@ -11,19 +11,44 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-/* Before 1.26, finding a field by its name takes a lock and a search among all quarks. */
-static const GValue *
-get_confidence (const GstStructure *detection)
-{
-#if GST_CHECK_VERSION(1, 26, 0)
-  return gst_structure_get_value (detection, "confidence");
-#else
-  static gsize quark;
+#define CACHE_LINE 64
+/* What a structure with one field spans. */
+#define PARAMETER_LINES 3
 
-  if (g_once_init_enter (&quark))
-    g_once_init_leave (&quark, g_quark_from_static_string ("confidence"));
-  return gst_structure_id_get_value (detection, quark);
+/* Finding a name as a string would cost more than all else that is done for an object. */
+#if GST_CHECK_VERSION(1, 26, 0)
+typedef GstIdStr Name;
+#define set_name gst_id_str_set_static_str
+#define has_name(structure, name) \
+  gst_id_str_is_equal (gst_structure_get_name_id_str (structure), &(name))
+#define get_field(structure, name) gst_structure_id_str_get_value (structure, &(name))
+#else
+typedef GQuark Name;
+#define set_name(name, text) (*(name) = g_quark_from_static_string (text))
+#define has_name(structure, name) (gst_structure_get_name_id (structure) == (name))
+#define get_field gst_structure_id_get_value
 #endif
+
+static struct
+{
+  Name detection;
+  Name confidence;
+  Name object_id;
+  Name id;
+} names;
+
+static void
+make_names (void)
+{
+  static gsize made;
+
+  if (g_once_init_enter (&made)) {
+    set_name (&names.detection, "detection");
+    set_name (&names.confidence, "confidence");
+    set_name (&names.object_id, "object_id");
+    set_name (&names.id, "id");
+    g_once_init_leave (&made, TRUE);
+  }
 }
 
 static gboolean
@@ -35,41 +60,55 @@ convert (const GValue *value, GType type, GValue *result)
 static void
 read_parameter (GstGpuObject *object, const GstStructure *parameter)
 {
-  const gchar *name = gst_structure_get_name (parameter);
   GValue number = G_VALUE_INIT;
 
-  if (g_str_equal (name, "detection")) {
-    const GValue *value = get_confidence (parameter);
+  if (has_name (parameter, names.detection)) {
+    const GValue *value = get_field (parameter, names.confidence);
 
     if (value && G_VALUE_TYPE (value) != G_TYPE_DOUBLE)
       value = convert (value, G_TYPE_DOUBLE, &number) ? &number : NULL;
     object->has_confidence = value != NULL;
     object->confidence = value ? g_value_get_double (value) : 0;
-  } else if (g_str_equal (name, "object_id") &&
-      convert (gst_structure_get_value (parameter, "id"), G_TYPE_UINT64, &number)) {
+  } else if (has_name (parameter, names.object_id) &&
+      convert (get_field (parameter, names.id), G_TYPE_UINT64, &number)) {
     object->has_track = TRUE;
     object->track = g_value_get_uint64 (&number);
   }
 }
 
+/* `object` starts as zeros. */
 static void
-add_region (GArray *objects, const GstVideoRegionOfInterestMeta *region)
+read_region (GstGpuObject *object, const GstVideoRegionOfInterestMeta *region)
 {
   /* Detectors put negative positions into these unsigned fields. */
-  GstGpuObject object = {
-    .x = (gint) region->x,
-    .y = (gint) region->y,
-    .width = (gint) MIN (region->w, G_MAXINT),
-    .height = (gint) MIN (region->h, G_MAXINT),
-    .label = region->roi_type,
-    .kind = region->roi_type,
-    .id = region->id,
-  };
+  object->x = (gint) region->x;
+  object->y = (gint) region->y;
+  object->width = (gint) MIN (region->w, G_MAXINT);
+  object->height = (gint) MIN (region->h, G_MAXINT);
+  object->label = object->kind = region->roi_type;
+  object->id = region->id;
 
   for (const GList *item = region->params; item; item = item->next)
-    read_parameter (&object, item->data);
-  object.has_confidence &= !isnan (object.confidence);
-  g_array_append_val (objects, object);
+    read_parameter (object, item->data);
+  object->has_confidence &= !isnan (object->confidence);
+}
+
+/* Another core may have written them, so their parameters are sent for all at once. */
+static guint
+count_regions (GstBuffer *buffer, GType api)
+{
+  gpointer state = NULL;
+  guint count = 0;
+
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
+    if (meta->info->api != api)
+      continue;
+    const GList *params = ((GstVideoRegionOfInterestMeta *) meta)->params;
+    for (gint line = 0; params && line < PARAMETER_LINES; line++)
+      __builtin_prefetch ((const guint8 *) params->data + line * CACHE_LINE);
+    count++;
+  }
+  return count;
 }
 
 #if HAVE_GST_ANALYTICS
@@ -160,18 +199,25 @@ gst_gpu_buffer_get_objects (GstBuffer *buffer)
 {
   g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
 
-  GArray *objects = g_array_new (FALSE, FALSE, sizeof (GstGpuObject));
+  GArray *objects = g_array_new (FALSE, TRUE, sizeof (GstGpuObject));
   GType region_api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
   gpointer state = NULL;
-  GstMeta *meta;
+  /* The array's last `unread` places are for the regions still to come. */
+  guint unread = count_regions (buffer, region_api);
 
-  while ((meta = gst_buffer_iterate_meta (buffer, &state))) {
-    if (meta->info->api == region_api)
-      add_region (objects, (GstVideoRegionOfInterestMeta *) meta);
+  make_names ();
+  g_array_set_size (objects, unread);
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
+    if (meta->info->api == region_api) {
+      read_region (&g_array_index (objects, GstGpuObject, objects->len - unread--),
+          (GstVideoRegionOfInterestMeta *) meta);
 #if HAVE_GST_ANALYTICS
-    else if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE)
-      add_detections (objects, (GstAnalyticsRelationMeta *) meta);
+    } else if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE) {
+      add_detections (
+          g_array_set_size (objects, objects->len - unread), (GstAnalyticsRelationMeta *) meta);
+      g_array_set_size (objects, objects->len + unread);
 #endif
+    }
   }
   return objects;
 }

@@ -20,6 +20,8 @@ check_image (GstGpuDrawList *self, GstGpuImage *image, GError **error)
 {
   const GstGpuImageInfo *info = &image->info;
 
+  if (!self->stream)
+    return gst_gpu_refuse (error, "the draw list was not made by gst_gpu_draw_list_new()");
   if (!gst_gpu_image_check_stream (image, self->stream, error))
     return FALSE;
   if (info->format->model == GST_GPU_COLOR_MODEL_BAYER ||
@@ -100,7 +102,7 @@ draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tile
                *atlas = self->atlas.device ? self->atlas.device : table;
   GstGpuArg args[] = { GST_GPU_ARG (image->buffer->block.handle), GST_GPU_ARG (table->block.handle),
     GST_GPU_ARG (atlas->block.handle), GST_GPU_ARG (means->block.handle), GST_GPU_ARG (params) };
-  GstGpuLaunch how = { { tiles, 1, 1 }, { GPU_DRAW_SIDE, GPU_DRAW_SIDE, 1 }, args,
+  GstGpuLaunch how = { { tiles, 2, 2 }, { GPU_DRAW_SIDE, GPU_DRAW_SIDE, 1 }, args,
     G_N_ELEMENTS (args) };
 
   gboolean plain = self->plain && params.type.type == GPU_UINT8 && params.sub_x && params.sub_y &&

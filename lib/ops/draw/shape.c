@@ -3,8 +3,6 @@
 
 #include "shape.h"
 
-#include <string.h>
-
 /* Each pixel of an item looks at all of its glyphs, so a part ends at the first gap after some. */
 #define ENOUGH_GLYPHS 8
 #define MOST_GLYPHS 256
@@ -71,6 +69,7 @@ record_run (PangoRenderer *renderer, const char *text, PangoGlyphItem *run, int 
     GstGpuPlacedGlyph placed = {
       gst_gpu_glyph_set_get (
           self->shaper->glyphs, font, info, left, baseline, self->shaper->pen_width),
+      NULL,
       PANGO_PIXELS_FLOOR (left),
       PANGO_PIXELS_FLOOR (baseline),
       run->item->offset + run->glyphs->log_clusters[i],
@@ -195,7 +194,6 @@ gst_gpu_shape_new (GstGpuShaper *shaper, const gchar *text, gboolean markup, GEr
 
   GstGpuShape *shape = g_new0 (GstGpuShape, 1);
   shape->text = g_strdup (text);
-  shape->length = strlen (text);
   shape->glyphs = g_array_new (FALSE, FALSE, sizeof (GstGpuPlacedGlyph));
   shape->parts = g_array_new (FALSE, FALSE, sizeof (GstGpuPart));
   pango_layout_get_pixel_extents (shaper->layout, NULL, &logical);

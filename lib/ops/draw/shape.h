@@ -11,6 +11,8 @@
 typedef struct
 {
   GstGpuGlyph *glyph;
+  /* For a digit that may be any of the ten, the glyph of each; else NULL. */
+  GstGpuGlyph *const *choices;
   gint x;
   gint y;
   /* The byte of the text that it stands for. */
@@ -26,19 +28,14 @@ typedef enum
   GST_GPU_PART_COLORED_GLYPH,
 } GstGpuPartKind;
 
-/* The records of a part's glyphs, or of their outlines, in an atlas. Digits that can be swapped are
- * left out, and the atlas has the bitmaps of all ten. */
+/* The records of a part's glyphs, or of their outlines, in an atlas. */
 typedef struct
 {
   /* That of the atlas. */
   gsize stamp;
   gint offset;
-  gint count;
   /* Around any of its glyphs, from the text's corner. */
   GpuDrawBox box;
-  /* Its own among the shape's digits. */
-  guint first_digit;
-  guint n_digits;
 } GstGpuKeptGlyphs;
 
 typedef struct
@@ -51,26 +48,21 @@ typedef struct
   PangoRectangle rectangle;
   guint first;
   guint count;
+  /* How many of its glyphs have choices, and the clusters of the first of them. */
+  guint n_digits;
+  guint16 digits[GPU_DRAW_MOST_DIGITS];
   GstGpuKeptGlyphs kept[2];
 } GstGpuPart;
-
-/* The glyph of one digit of the text, and what takes its place for each other digit. */
-typedef struct
-{
-  guint index;
-  GstGpuGlyph *glyphs[10];
-} GstGpuDigit;
 
 typedef struct
 {
   gchar *text;
-  gsize length;
   GstGpuTextExtents extents;
   /* Of GstGpuPlacedGlyph and GstGpuPart. */
   GArray *glyphs;
   GArray *parts;
 
-  /* Of GstGpuDigit; NULL unless the text's digits can be swapped without shaping it again. */
+  /* Holds the glyphs' choices. NULL unless the shape serves its text with any other digits. */
   GArray *digits;
   gboolean digits_tried;
 } GstGpuShape;
@@ -88,13 +80,8 @@ GstGpuShape *gst_gpu_shape_new (
     GstGpuShaper *shaper, const gchar *text, gboolean markup, GError **error);
 void gst_gpu_shape_free (GstGpuShape *shape);
 
-/* Makes a shape of plain text into that of `text`, which differs from its own in digits only.
- * Returns FALSE if the font's digits do not allow it. */
-gboolean gst_gpu_shape_swap_digits (GstGpuShape *shape, GstGpuShaper *shaper, const gchar *text);
-
-/* Returns the text's shape from the font's cache, valid until the next call. */
-const GstGpuShape *gst_gpu_font_get_shape (
-    GstGpuFont *font, const gchar *text, gboolean markup, GError **error);
+/* Whether the shape of a plain text serves it with any other digits too. */
+gboolean gst_gpu_shape_takes_any_digits (GstGpuShape *shape, GstGpuShaper *shaper);
 
 /* A font's size in pixels, in a context. */
 gdouble gst_gpu_get_pixel_size (PangoContext *context, const PangoFontDescription *description);

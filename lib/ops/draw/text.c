@@ -2,9 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "list.h"
-#include "shape.h"
-
-#include <string.h>
+#include "shaped-text.h"
 
 /* Farther out than any text reaches, and near enough that sums do not overflow. */
 #define FAR_AWAY (1 << 28)
@@ -19,28 +17,31 @@ typedef struct
   gint width;
   gint height;
   gsize stamp;
-  /* The shape's, or NULL. */
-  const GArray *digits;
+  /* Says which digits to draw. */
+  const gchar *text;
   /* Whether the whole text is in view, so that all of its glyphs are worth rasterising. */
   gboolean whole;
 } Pen;
 
-/* Gives a glyph's place in the frame, and sees that the atlas has it. Returns FALSE if it is not to
- * be drawn. */
-static inline gboolean
+/* Gives a glyph's place in the frame, and sees that the atlas has it. Returns its bitmap, or NULL
+ * if it is not to be drawn. */
+static inline const GstGpuBitmap *
 place (const Pen *pen, const GstGpuPlacedGlyph *placed, gboolean outline, PangoRectangle *area)
 {
-  const GstGpuBitmap *bitmap = &placed->glyph->bitmaps[outline];
+  GstGpuGlyph *glyph =
+      placed->choices ? placed->choices[pen->text[placed->cluster] - '0'] : placed->glyph;
+  const GstGpuBitmap *bitmap = &glyph->bitmaps[outline];
   GstGpuDrawList *list = pen->list;
 
   *area = (PangoRectangle){ pen->x + placed->x + bitmap->area.x,
     pen->y + placed->y + bitmap->area.y, bitmap->area.width, bitmap->area.height };
   if (area->x + area->width <= 0 || area->y + area->height <= 0 || area->x >= pen->width ||
       area->y >= pen->height)
-    return FALSE;
+    return NULL;
   return G_LIKELY (bitmap->stamp == pen->stamp) ||
-      (!list->error &&
-          gst_gpu_glyph_rasterize (placed->glyph, outline, &list->atlas, &list->error));
+          (!list->error && gst_gpu_glyph_rasterize (glyph, outline, &list->atlas, &list->error))
+      ? bitmap
+      : NULL;
 }
 
 /* Takes a copy of the pen, which then stays in registers. */
@@ -53,13 +54,15 @@ add_visible_glyphs (Pen pen, const GstGpuPart *part, gboolean outline, guint32 c
   gint x0 = G_MAXSHORT, y0 = G_MAXSHORT, x1 = 0, y1 = 0;
 
   for (PangoRectangle area; placed < end; placed++) {
-    if (!place (&pen, placed, outline, &area))
+    const GstGpuBitmap *bitmap = place (&pen, placed, outline, &area);
+
+    if (!bitmap)
       continue;
     next->box.x0 = area.x;
     next->box.y0 = area.y;
     next->box.x1 = area.x + area.width;
     next->box.y1 = area.y + area.height;
-    next->offset = placed->glyph->bitmaps[outline].offset;
+    next->offset = bitmap->offset;
     next++->zero = 0;
     x0 = MIN (x0, area.x);
     y0 = MIN (y0, area.y);
@@ -70,23 +73,10 @@ add_visible_glyphs (Pen pen, const GstGpuPart *part, gboolean outline, guint32 c
   GpuDrawItem *item =
       gst_gpu_draw_list_append (list, GPU_DRAW_GLYPHS, x0, y0, x1 - x0, y1 - y0, color);
   if (item) {
-    item->as.glyphs.first = (gint) list->glyphs.length;
-    item->as.glyphs.count = (gint) (next - first);
+    item->as.glyphs.offset = (gint) (list->glyphs.length * sizeof *first);
+    item->as.glyphs.count = (gshort) (next - first);
     list->glyphs.length += next - first;
   }
-}
-
-static inline void
-make_record (GpuDrawGlyph *record, const GstGpuPlacedGlyph *placed, const GstGpuBitmap *bitmap)
-{
-  gint x = placed->x + bitmap->area.x, y = placed->y + bitmap->area.y;
-
-  record->box.x0 = (gshort) x;
-  record->box.y0 = (gshort) y;
-  record->box.x1 = (gshort) (x + bitmap->area.width);
-  record->box.y1 = (gshort) (y + bitmap->area.height);
-  record->offset = bitmap->offset;
-  record->zero = 0;
 }
 
 /* Sees that the atlas has `glyph`, and makes its record for `placed`, if one can hold it. */
@@ -103,7 +93,8 @@ keep_glyph (const Pen *pen, const GstGpuPlacedGlyph *placed, GstGpuGlyph *glyph,
   if (bitmap->stamp != pen->stamp &&
       !gst_gpu_glyph_rasterize (glyph, outline, &list->atlas, &list->error))
     return FALSE;
-  make_record (record, placed, bitmap);
+  *record =
+      (GpuDrawGlyph){ { x, y, x + bitmap->area.width, y + bitmap->area.height }, bitmap->offset };
   *around = gst_gpu_join_boxes (*around, record->box);
   return TRUE;
 }
@@ -112,31 +103,27 @@ static gboolean
 keep_glyphs (const Pen *pen, GstGpuPart *part, gboolean outline)
 {
   GstGpuDrawList *list = pen->list;
-  const GstGpuDigit *digits = pen->digits ? (const GstGpuDigit *) pen->digits->data : NULL;
-  guint n_digits = digits ? pen->digits->len : 0, next = 0;
+  guint n_fixed = part->count - part->n_digits, n_records = n_fixed + 10 * part->n_digits;
   /* Borrowed, and not added to the list. */
-  GpuDrawGlyph *records = gst_gpu_vector_reserve (&list->glyphs, part->count);
+  GpuDrawGlyph *records = gst_gpu_vector_reserve (&list->glyphs, n_records);
+  GstGpuKeptGlyphs kept = { pen->stamp, .box = { G_MAXSHORT, G_MAXSHORT, G_MINSHORT, G_MINSHORT } };
 
-  while (next < n_digits && digits[next].index < part->first)
-    next++;
+  for (guint i = 0, seen = 0; i < part->count; i++) {
+    const GstGpuPlacedGlyph *placed = &pen->glyphs[part->first + i];
 
-  GstGpuKeptGlyphs kept = { pen->stamp, .box = { G_MAXSHORT, G_MAXSHORT, G_MINSHORT, G_MINSHORT },
-    .first_digit = next };
-  for (guint i = part->first; i < part->first + part->count; i++) {
-    const GstGpuPlacedGlyph *placed = &pen->glyphs[i];
-    gboolean is_digit = next < n_digits && digits[next].index == i;
-
-    for (gint k = 0; k < (is_digit ? 10 : 1); k++) {
-      if (!keep_glyph (pen, placed, is_digit ? digits[next].glyphs[k] : placed->glyph, outline,
-              &records[kept.count], &kept.box))
+    if (!placed->choices) {
+      if (!keep_glyph (pen, placed, placed->glyph, outline, &records[i - seen], &kept.box))
+        return FALSE;
+      continue;
+    }
+    GpuDrawGlyph *choices = &records[n_fixed + 10 * seen++];
+    for (gint k = 0; k < 10; k++) {
+      if (!keep_glyph (pen, placed, placed->choices[k], outline, &choices[k], &kept.box))
         return FALSE;
     }
-    next += is_digit;
-    kept.count += !is_digit;
   }
-  kept.n_digits = next - kept.first_digit;
 
-  gsize size = kept.count * sizeof *records;
+  gsize size = n_records * sizeof *records;
   guint8 *data = gst_gpu_atlas_append (&list->atlas, size, &kept.offset, &list->error);
   if (!data)
     return FALSE;
@@ -145,14 +132,14 @@ keep_glyphs (const Pen *pen, GstGpuPart *part, gboolean outline)
   return TRUE;
 }
 
-/* A text that is drawn again costs a record for each of its changing digits, and no more. */
-static void
+/* A text that is drawn again costs an item for each part, whatever its digits are. */
+static inline void
 add_glyphs (const Pen *pen, GstGpuPart *part, gboolean outline, guint32 color)
 {
   GstGpuDrawList *list = pen->list;
   const GstGpuKeptGlyphs *kept = &part->kept[outline];
 
-  if (!pen->whole ||
+  if (!pen->whole || part->n_digits > GPU_DRAW_MOST_DIGITS ||
       (kept->stamp != pen->stamp && (list->error || !keep_glyphs (pen, part, outline)))) {
     add_visible_glyphs (*pen, part, outline, color);
     return;
@@ -162,33 +149,27 @@ add_glyphs (const Pen *pen, GstGpuPart *part, gboolean outline, guint32 color)
       pen->y + kept->box.y0, kept->box.x1 - kept->box.x0, kept->box.y1 - kept->box.y0, color);
   if (!item)
     return;
-  item->as.glyphs = (GpuDrawGlyphs){ (gint) list->glyphs.length, (gint) kept->n_digits,
-    kept->offset, kept->count, pen->x, pen->y };
 
-  GpuDrawGlyph *records = gst_gpu_vector_reserve (&list->glyphs, kept->n_digits);
-  for (guint i = 0; i < kept->n_digits; i++) {
-    const GstGpuPlacedGlyph *placed =
-        &pen->glyphs[g_array_index (pen->digits, GstGpuDigit, kept->first_digit + i).index];
-
-    make_record (&records[i], placed, &placed->glyph->bitmaps[outline]);
-  }
-  list->glyphs.length += kept->n_digits;
+  guint64 digits = 0;
+  for (guint i = part->n_digits; i-- > 0;)
+    digits = digits << 4 | (pen->text[part->digits[i]] - '0');
+  item->as.glyphs = (GpuDrawGlyphs){ kept->offset, TRUE, part->count - part->n_digits,
+    part->n_digits, { (guint32) digits, digits >> 32 }, pen->x, pen->y };
 }
 
 static void
 add_colored_glyph (const Pen *pen, const GstGpuPart *part, guint32 color)
 {
-  const GstGpuPlacedGlyph *placed = &pen->glyphs[part->first];
   PangoRectangle area;
-  GpuDrawItem *item = place (pen, placed, FALSE, &area)
-      ? gst_gpu_draw_list_append (
-            pen->list, GPU_DRAW_PREMULTIPLIED, area.x, area.y, area.width, area.height, 0)
-      : NULL;
+  const GstGpuBitmap *bitmap = place (pen, &pen->glyphs[part->first], FALSE, &area);
+  GpuDrawItem *item = bitmap ? gst_gpu_draw_list_append (pen->list, GPU_DRAW_PREMULTIPLIED, area.x,
+                                   area.y, area.width, area.height, 0)
+                             : NULL;
 
   if (item)
-    item->as.picture = (GpuDrawPicture){ placed->glyph->bitmaps[FALSE].offset, area.width,
-      area.height, .u = item->box.x0 - area.x, .v = item->box.y0 - area.y, .du = 1, .dv = 1,
-      .alpha = (gfloat) (color >> 24) / 255 };
+    item->as.picture =
+        (GpuDrawPicture){ bitmap->offset, area.width, area.height, .u = item->box.x0 - area.x,
+          .v = item->box.y0 - area.y, .du = 1, .dv = 1, .alpha = (gfloat) (color >> 24) / 255 };
 }
 
 static void
@@ -231,6 +212,33 @@ add_part (const Pen *pen, GstGpuPart *part, guint32 color)
     add_rectangle (pen, &part->rectangle, color);
 }
 
+static void
+add_shape (GstGpuDrawList *list, const GstGpuShape *shape, const gchar *text, gint x, gint y,
+    guint32 color, guint32 outline_color)
+{
+  if (!shape || list->atlas.stamp == 0)
+    return;
+
+  GstGpuPart *parts = (GstGpuPart *) shape->parts->data;
+  Pen pen = { list, (const GstGpuPlacedGlyph *) shape->glyphs->data, CLAMP (x, -FAR_AWAY, FAR_AWAY),
+    CLAMP (y, -FAR_AWAY, FAR_AWAY), list->width, list->height, list->atlas.stamp, text,
+    x >= 0 && y >= 0 && x <= list->width - shape->extents.width &&
+        y <= list->height - shape->extents.height };
+
+  for (guint i = 0; i < shape->parts->len; i++) {
+    if (parts[i].kind == GST_GPU_PART_BACKGROUND)
+      add_part (&pen, &parts[i], 0xff000000);
+  }
+  for (guint i = 0; outline_color >> 24 && i < shape->parts->len; i++) {
+    if (parts[i].kind == GST_GPU_PART_GLYPHS)
+      add_glyphs (&pen, &parts[i], TRUE, outline_color);
+  }
+  for (guint i = 0; i < shape->parts->len; i++) {
+    if (parts[i].kind != GST_GPU_PART_BACKGROUND)
+      add_part (&pen, &parts[i], color);
+  }
+}
+
 /**
  * gst_gpu_draw_list_add_text:
  * @list: a list
@@ -253,25 +261,28 @@ gst_gpu_draw_list_add_text (GstGpuDrawList *list, GstGpuFont *font, const gchar 
 
   const GstGpuShape *shape =
       gst_gpu_font_get_shape (font, text, markup, gst_gpu_draw_list_get_error_slot (list));
-  if (!shape || list->atlas.stamp == 0)
-    return;
+  add_shape (list, shape, text, x, y, color, outline_color);
+}
 
-  GstGpuPart *parts = (GstGpuPart *) shape->parts->data;
-  Pen pen = { list, (const GstGpuPlacedGlyph *) shape->glyphs->data, CLAMP (x, -FAR_AWAY, FAR_AWAY),
-    CLAMP (y, -FAR_AWAY, FAR_AWAY), list->width, list->height, list->atlas.stamp, shape->digits,
-    x >= 0 && y >= 0 && x <= list->width - shape->extents.width &&
-        y <= list->height - shape->extents.height };
+/**
+ * gst_gpu_draw_list_add_shaped_text:
+ * @list: a list
+ * @text: the text; one that has not been set adds nothing
+ * @x: the left edge of its #GstGpuTextExtents
+ * @y: their top edge
+ * @color: the colour of text to which markup gives none; emoji take only its alpha
+ * @outline_color: the colour of a line around the letters, or 0 for none
+ *
+ * Does what gst_gpu_draw_list_add_text() does. The list keeps no reference to @text, which may be
+ * set anew at once.
+ */
+void
+gst_gpu_draw_list_add_shaped_text (GstGpuDrawList *list, GstGpuShapedText *text, gint x, gint y,
+    guint32 color, guint32 outline_color)
+{
+  g_return_if_fail (GST_IS_GPU_DRAW_LIST (list) && GST_IS_GPU_SHAPED_TEXT (text));
 
-  for (guint i = 0; i < shape->parts->len; i++) {
-    if (parts[i].kind == GST_GPU_PART_BACKGROUND)
-      add_part (&pen, &parts[i], 0xff000000);
-  }
-  for (guint i = 0; outline_color >> 24 && i < shape->parts->len; i++) {
-    if (parts[i].kind == GST_GPU_PART_GLYPHS)
-      add_glyphs (&pen, &parts[i], TRUE, outline_color);
-  }
-  for (guint i = 0; i < shape->parts->len; i++) {
-    if (parts[i].kind != GST_GPU_PART_BACKGROUND)
-      add_part (&pen, &parts[i], color);
-  }
+  const GstGpuShape *shape =
+      gst_gpu_shaped_text_get_shape (text, gst_gpu_draw_list_get_error_slot (list));
+  add_shape (list, shape, text->string->str, x, y, color, outline_color);
 }

@@ -127,24 +127,24 @@ test_runs_again (void)
 static void
 test_limits (void)
 {
-  g_auto (Easel) easel = easel_new ("GRAY8", 256, 256);
+  g_auto (Easel) easel = easel_new ("GRAY8", 512, 512);
   g_autoptr (GstGpuFont) font = gst_gpu_font_new (NULL, NULL, 1, NULL);
 
   for (int i = 0; i <= GST_GPU_MAX_DRAW_ITEMS; i++)
     gst_gpu_draw_list_add_fill (easel.list, 0, 0, 1, 1, 0xffffffff);
   expect_failure (&easel, "1048576 items");
 
-  gst_gpu_draw_list_begin (easel.list, 256, 256);
+  gst_gpu_draw_list_begin (easel.list, 512, 512);
   for (int i = 0; i < 1025; i++)
     gst_gpu_draw_list_add_mask (easel.list, 0, 0, 256, 256, GST_GPU_MASK_BLUR, 1);
   expect_failure (&easel, "67108864 cells");
 
-  gst_gpu_draw_list_begin (easel.list, 256, 256);
-  for (int i = 0; i < 300000; i++)
-    gst_gpu_draw_list_add_fill (easel.list, 0, 0, 256, 256, 0xffffffff);
-  expect_failure (&easel, "16777216 tiles");
+  gst_gpu_draw_list_begin (easel.list, 512, 512);
+  for (int i = 0; i < 65537; i++)
+    gst_gpu_draw_list_add_fill (easel.list, 0, 0, 512, 512, 0xffffffff);
+  expect_failure (&easel, "4194304 tiles");
 
-  gst_gpu_draw_list_begin (easel.list, 256, 256);
+  gst_gpu_draw_list_begin (easel.list, 512, 512);
   gst_gpu_draw_list_add_text (easel.list, font, "<b>", TRUE, 0, 0, 0xffffffff, 0);
   g_assert_false (gst_gpu_draw_list_is_empty (easel.list));
   expect_failure (&easel, "markup");
@@ -152,7 +152,7 @@ test_limits (void)
   gst_gpu_draw_list_begin (easel.list, 256, 255);
   expect_failure (&easel, "256x255");
 
-  gst_gpu_draw_list_begin (easel.list, 256, 256);
+  gst_gpu_draw_list_begin (easel.list, 512, 512);
   gst_gpu_draw_list_add_fill (easel.list, 100, 100, 50, 50, 0xffffffff);
   ref_fill (easel.expected, (RefBox){ 100, 100, 50, 50 }, 0xffffffff);
   check (&easel);
@@ -201,6 +201,42 @@ test_text_outlives_the_atlas (void)
   }
 }
 
+/* Two texts share one shape, which the font then drops. They cross the edge in the second round. */
+static void
+test_shaped_text (void)
+{
+  static const char *const strings[] = { "lane 12", "lane 97" };
+  g_autoptr (GstGpuFont) font = gst_gpu_font_new ("Sans 12", NULL, 1, NULL);
+  g_autoptr (GstGpuShapedText) first = gst_gpu_shaped_text_new ();
+  g_autoptr (GstGpuShapedText) second = gst_gpu_shaped_text_new ();
+  GstGpuShapedText *texts[] = { first, second };
+  g_auto (Easel) easel = easel_new ("GRAY8", 90, 130);
+  GstGpuTextExtents extents;
+
+  gst_gpu_draw_list_add_shaped_text (easel.list, first, 0, 0, 0xffffffff, 0);
+  g_assert_true (gst_gpu_draw_list_is_empty (easel.list));
+
+  for (int i = 0; i < 2; i++)
+    g_assert_true (gst_gpu_shaped_text_set (texts[i], font, strings[i], FALSE, &extents, NULL));
+  for (int round = 0; round < 3; round++) {
+    gst_gpu_draw_list_begin (easel.list, 90, 130);
+    for (int i = 0; i < 2; i++) {
+      g_autoptr (PangoLayout) layout = ref_layout_new ("Sans 12", 1, strings[i]);
+      int x = round == 1 ? -9 : 2, y = 42 * round + 21 * i;
+
+      g_assert_cmpint (extents.width, ==, ref_layout_box (layout).width);
+      gst_gpu_draw_list_add_shaped_text (easel.list, texts[i], x, y, 0xffffffff, 0);
+      ref_text (easel.expected, layout, x, y, 0xffffffff);
+    }
+    check (&easel);
+    gst_gpu_font_set_wrap (font, 500 + round, GST_GPU_LINE_ALIGNMENT_START);
+  }
+
+  g_assert_false (gst_gpu_shaped_text_set (first, font, "<b>", TRUE, &extents, NULL));
+  gst_gpu_draw_list_add_shaped_text (easel.list, first, 0, 0, 0xffffffff, 0);
+  expect_failure (&easel, "markup");
+}
+
 static void
 check_extents (GstGpuFont *font, const char *text)
 {
@@ -237,4 +273,4 @@ TEST_MAIN ({ "masks-follow-other-items", test_masks_follow_other_items, TEST_EAC
     { "limits", test_limits, TEST_EACH_BACKEND },
     { "one-font-in-two-lists", test_one_font_in_two_lists, TEST_EACH_BACKEND },
     { "text-outlives-the-atlas", test_text_outlives_the_atlas, TEST_EACH_BACKEND },
-    { "measure", test_measure, TEST_ONCE })
+    { "shaped-text", test_shaped_text, TEST_EACH_BACKEND }, { "measure", test_measure, TEST_ONCE })

@@ -7,6 +7,7 @@ draw_reference_dep = declare_dependency(
 draw_suites = {
   'boxes': [gst_analytics_dep],
   'buffers': [],
+  'labels': [],
   'list': [gstgpu_dep],
   'overlay': [],
   'text': [],

@@ -1,4 +1,4 @@
-/* gpufontoverlay against Pango's own rendering.
+/* gpufontoverlay's captions against Pango's own rendering.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "lettering.h"
@@ -277,6 +277,23 @@ test_changing_digits (void)
   }
 }
 
+/* Around the most that one word of an item, and a whole item, can choose. */
+static void
+test_many_digits (void)
+{
+  static const int lengths[] = { 8, 9, 16, 17, 24 };
+  g_autoptr (TestRig) rig = test_rig_new (PLAIN);
+
+  for (gsize i = 0; i < 3 * G_N_ELEMENTS (lengths); i++) {
+    char text[25] = "";
+
+    for (int k = 0; k < lengths[i / 3]; k++)
+      text[k] = (char) test_random_int ('0', '9');
+    set_string (rig, "text", text);
+    check_caption (rig, "Sans 12", text, 0);
+  }
+}
+
 static void
 test_font_file (void)
 {
@@ -339,85 +356,6 @@ test_bad_properties (void)
 }
 
 static void
-test_labels (void)
-{
-  static const struct
-  {
-    const char *label;
-    double confidence;
-    RefBox box;
-    const char *expected;
-  } objects[] = {
-    { "corner", 0.875, { 0, 0, 40, 40 }, "corner 0.88" },
-    { "right edge", 1, { 310, 50, 40, 40 }, "right edge 1.00" },
-    { "<b>&{frame}%s", -1, { -20, 90, 40, 400 }, "<b>&{frame}%s" },
-    { "bad\xff", 0.05, { 150, 119, 9, 9 }, "bad\uFFFD 0.05" },
-    { "outside", 0.5, { 320, 50, 40, 40 } },
-    { "empty", 0.5, { 100, 50, 0, 40 } },
-  };
-  g_autoptr (TestRig) rig = test_rig_new ("gpufontoverlay auto-resize=false label-scale=0.75 "
-                                          "use-markup=true background-color=0xa0203040");
-  TestVideo video = test_video ("NV12", 320, 120);
-  g_autoptr (TestImage) image = test_image_new_random (&video);
-  GstBuffer *buffer = test_image_pack (image, TEST_PACK_RANDOM);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (objects); i++) {
-    test_add_object (buffer, objects[i].label, objects[i].box, objects[i].confidence);
-    if (objects[i].expected)
-      ref_label (image, objects[i].expected, 12, objects[i].box, 0xa0203040);
-  }
-  g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
-  test_assert_close (actual, image);
-}
-
-static void
-test_labels_share_the_palette (void)
-{
-  g_autoptr (TestRig) rig = test_rig_new ("gpurectfill color-by=track ! gpufontoverlay "
-                                          "auto-resize=false label-scale=1 color-by=track "
-                                          "label-template=\"{label} #{track}\"");
-  TestVideo video = test_video ("RGB", 160, 80);
-  g_autoptr (TestImage) image = test_image_new (&video);
-  GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
-  RefBox box = { 10, 40, 30, 30 };
-  guint32 color = BLACK;
-
-  gst_video_region_of_interest_meta_add_param (test_add_object (buffer, "bus", box, 0.5),
-      gst_structure_new ("object_id", "id", G_TYPE_INT, 1234, NULL));
-  g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
-  for (int c = 0; c < 3; c++)
-    color |= (guint32) *test_image_at (actual, c, 20, 50) << (16 - 8 * c);
-  g_assert_cmphex (color, !=, BLACK);
-  ref_fill (image, box, color);
-  ref_label (image, "bus #1234", 16, box, color);
-  test_assert_close (actual, image);
-}
-
-static void
-test_many_labels (void)
-{
-  g_autoptr (TestRig) rig = test_rig_new ("gpurectfill mode=outline ! gpufontoverlay");
-  TestVideo video = test_video ("NV12", 960, 540);
-  g_autoptr (TestImage) image = test_image_new_numbered (&video, 0);
-  GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
-  RefBox boxes[1000];
-
-  for (int i = 0; i < 1000; i++) {
-    boxes[i] = (RefBox){ test_random_int (-9, 959), test_random_int (-9, 539), 30, 20 };
-    test_add_object (buffer, i % 2 ? "car" : "person", boxes[i], i % 100 / 100.0);
-    ref_outline (image, boxes[i], 2, 0xff00ff00);
-  }
-  test_image_quantize (image);
-  for (int i = 0; i < 1000; i++) {
-    g_autofree char *text = g_strdup_printf ("%s 0.%02d", i % 2 ? "car" : "person", i % 100);
-    ref_label (image, text, 12, boxes[i], 0);
-  }
-  g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
-  test_assert_close (actual, image);
-  g_assert_cmpuint (test_stats (test_child (rig->bin, "gpufontoverlay"), "launches"), ==, 1);
-}
-
-static void
 test_long_caption (void)
 {
   g_autoptr (TestRig) rig = test_rig_new (PLAIN " font-desc=\"Sans 8\"");
@@ -459,6 +397,5 @@ TEST_MAIN (CASE ("latin-and-cyrillic", test_latin_and_cyrillic), CASE ("arabic",
     { "text-stays-text", test_text_stays_text }, CASE ("markup", test_markup),
     CASE ("template", test_template), CASE ("changing-digits", test_changing_digits),
     CASE ("font-file", test_font_file), CASE ("bad-properties", test_bad_properties),
-    { "labels", test_labels }, CASE ("labels-share-the-palette", test_labels_share_the_palette),
-    CASE ("many-labels", test_many_labels), CASE ("long-caption", test_long_caption),
+    CASE ("many-digits", test_many_digits), CASE ("long-caption", test_long_caption),
     { "clock-allocates-nothing", test_clock_allocates_nothing })

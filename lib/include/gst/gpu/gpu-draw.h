@@ -65,6 +65,10 @@ void gst_gpu_draw_list_add_text (GstGpuDrawList *list, GstGpuFont *font, const g
     gboolean markup, gint x, gint y, guint32 color, guint32 outline_color);
 
 GST_GPU_API
+void gst_gpu_draw_list_add_shaped_text (GstGpuDrawList *list, GstGpuShapedText *text, gint x,
+    gint y, guint32 color, guint32 outline_color);
+
+GST_GPU_API
 gboolean gst_gpu_draw_list_is_empty (GstGpuDrawList *list);
 
 GST_GPU_API

@@ -78,4 +78,21 @@ GST_GPU_API
 gboolean gst_gpu_font_measure (GstGpuFont *font, const gchar *text, gboolean markup,
     GstGpuTextExtents *extents, GError **error);
 
+/**
+ * GstGpuShapedText:
+ *
+ * A text in a font, for drawing on many frames without being looked up each time. Use it from the
+ * thread that uses its font.
+ */
+#define GST_TYPE_GPU_SHAPED_TEXT (gst_gpu_shaped_text_get_type ())
+GST_GPU_API
+G_DECLARE_FINAL_TYPE (GstGpuShapedText, gst_gpu_shaped_text, GST, GPU_SHAPED_TEXT, GObject)
+
+GST_GPU_API
+GstGpuShapedText *gst_gpu_shaped_text_new (void);
+
+GST_GPU_API
+gboolean gst_gpu_shaped_text_set (GstGpuShapedText *text, GstGpuFont *font, const gchar *string,
+    gboolean markup, GstGpuTextExtents *extents, GError **error);
+
 G_END_DECLS

@@ -1,0 +1,133 @@
+/* gpufontoverlay's labels against Pango's own rendering.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "lettering.h"
+
+#define BLACK 0xff000000
+
+static void
+test_labels (void)
+{
+  static const struct
+  {
+    const char *label;
+    double confidence;
+    RefBox box;
+    const char *expected;
+  } objects[] = {
+    { "corner", 0.875, { 0, 0, 40, 40 }, "corner 0.88" },
+    { "right edge", 1, { 310, 50, 40, 40 }, "right edge 1.00" },
+    { "<b>&{frame}%s", -1, { -20, 90, 40, 400 }, "<b>&{frame}%s" },
+    { "bad\xff", 0.05, { 150, 119, 9, 9 }, "bad\uFFFD 0.05" },
+    { "outside", 0.5, { 320, 50, 40, 40 } },
+    { "empty", 0.5, { 100, 50, 0, 40 } },
+  };
+  g_autoptr (TestRig) rig = test_rig_new ("gpufontoverlay auto-resize=false label-scale=0.75 "
+                                          "use-markup=true background-color=0xa0203040");
+  TestVideo video = test_video ("NV12", 320, 120);
+  g_autoptr (TestImage) image = test_image_new_random (&video);
+  GstBuffer *buffer = test_image_pack (image, TEST_PACK_RANDOM);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (objects); i++) {
+    test_add_object (buffer, objects[i].label, objects[i].box, objects[i].confidence);
+    if (objects[i].expected)
+      ref_label (image, objects[i].expected, 12, objects[i].box, 0xa0203040);
+  }
+  g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
+  test_assert_close (actual, image);
+}
+
+static void
+test_labels_share_the_palette (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpurectfill color-by=track ! gpufontoverlay "
+                                          "auto-resize=false label-scale=1 color-by=track "
+                                          "label-template=\"{label} #{track}\"");
+  TestVideo video = test_video ("RGB", 160, 80);
+  g_autoptr (TestImage) image = test_image_new (&video);
+  GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
+  RefBox box = { 10, 40, 30, 30 };
+  guint32 color = BLACK;
+
+  gst_video_region_of_interest_meta_add_param (test_add_object (buffer, "bus", box, 0.5),
+      gst_structure_new ("object_id", "id", G_TYPE_INT, 1234, NULL));
+  g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
+  for (int c = 0; c < 3; c++)
+    color |= (guint32) *test_image_at (actual, c, 20, 50) << (16 - 8 * c);
+  g_assert_cmphex (color, !=, BLACK);
+  ref_fill (image, box, color);
+  ref_label (image, "bus #1234", 16, box, color);
+  test_assert_close (actual, image);
+}
+
+static void
+test_many_labels (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpurectfill mode=outline ! gpufontoverlay");
+  TestVideo video = test_video ("NV12", 960, 540);
+  g_autoptr (TestImage) image = test_image_new_numbered (&video, 0);
+  GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
+  RefBox boxes[1000];
+
+  for (int i = 0; i < 1000; i++) {
+    boxes[i] = (RefBox){ test_random_int (-9, 959), test_random_int (-9, 539), 30, 20 };
+    test_add_object (buffer, i % 2 ? "car" : "person", boxes[i], i % 100 / 100.0);
+    ref_outline (image, boxes[i], 2, 0xff00ff00);
+  }
+  test_image_quantize (image);
+  for (int i = 0; i < 1000; i++) {
+    g_autofree char *text = g_strdup_printf ("%s 0.%02d", i % 2 ? "car" : "person", i % 100);
+    ref_label (image, text, 12, boxes[i], 0);
+  }
+  g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
+  test_assert_close (actual, image);
+  g_assert_cmpuint (test_stats (test_child (rig->bin, "gpufontoverlay"), "launches"), ==, 1);
+}
+
+static void
+check_label (TestRig *rig, int width, const char *label, double confidence, int track, double size,
+    const char *expected)
+{
+  TestVideo video = test_video ("RGB", width, 60);
+  g_autoptr (TestImage) image = test_image_new_numbered (&video, 0);
+  GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
+  RefBox box = { 150, 30, 20, 20 };
+  GstVideoRegionOfInterestMeta *region = test_add_object (buffer, label, box, confidence);
+
+  if (track >= 0)
+    gst_video_region_of_interest_meta_add_param (
+        region, gst_structure_new ("object_id", "id", G_TYPE_INT, track, NULL));
+  test_context ("\"%s\"", expected);
+  if (*expected)
+    ref_label (image, expected, size, box, 0);
+  g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
+  test_assert_close (actual, image);
+}
+
+/* Labels are kept between frames. Each of these differs from the one before in one way, and numbers
+ * that are a large power of two apart are the likeliest to be confused. */
+static void
+test_no_stale_label (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpufontoverlay auto-resize=false label-scale=1");
+  GstElement *element = test_rig_element (rig);
+
+  check_label (rig, 200, "car", 0, 0, 16, "car 0.00");
+  check_label (rig, 200, "car", -1, 0, 16, "car");
+  check_label (rig, 200, "car", 40.96, 0, 16, "car 40.96");
+  check_label (rig, 200, "bus", 40.96, 0, 16, "bus 40.96");
+  test_set (element, "label-template={track}");
+  check_label (rig, 200, "bus", 40.96, 0, 16, "0");
+  check_label (rig, 200, "bus", 40.96, -1, 16, "");
+  check_label (rig, 200, "bus", 40.96, 4096, 16, "4096");
+  test_set (element, "label-template=#{track}");
+  check_label (rig, 200, "bus", 40.96, 4096, 16, "#4096");
+  test_set (element, "label-scale=0.75");
+  check_label (rig, 200, "bus", 40.96, 4096, 12, "#4096");
+  check_label (rig, 180, "bus", 40.96, 4096, 12, "#4096");
+}
+
+TEST_MAIN ({ "labels", test_labels },
+    { "share-the-palette", test_labels_share_the_palette, TEST_EACH_BACKEND },
+    { "many", test_many_labels, TEST_EACH_BACKEND },
+    { "none-is-stale", test_no_stale_label, TEST_EACH_BACKEND })
