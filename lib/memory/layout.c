@@ -7,6 +7,15 @@
 
 #include <string.h>
 
+static const gchar *
+get_format_name (GstVideoFormat format)
+{
+  g_autoptr (GEnumClass) formats = g_type_class_ref (GST_TYPE_VIDEO_FORMAT);
+
+  return format && g_enum_get_value (formats, (gint) format) ? gst_video_format_to_string (format)
+                                                             : "unknown";
+}
+
 static gboolean
 read_video_meta (GstGpuImageInfo *info, GstBuffer *buffer, const GstVideoMeta *meta, GError **error)
 {
@@ -20,14 +29,11 @@ read_video_meta (GstGpuImageInfo *info, GstBuffer *buffer, const GstVideoMeta *m
   }
   if ((format != GST_VIDEO_FORMAT_UNKNOWN && meta->format != format) ||
       meta->n_planes < info->format->n_planes || meta->width < (guint) info->width ||
-      meta->height < (guint) info->height) {
-    const gchar *name = meta->format ? gst_video_format_to_string (meta->format) : NULL;
-
+      meta->height < (guint) info->height)
     return gst_gpu_refuse (error,
         "the buffer's video meta has %u planes of %s %ux%u, and its caps say %s %dx%d",
-        meta->n_planes, name ? name : "unknown", meta->width, meta->height, info->format->name,
-        info->width, info->height);
-  }
+        meta->n_planes, get_format_name (meta->format), meta->width, meta->height,
+        info->format->name, info->width, info->height);
   memcpy (info->offset, meta->offset, info->format->n_planes * sizeof *info->offset);
   memcpy (info->stride, meta->stride, info->format->n_planes * sizeof *info->stride);
   return TRUE;

@@ -56,7 +56,7 @@ struct _Stream
   /* Changed atomically. */
   guint checked;
   /* As the first frame had it. */
-  float label[LABEL_HEIGHT / 2 * TENSOR_WIDTH];
+  guint8 label[LABEL_HEIGHT / 2 * sizeof (float[TENSOR_WIDTH])];
 };
 
 static guint32
@@ -177,15 +177,16 @@ check_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *self)
   g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_READ));
 
   const float *red = (const float *) map.data;
+  gconstpointer label = get_row (red, LABEL_TOP);
   g_assert_cmphex (read_cells (red, 0), ==, get_code (self, number));
   g_assert_cmphex (read_cells (red, BOX_TOP), ==, 1U << number % N_BARS);
   test_assert (has_ink (red, HEIGHT - CAPTION_HEIGHT, CAPTION_HEIGHT),
       "frame %u of stream %u has no caption", number, self->id);
   if (number == 0) {
     g_assert_true (has_ink (red, LABEL_TOP, LABEL_HEIGHT - CELL / 2));
-    memcpy (self->label, get_row (red, LABEL_TOP), sizeof self->label);
+    memcpy (self->label, label, sizeof self->label);
   }
-  test_assert (memcmp ((guint8 *) self->label, get_row (red, LABEL_TOP), sizeof self->label) == 0,
+  test_assert (memcmp (self->label, label, sizeof self->label) == 0,
       "the fixed label has changed in frame %u of stream %u", number, self->id);
 
   gst_buffer_unmap (buffer, &map);
