@@ -3,6 +3,8 @@
 
 #include "font.h"
 
+#include "core/object.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <pango/pangofc-fontmap.h>
@@ -20,9 +22,10 @@
 /* The caches start again when they hold more than this. */
 #define MOST_CACHED_BYTES (4 << 20)
 #define MOST_CACHED_GLYPHS 16384
+#define MOST_CACHED_FONTS 128
 #define BYTES_FOR_EACH_SHAPE 512
 
-G_DEFINE_TYPE (GstGpuFont, gst_gpu_font, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuFont, gst_gpu_font, G_TYPE_OBJECT)
 
 static inline gchar
 fold_digit (gchar c)
@@ -69,6 +72,7 @@ gst_gpu_font_finalize (GObject *object)
   g_hash_table_unref (self->exact[FALSE]);
   g_hash_table_unref (self->exact[TRUE]);
   g_hash_table_unref (self->shaper.glyphs);
+  g_hash_table_unref (self->shaper.fonts);
   g_clear_object (&self->shaper.layout);
 
   G_OBJECT_CLASS (gst_gpu_font_parent_class)->finalize (object);
@@ -89,6 +93,7 @@ gst_gpu_font_init (GstGpuFont *self)
   self->exact[FALSE] = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_shape);
   self->exact[TRUE] = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_shape);
   self->shaper.glyphs = gst_gpu_glyph_set_new ();
+  self->shaper.fonts = g_hash_table_new (NULL, NULL);
 }
 
 /* Gives the map the installed fonts and the file's, and changes nothing for the rest of the
@@ -248,7 +253,7 @@ gst_gpu_font_new (const gchar *description, const gchar *file, gdouble scale, GE
     return NULL;
   }
 
-  GstGpuFont *self = g_object_new (GST_TYPE_GPU_FONT, NULL);
+  GstGpuFont *self = create_instance ();
   self->substitute = !file && !has_any_family (map, parsed);
   self->shaper.pen_width = MAX (size / 8, 1.5);
   self->shaper.layout = g_steal_pointer (&layout);
@@ -298,6 +303,25 @@ gst_gpu_font_set_wrap (GstGpuFont *font, gint width, GstGpuLineAlignment alignme
   forget_shapes (font);
 }
 
+/* Shapes point to glyphs, and glyphs to fonts. */
+static void
+trim_caches (GstGpuFont *self)
+{
+  GstGpuShaper *shaper = &self->shaper;
+  gboolean fonts = g_hash_table_size (shaper->fonts) > MOST_CACHED_FONTS;
+  gboolean glyphs = fonts || g_hash_table_size (shaper->glyphs) > MOST_CACHED_GLYPHS;
+
+  if (glyphs || self->cached_bytes > MOST_CACHED_BYTES)
+    forget_shapes (self);
+  if (glyphs)
+    g_hash_table_remove_all (shaper->glyphs);
+  if (fonts) {
+    g_hash_table_remove_all (shaper->fonts);
+    pango_fc_font_map_cache_clear (
+        PANGO_FC_FONT_MAP (pango_context_get_font_map (pango_layout_get_context (shaper->layout))));
+  }
+}
+
 static GstGpuShape *
 add_shape (GstGpuFont *self, GHashTable *cache, const gchar *text, gboolean markup, GError **error)
 {
@@ -310,11 +334,7 @@ add_shape (GstGpuFont *self, GHashTable *cache, const gchar *text, gboolean mark
     return NULL;
   }
 
-  gboolean many_glyphs = g_hash_table_size (self->shaper.glyphs) > MOST_CACHED_GLYPHS;
-  if (many_glyphs || self->cached_bytes > MOST_CACHED_BYTES)
-    forget_shapes (self);
-  if (many_glyphs)
-    g_hash_table_remove_all (self->shaper.glyphs);
+  trim_caches (self);
 
   GstGpuShape *shape = gst_gpu_shape_new (&self->shaper, text, markup, error);
   if (shape) {

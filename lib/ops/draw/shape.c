@@ -127,16 +127,20 @@ gst_gpu_get_pixel_size (PangoContext *context, const PangoFontDescription *descr
 }
 
 static gboolean
-check_sizes (PangoLayout *layout, PangoAttrList *attributes, GError **error)
+check_fonts (GstGpuShaper *shaper, PangoAttrList *attributes, GError **error)
 {
+  PangoLayout *layout = shaper->layout;
   PangoAttrIterator *iterator = pango_attr_list_get_iterator (attributes);
   gboolean usable = TRUE;
 
   do {
     g_autoptr (PangoFontDescription) description =
         pango_font_description_copy (pango_layout_get_font_description (layout));
+    PangoLanguage *language = NULL;
 
-    pango_attr_iterator_get_font (iterator, description, NULL, NULL);
+    pango_attr_iterator_get_font (iterator, description, &language, NULL);
+    g_hash_table_add (shaper->fonts,
+        GUINT_TO_POINTER (pango_font_description_hash (description) ^ g_direct_hash (language)));
     usable &= gst_gpu_get_pixel_size (pango_layout_get_context (layout), description) <=
         GST_GPU_MAX_FONT_SIZE;
   } while (pango_attr_iterator_next (iterator));
@@ -149,8 +153,9 @@ check_sizes (PangoLayout *layout, PangoAttrList *attributes, GError **error)
 }
 
 static gboolean
-set_text (PangoLayout *layout, const gchar *text, gboolean markup, GError **error)
+set_text (GstGpuShaper *shaper, const gchar *text, gboolean markup, GError **error)
 {
+  PangoLayout *layout = shaper->layout;
   g_autofree gchar *valid = g_utf8_make_valid (text, -1);
   g_autoptr (PangoAttrList) attributes = NULL;
   g_autoptr (GError) cause = NULL;
@@ -160,7 +165,7 @@ set_text (PangoLayout *layout, const gchar *text, gboolean markup, GError **erro
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "bad markup: %s", cause->message);
     return FALSE;
   }
-  if (markup && !check_sizes (layout, attributes, error))
+  if (markup && !check_fonts (shaper, attributes, error))
     return FALSE;
   pango_layout_set_attributes (layout, attributes);
   pango_layout_set_text (layout, markup ? plain : valid, -1);
@@ -189,7 +194,7 @@ gst_gpu_shape_new (GstGpuShaper *shaper, const gchar *text, gboolean markup, GEr
 {
   PangoRectangle logical;
 
-  if (!set_text (shaper->layout, text, markup, error) || !check_height (shaper->layout, error))
+  if (!set_text (shaper, text, markup, error) || !check_height (shaper->layout, error))
     return NULL;
 
   GstGpuShape *shape = g_new0 (GstGpuShape, 1);

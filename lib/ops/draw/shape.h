@@ -73,6 +73,8 @@ typedef struct
   PangoLayout *layout;
   /* The glyphs that shapes point to. */
   GHashTable *glyphs;
+  /* A hash of each font that markup has asked for. Pango keeps some 30 KiB of each for ever. */
+  GHashTable *fonts;
   gdouble pen_width;
 } GstGpuShaper;
 

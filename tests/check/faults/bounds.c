@@ -136,7 +136,7 @@ check_font (int count, gboolean markup, char *(*make_text) (int number))
     GstGpuTextExtents extents;
 
     MUST (gst_gpu_font_measure (font, text, markup, &extents, &error));
-    if (i % 16 == 0)
+    if (i % (count / 500) == 0)
       peaks[i >= count / 2] = MAX (peaks[i >= count / 2], count_heap_bytes () - before);
   }
   if (peaks[0] == 0) {
@@ -159,6 +159,18 @@ static void
 test_shapes (void)
 {
   check_font (10000, FALSE, make_sentence);
+}
+
+static char *
+make_size (int number)
+{
+  return g_strdup_printf ("<span size=\"%d\">x</span>", 10000 + 8 * number);
+}
+
+static void
+test_fonts_of_markup (void)
+{
+  check_font (520, TRUE, make_size);
 }
 
 static GstPadProbeReturn
@@ -197,4 +209,5 @@ TEST_MAIN ({ "allocator-spares", test_allocator_spares, TEST_EACH_BACKEND },
     { "plans-and-events", test_plans_and_events },
     { "atlas-of-pictures", test_atlas_of_pictures, TEST_EACH_BACKEND },
     { "atlas-of-glyphs", test_atlas_of_glyphs, TEST_EACH_BACKEND },
-    { "shapes", test_shapes, TEST_ONCE }, { "batch-queue", test_batch_queue, TEST_EACH_BACKEND })
+    { "shapes", test_shapes, TEST_ONCE }, { "fonts-of-markup", test_fonts_of_markup, TEST_ONCE },
+    { "batch-queue", test_batch_queue, TEST_EACH_BACKEND })

@@ -16,3 +16,10 @@ foreach name, sources : {'bad-buffers': [], 'bounds': [], 'faults': 'trial.c'}
   test(name, executable('test-' + name, name + '.c', sources,
     dependencies: [native_dep, name == 'bad-buffers' ? [] : stand_in_dep]), kwargs: test_options)
 endforeach
+
+if have_introspection and have_dlpack
+  bare_env = python_env
+  bare_env.prepend('PYTHONPATH', meson.current_source_dir() / '../batch')
+  test('python-bare', gi_python, args: files('test_bare.py'), env: bare_env, protocol: 'tap',
+    timeout: 1800, depends: gstgpu_gir)
+endif
