@@ -1,19 +1,11 @@
 /* Keeps a lent buffer alive and unchanged, and orders the borrower's stream with ours both ways.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "config.h"
-
 #include "loan.h"
 
 #include "core/debug.h"
 #include "memory/allocator.h"
 #include "memory/cuda-bridge.h"
-
-#if HAVE_CUDA_MEMORY
-#define GST_USE_UNSTABLE_API
-#include <gst/cuda/gstcudabufferpool.h>
-#include <gst/cuda/gstcudautils.h>
-#endif
 
 /* DLPack's numbers for streams that have no handle. The first two are CUDA's own as well. */
 #define LEGACY_STREAM 1
@@ -31,16 +23,7 @@ get_cuda_context (GstBuffer *buffer)
   GstGpuContext *context = gst_gpu_memory_get_context (memory);
   if (context)
     return context->device->backend == GST_GPU_BACKEND_CUDA ? gst_object_ref (context) : NULL;
-
-#if HAVE_CUDA_MEMORY
-  if (gst_is_cuda_memory (memory)) {
-    g_autoptr (GstContext) theirs =
-        gst_context_new_cuda_context (GST_CUDA_MEMORY_CAST (memory)->context);
-
-    return gst_gpu_cuda_context_import (theirs, -1);
-  }
-#endif
-  return NULL;
+  return gst_gpu_cuda_memory_get_context (memory);
 }
 
 gint

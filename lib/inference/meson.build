@@ -2,4 +2,3 @@ library_sources += files('batch-meta.c', 'detection.c', 'dlpack.c', 'loan.c', 'v
 
 have_dlpack = cc.has_header('dlpack/dlpack.h')
 config.set10('HAVE_DLPACK', have_dlpack)
-config.set10('HAVE_CUDA_MEMORY', gst_cuda_dep.found())

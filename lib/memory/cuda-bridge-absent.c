@@ -23,6 +23,12 @@ gst_gpu_cuda_context_export (GstGpuContext *context)
   return NULL;
 }
 
+GstGpuContext *
+gst_gpu_cuda_memory_get_context (GstMemory *memory)
+{
+  return NULL;
+}
+
 gboolean
 gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context)
 {

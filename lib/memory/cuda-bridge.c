@@ -116,6 +116,17 @@ gst_gpu_cuda_context_export (GstGpuContext *context)
   return wrapper ? gst_context_new_cuda_context (wrapper) : NULL;
 }
 
+GstGpuContext *
+gst_gpu_cuda_memory_get_context (GstMemory *memory)
+{
+  if (!gst_is_cuda_memory (memory))
+    return NULL;
+
+  g_autoptr (GstContext) theirs =
+      gst_context_new_cuda_context (GST_CUDA_MEMORY_CAST (memory)->context);
+  return gst_gpu_cuda_context_import (theirs, -1);
+}
+
 gboolean
 gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context)
 {

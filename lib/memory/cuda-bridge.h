@@ -15,6 +15,9 @@ GstGpuContext *gst_gpu_cuda_context_import (GstContext *gst_context, gint device
 /* Returns a `gst.cuda.context` for a CUDA context, else NULL. */
 GstContext *gst_gpu_cuda_context_export (GstGpuContext *context);
 
+/* Returns the context of CUDAMemory, or NULL for any other. */
+GstGpuContext *gst_gpu_cuda_memory_get_context (GstMemory *memory);
+
 /* Whether `memory` is CUDAMemory that `context` can address. */
 gboolean gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context);
 

@@ -8,12 +8,15 @@
 #name, name, GST_GPU_ERROR_##code \
   }
 
-static const struct
+typedef struct
 {
   const gchar *name;
   cl_int status;
   GstGpuError code;
-} statuses[] = {
+} Status;
+
+static const Status statuses[] = {
+  STATUS (CL_SUCCESS, FAILED),
   STATUS (CL_DEVICE_NOT_FOUND, UNAVAILABLE),
   STATUS (CL_DEVICE_NOT_AVAILABLE, UNAVAILABLE),
   STATUS (CL_COMPILER_NOT_AVAILABLE, UNAVAILABLE),
@@ -80,32 +83,33 @@ static const struct
   { "CL_PLATFORM_NOT_FOUND_KHR", -1001, GST_GPU_ERROR_UNAVAILABLE },
 };
 
-const gchar *
-gst_gpu_opencl_get_error_name (gint status)
+static const Status *
+find_status (cl_int status)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (statuses); i++) {
     if (statuses[i].status == status)
-      return statuses[i].name;
+      return &statuses[i];
   }
-  return status == CL_SUCCESS ? "CL_SUCCESS" : NULL;
+  return NULL;
+}
+
+const gchar *
+gst_gpu_opencl_get_error_name (gint status)
+{
+  const Status *known = find_status (status);
+
+  return known ? known->name : NULL;
 }
 
 gboolean
 gst_gpu_opencl_check (cl_int status, const gchar *call, GError **error)
 {
-  const gchar *name = "the driver's own error";
-  GstGpuError code = GST_GPU_ERROR_FAILED;
-
   if (G_LIKELY (status == CL_SUCCESS))
     return TRUE;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (statuses); i++) {
-    if (statuses[i].status == status) {
-      name = statuses[i].name;
-      code = statuses[i].code;
-    }
-  }
-  g_set_error (error, GST_GPU_ERROR, code, "%s failed with %s (%d)", call, name, status);
+  const Status *known = find_status (status);
+  g_set_error (error, GST_GPU_ERROR, known ? known->code : GST_GPU_ERROR_FAILED,
+      "%s failed with %s (%d)", call, known ? known->name : "the driver's own error", status);
   return FALSE;
 }
 
