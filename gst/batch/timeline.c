@@ -9,6 +9,8 @@ void
 gst_gpu_timeline_reset (GstGpuTimeline *timeline)
 {
   g_atomic_int_set (&timeline->stale, TRUE);
+  g_atomic_int_set (&timeline->interrupted, FALSE);
+  timeline->origin = 0;
   timeline->announced = FALSE;
   timeline->untimed_since = GST_CLOCK_TIME_NONE;
 }
@@ -36,9 +38,9 @@ gst_gpu_timeline_get_next_time (GstGpuTimeline *timeline)
   return MIN (earliest, timeline->untimed_since);
 }
 
-/* In this segment a timestamp is its own running time, and has the stream time of the frame's. */
+/* In this segment running time counts from `origin`, and the frame keeps its stream time. */
 static void
-make_segment (GstSegment *segment, const GstGpuBatchFrame *frame)
+make_segment (GstSegment *segment, const GstGpuBatchFrame *frame, GstClockTime origin)
 {
   const GstSegment *input = &frame->segment;
 
@@ -48,11 +50,12 @@ make_segment (GstSegment *segment, const GstGpuBatchFrame *frame)
 
   GstClockTime stream_time = gst_segment_to_stream_time (input, GST_FORMAT_TIME,
       gst_segment_position_from_running_time (input, GST_FORMAT_TIME, frame->start));
+  segment->start = MIN (origin, frame->start);
   segment->applied_rate = input->rate * input->applied_rate;
   if (!GST_CLOCK_TIME_IS_VALID (stream_time))
     return;
 
-  gdouble passed = (gdouble) frame->start * segment->applied_rate;
+  gdouble passed = (gdouble) (frame->start - segment->start) * segment->applied_rate;
   GstClockTime distance = (GstClockTime) MIN (fabs (passed), (gdouble) G_MAXINT64);
   segment->time = passed < 0 ? stream_time + distance : stream_time - MIN (distance, stream_time);
 }
@@ -64,7 +67,9 @@ gst_gpu_timeline_advance (GstGpuTimeline *timeline, const GstGpuBatchFrame *firs
 
   timeline->untimed_since = GST_CLOCK_TIME_NONE;
   if (g_atomic_int_compare_and_exchange (&timeline->stale, TRUE, FALSE)) {
-    make_segment (&wanted, first);
+    if (g_atomic_int_compare_and_exchange (&timeline->interrupted, TRUE, FALSE))
+      timeline->origin = GST_CLOCK_TIME_IS_VALID (first->start) ? first->start : 0;
+    make_segment (&wanted, first, timeline->origin);
     gst_aggregator_update_segment (timeline->owner, &wanted);
     timeline->announced = FALSE;
   }
@@ -166,13 +171,28 @@ gst_gpu_timeline_query_duration (GstGpuTimeline *timeline, GstQuery *query)
   return TRUE;
 }
 
+/* GstAggregator stops its thread for a flushing seek, and leaves it so if an input refuses. */
+static void
+go_on_after_failed_seek (GstGpuTimeline *timeline, gboolean had_ended)
+{
+  GstPad *pad = timeline->owner->srcpad;
+
+  g_atomic_int_set (&timeline->interrupted, TRUE);
+  g_atomic_int_set (&timeline->stale, TRUE);
+  if (had_ended)
+    gst_pad_push_event (pad, gst_event_new_eos ());
+  else if (gst_pad_is_active (pad))
+    GST_PAD_ACTIVATEMODEFUNC (pad) (pad, GST_OBJECT (timeline->owner), GST_PAD_MODE_PUSH, TRUE);
+}
+
 gboolean
 gst_gpu_timeline_seek (
     GstGpuTimeline *timeline, GstEvent *event, gboolean (*forward) (GstAggregator *, GstEvent *))
 {
   Survey survey = { 0 };
+  GstSeekFlags flags;
 
-  gst_event_parse_seek (event, NULL, &survey.format, NULL, NULL, NULL, NULL, NULL);
+  gst_event_parse_seek (event, NULL, &survey.format, &flags, NULL, NULL, NULL, NULL);
   /* GstAggregator would stop its thread, and wait for ever for a flush from every input. */
   survey_time (timeline, ask_seeking, &survey);
   if (!survey.seekable) {
@@ -183,7 +203,11 @@ gst_gpu_timeline_seek (
   }
 
   /* It puts the seek into the output's segment, whether or not that works. */
+  g_autoptr (GstEvent) end = gst_pad_get_sticky_event (timeline->owner->srcpad, GST_EVENT_EOS, 0);
   gboolean handled = forward (timeline->owner, event);
-  g_atomic_int_set (&timeline->stale, TRUE);
+  if (!handled && (flags & GST_SEEK_FLAG_FLUSH))
+    go_on_after_failed_seek (timeline, end != NULL);
+  else
+    g_atomic_int_set (&timeline->stale, TRUE);
   return handled;
 }

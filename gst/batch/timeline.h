@@ -5,12 +5,16 @@
 
 #include "pad.h"
 
-/* The aggregating thread's, except that any thread may set `stale`, atomically. */
+/* The aggregating thread's, except that any thread may set the first two flags, atomically. */
 typedef struct
 {
   GstAggregator *owner;
   /* After a start, a flush or a seek, the segment must be worked out again. */
   gint stale;
+  /* A seek that failed has restarted the pipeline's running time, but not the inputs'. */
+  gint interrupted;
+  /* The inputs' running time at which the output's is 0. Only such a seek moves it from 0. */
+  GstClockTime origin;
   /* Whether a buffer has taken the segment downstream, and the number of the inputs' last one. */
   gboolean announced;
   guint32 seqnum;

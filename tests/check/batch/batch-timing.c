@@ -332,6 +332,73 @@ test_refused_seeks (void)
   }
 }
 
+static gboolean
+refuse_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  gst_event_unref (event);
+  return FALSE;
+}
+
+static guint
+number_in_slot (GstSample *tensor, guint index)
+{
+  GstGpuBatchSlot slot;
+
+  g_assert_true (gst_gpu_buffer_get_batch_slot (gst_sample_get_buffer (tensor), index, &slot));
+  return test_frame_at (slot.pts);
+}
+
+/* Inputs say that they can seek and then refuse, as a demuxer does with a rate. They go on after
+ * the frames that the flush took, and the output's running time starts again like the pipeline's.
+ */
+static void
+check_failed_seek (const gboolean refuses[2])
+{
+  g_autoptr (TestElement) pipeline = batcher_new ("", 2, FALSE);
+  TestVideo video = test_video ("NV12", 48, 32);
+  guint first[2];
+
+  for (guint i = 0; i < 2; i++) {
+    test_feed (pipeline, i ? "in1" : "in0", &video, 120);
+    if (refuses[i])
+      gst_pad_set_event_function (batcher_input (pipeline, i)->srcpads->data, refuse_event);
+  }
+  g_object_set (test_child (pipeline, "out"), "max-buffers", 2, NULL);
+  test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint n = 0; n < 3; n++)
+    gst_sample_unref (batcher_pull (pipeline, 2));
+  g_assert_false (gst_element_seek_simple (
+      pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, (gint64) test_frame_time (100)));
+
+  for (guint n = 0; n < 5; n++) {
+    g_autoptr (GstSample) tensor = batcher_pull (pipeline, 2);
+    GstClockTime time = gst_segment_to_running_time (gst_sample_get_segment (tensor),
+        GST_FORMAT_TIME, GST_BUFFER_PTS (gst_sample_get_buffer (tensor)));
+
+    g_assert_cmpuint (test_frame_at (time), ==, n);
+    for (guint i = 0; i < 2; i++) {
+      if (n == 0)
+        first[i] = number_in_slot (tensor, i);
+      g_assert_true (refuses[i] ? first[i] >= 3 && first[i] <= 6 : first[i] == 100);
+      assert_slot (tensor, i, (gint) i, &video, first[i] + n, &letterbox);
+    }
+  }
+
+  /* One at the end leaves the stream ended. */
+  for (GstSample *rest; (rest = test_pipeline_pull (pipeline, "out"));)
+    gst_sample_unref (rest);
+  g_assert_false (gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
+  g_assert_null (test_pipeline_pull (pipeline, "out"));
+}
+
+static void
+test_failed_seeks (void)
+{
+  check_failed_seek ((gboolean[]){ TRUE, TRUE });
+  check_failed_seek ((gboolean[]){ TRUE, FALSE });
+  check_failed_seek ((gboolean[]){ FALSE, TRUE });
+}
+
 static void
 test_restarts (void)
 {
@@ -360,4 +427,5 @@ TEST_MAIN ({ "stalled-input", test_stalled_input },
     { "gaps-and-offsets", test_gaps_and_offsets, TEST_EACH_BACKEND },
     { "flush-of-one-input", test_flush_of_one_input, TEST_EACH_BACKEND }, { "seeks", test_seeks },
     { "refused-seeks", test_refused_seeks, TEST_EACH_BACKEND },
+    { "failed-seeks", test_failed_seeks, TEST_EACH_BACKEND },
     { "restarts", test_restarts, TEST_EACH_BACKEND })

@@ -100,7 +100,7 @@ number_of (GstBuffer *buffer, guint slot_index)
   if (!gst_gpu_buffer_get_batch_slot (buffer, slot_index, &slot))
     return test_frame_number (buffer);
   test_assert (slot.valid && slot.pad == (int) slot_index, "slot %u is empty", slot_index);
-  return test_frame_number (&(GstBuffer){ .pts = slot.pts });
+  return test_frame_at (slot.pts);
 }
 
 static GstPadProbeReturn

@@ -22,8 +22,8 @@ test_frame_time (guint number)
   return gst_util_uint64_scale (number, GST_SECOND, 30);
 }
 
-static guint
-number_at (GstClockTime time)
+guint
+test_frame_at (GstClockTime time)
 {
   return (guint) gst_util_uint64_scale_round (time, 30, GST_SECOND);
 }
@@ -31,7 +31,7 @@ number_at (GstClockTime time)
 guint
 test_frame_number (const GstBuffer *buffer)
 {
-  return number_at (GST_BUFFER_PTS (buffer));
+  return test_frame_at (GST_BUFFER_PTS (buffer));
 }
 
 static void
@@ -56,7 +56,7 @@ static gboolean
 seek_data (GstAppSrc *source, guint64 time, gpointer data)
 {
   Feed *feed = data;
-  feed->next = number_at (time);
+  feed->next = test_frame_at (time);
   return TRUE;
 }
 

@@ -21,5 +21,6 @@ void test_feed_samples (
 /* test_image_new_numbered() in the default layout. */
 GstBuffer *test_frame_new_numbered (const TestVideo *video, guint number);
 GstClockTime test_frame_time (guint number);
+guint test_frame_at (GstClockTime time);
 /* By the buffer's PTS. */
 guint test_frame_number (const GstBuffer *buffer);
