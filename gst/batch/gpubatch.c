@@ -438,6 +438,7 @@ gst_gpu_batch_class_init (GstGpuBatchClass *klass)
   aggregator_class->clip = gst_gpu_batch_pad_clip;
   aggregator_class->sink_event = gst_gpu_batch_sink_event;
   aggregator_class->src_event = gst_gpu_batch_src_event;
+  aggregator_class->sink_query_pre_queue = gst_gpu_batch_pad_queue_query;
   aggregator_class->sink_query = gst_gpu_batch_sink_query;
   aggregator_class->src_query = gst_gpu_batch_src_query;
   aggregator_class->negotiate = gst_gpu_batch_negotiate;

@@ -11,8 +11,7 @@
  * pile up for ever. */
 #define MOST_UNTIMED_BUFFERS 16
 
-/* A query that a pad sends through its own queue, to wait until that is empty. */
-#define QUERY_EMPTY \
+#define QUERY_TICKET \
   ((GstQueryType) GST_QUERY_MAKE_TYPE (1000, GST_QUERY_TYPE_DOWNSTREAM | GST_QUERY_TYPE_SERIALIZED))
 
 G_DEFINE_TYPE (GstGpuBatchPad, gst_gpu_batch_pad, GST_TYPE_AGGREGATOR_PAD)
@@ -25,14 +24,8 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
                                                        : GST_BUFFER_DURATION_IS_VALID (buffer);
 
   self->last_pts = GST_BUFFER_PTS (buffer);
-  /* A serialized query returns once the queue is empty or flushing. */
-  if (!advances && g_atomic_int_get (&self->backlog) >= MOST_UNTIMED_BUFFERS) {
-    g_autoptr (GstQuery) query =
-        gst_query_new_custom (QUERY_EMPTY, gst_structure_new_empty ("empty"));
-
-    GST_AGGREGATOR_GET_CLASS (parent)->sink_query_pre_queue (
-        GST_AGGREGATOR (parent), &self->parent, query);
-  }
+  if (!advances && g_atomic_int_get (&self->backlog) >= MOST_UNTIMED_BUFFERS)
+    gst_gpu_batch_pad_queue_query (GST_AGGREGATOR (parent), &self->parent, NULL);
   g_atomic_int_inc (&self->backlog);
   return self->enqueue (pad, parent, buffer);
 }
@@ -83,7 +76,11 @@ gst_gpu_batch_pad_constructed (GObject *object)
 static void
 gst_gpu_batch_pad_finalize (GObject *object)
 {
-  gst_clear_caps (&GST_GPU_BATCH_PAD (object)->caps);
+  GstGpuBatchPad *self = GST_GPU_BATCH_PAD (object);
+
+  gst_clear_caps (&self->caps);
+  gst_query_unref (self->ticket);
+  g_mutex_clear (&self->query_lock);
 
   G_OBJECT_CLASS (gst_gpu_batch_pad_parent_class)->finalize (object);
 }
@@ -99,6 +96,8 @@ gst_gpu_batch_pad_class_init (GstGpuBatchPadClass *klass)
 static void
 gst_gpu_batch_pad_init (GstGpuBatchPad *self)
 {
+  self->ticket = gst_query_new_custom (QUERY_TICKET, gst_structure_new_empty ("ticket"));
+  g_mutex_init (&self->query_lock);
 }
 
 gboolean
@@ -148,12 +147,12 @@ answer_caps (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
   return TRUE;
 }
 
-gboolean
-gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
+static gboolean
+answer (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
 {
   GstQueryType type = GST_QUERY_TYPE (query);
 
-  if (type == QUERY_EMPTY || gst_gpu_binding_answer_query (binding, query))
+  if (gst_gpu_binding_answer_query (binding, query))
     return TRUE;
   if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS)
     return answer_caps (pad, binding, query);
@@ -164,6 +163,40 @@ gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *
 
   gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   return gst_gpu_binding_propose_allocation (binding, query);
+}
+
+/* At a flush, GStreamer 1.22 lets a query's sender go on, and free it, while it is being answered.
+ */
+gboolean
+gst_gpu_batch_pad_queue_query (GstAggregator *owner, GstAggregatorPad *pad, GstQuery *query)
+{
+  GstAggregatorClass *base = g_type_class_peek (GST_TYPE_AGGREGATOR);
+  GstGpuBatchPad *self = GST_GPU_BATCH_PAD (pad);
+
+  if (query && !GST_QUERY_IS_SERIALIZED (query))
+    return base->sink_query_pre_queue (owner, pad, query);
+
+  g_mutex_lock (&self->query_lock);
+  self->query = query;
+  self->answered = FALSE;
+  g_mutex_unlock (&self->query_lock);
+  base->sink_query_pre_queue (owner, pad, self->ticket);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->query_lock);
+  self->query = NULL;
+  return self->answered;
+}
+
+gboolean
+gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
+{
+  if (query != pad->ticket)
+    return answer (pad, binding, query);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pad->query_lock);
+  if (pad->query)
+    pad->answered = answer (pad, binding, g_steal_pointer (&pad->query));
+  return TRUE;
 }
 
 /* Gives the running times between which the buffer shows. Fails if it is outside the segment. */

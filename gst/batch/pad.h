@@ -23,6 +23,12 @@ struct _GstGpuBatchPad
   /* Upstream's thread's. */
   GstClockTime last_pts;
 
+  /* Stands in the queue for a serialized query, which under the lock waits here for its answer. */
+  GstQuery *ticket;
+  GMutex query_lock;
+  GstQuery *query;
+  gboolean answered;
+
   /* The aggregating thread's: what holds for the buffer at the head of the queue. */
   GstCaps *caps;
   GstGpuImageInfo info;
@@ -44,6 +50,10 @@ typedef struct
 
 /* Follows the serialized events that describe the frames. Fails on unusable caps. */
 gboolean gst_gpu_batch_pad_handle_event (GstGpuBatchPad *pad, GstEvent *event);
+
+/* Returns once a serialized query has been answered or flushed. NULL only waits for its turn. */
+gboolean gst_gpu_batch_pad_queue_query (
+    GstAggregator *owner, GstAggregatorPad *pad, GstQuery *query);
 
 /* Answers any query from upstream, the serialized ones on the aggregating thread. */
 gboolean gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query);
