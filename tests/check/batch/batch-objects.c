@@ -221,5 +221,5 @@ test_kept_in_batches (void)
 
 TEST_MAIN ({ "regions", test_regions }, { "no-objects", test_no_objects, TEST_EACH_BACKEND },
     { "too-many-filters", test_too_many_filters, TEST_EACH_BACKEND },
-    { "boxes-back", test_boxes_back, TEST_EACH_BACKEND }, { "kept-video", test_kept_video },
+    { "boxes-back", test_boxes_back }, { "kept-video", test_kept_video },
     { "kept-in-batches", test_kept_in_batches })

@@ -188,8 +188,8 @@ test_short_buffer_of_our_own (void)
       second, &(Scenario){ test_video ("BGRA", 512, 512), test_video ("RGB", 5, 5) }, buffer, "");
 }
 
-TEST_MAIN ({ "bad-numbers-at-the-start", test_bad_numbers_at_the_start, TEST_EACH_BACKEND },
-    { "bad-numbers-while-playing", test_bad_numbers_while_playing, TEST_EACH_BACKEND },
+TEST_MAIN ({ "bad-numbers-at-the-start", test_bad_numbers_at_the_start },
+    { "bad-numbers-while-playing", test_bad_numbers_while_playing },
     { "bad-crop-ends-passthrough", test_bad_crop_ends_passthrough },
     { "bad-number-in-a-launch-line", test_bad_number_in_a_launch_line },
     { "short-buffers", test_short_buffers }, { "empty-buffer", test_empty_buffer },

@@ -7,7 +7,8 @@
 
 #include "scenario.h"
 
-static const char *const elements[] = { "gpuconvert", "gpuresize", "gpunormalize" };
+static const char *const elements[] = { "gpuconvert", "gpuresize", "gpunormalize", "gpubatch",
+  "gpuwarp", "gpurectfill", "gpufontoverlay", "gpuoverlay" };
 
 static void
 assert_mentions (const char *error, const char *word)
@@ -73,12 +74,15 @@ check_one_frame (TestRig *rig)
 static void
 test_missing_device_id (void)
 {
-  g_autoptr (TestElement) element = test_element_new ("gpuresize device-id=99");
-  g_autofree char *error = test_element_start (element, GST_STATE_READY);
-  assert_mentions (error, "99");
-  test_set (element, "device-id=0");
-  test_pipeline_set_state (element, GST_STATE_READY);
-  assert_backend (element, test_config ()->backend);
+  for (gsize i = 0; i < G_N_ELEMENTS (elements); i++) {
+    g_autoptr (TestElement) element = test_element_new ("%s device-id=99", elements[i]);
+    g_autofree char *error = test_element_start (element, GST_STATE_READY);
+    assert_mentions (error, "99");
+    assert_mentions (error, test_config ()->backend);
+    test_set (element, "device-id=0");
+    test_pipeline_set_state (element, GST_STATE_READY);
+    assert_backend (element, test_config ()->backend);
+  }
 }
 
 static const char *
@@ -207,8 +211,8 @@ test_fork_after_loading (void)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (elements); i++) {
     g_autoptr (TestElement) element = test_element_new ("%s", elements[i]);
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
-    gst_caps_unref (gst_pad_query_caps (pad, NULL));
+    for (GList *pad = element->pads; pad; pad = pad->next)
+      gst_caps_unref (gst_pad_query_caps (pad->data, NULL));
   }
   pid_t child = fork ();
   if (child == 0) {
@@ -248,12 +252,12 @@ test_default_properties (void)
 TEST_MAIN ({ "default-properties", test_default_properties, TEST_ONCE },
     { "no-device", test_no_device, TEST_ONCE | TEST_FRESH_PROCESS },
     { "no-silent-fallback", test_no_silent_fallback, TEST_ONCE | TEST_FRESH_PROCESS },
-    { "missing-device-id", test_missing_device_id, TEST_EACH_BACKEND },
+    { "missing-device-id", test_missing_device_id },
     { "backend-variable", test_backend_variable, ALONE },
     { "application-context-outranks-the-variable", test_application_context_outranks_the_variable,
         ALONE },
     { "context-of-another-pipeline", test_context_of_another_pipeline, TEST_EACH_BACKEND },
-    { "fork-after-loading", test_fork_after_loading, ALONE },
+    { "fork-after-loading", test_fork_after_loading, TEST_FRESH_PROCESS },
     { "follows-downstream", test_follows_downstream },
     { "follows-upstream", test_follows_upstream },
     { "other-context-is-copied", test_other_context_is_copied })

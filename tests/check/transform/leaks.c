@@ -95,10 +95,11 @@ assert_last_byte (GstBuffer *buffer, int expected)
   g_assert_cmpint (byte, ==, expected);
 }
 
-/* The chains only move bytes, which keeps a round cheap on a CPU device. */
+/* Each step is cheap on a CPU device, and leaves the last pixel of a flat frame as it is. */
 #define CHAIN \
   "gpuconvert ! video/x-raw,format=ARGB ! gpuresize video-direction=vert ! " \
-  "video/x-raw,format=RGBA"
+  "video/x-raw,format=RGBA ! gpuwarp method=nearest zoom=2 ! gpurectfill rects=<<1,1,9,9>> ! " \
+  "gpufontoverlay template={frame}"
 
 static GstBuffer *
 make_frame (const TestVideo *video, guint number)

@@ -114,12 +114,13 @@ def launch(words):
     return " ".join((result.stderr + result.stdout).split()) if result.returncode else None
 
 
-def run(backend, cases, folder):
+def run(backend, mode, cases, folder):
     words = []
     for name, properties, image, expected in cases:
         image.tofile(folder / f"{name}.in")
         words += ["filesrc", f"location={folder}/{name}.in", f"blocksize={image.nbytes}", "!"]
-        words += [caps(image, image), "!", "gpuwarp", f"backend={backend}", *properties, "!"]
+        words += [caps(image, image), "!", "gpuwarp", f"backend={backend}", f"memory-mode={mode}"]
+        words += [*properties, "!"]
         words += [caps(expected, image), "!", "filesink", f"location={folder}/{name}.{backend}"]
     return launch(words)
 
@@ -135,7 +136,7 @@ def compare(path, image, expected):
     return worst <= PIXELS and inside.mean() > 0.25, f"within {worst:.5f} pixels"
 
 
-def check_backend(backend, cases, folder):
+def check_backend(backend, mode, cases, folder):
     """Yields whether each test passed, and the rest of its line."""
     absent = launch(
         ["fakesrc", "num-buffers=0", "!", "gpuwarp", f"backend={backend}", "!", "fakesink"]
@@ -143,12 +144,12 @@ def check_backend(backend, cases, folder):
     if absent and "no element" not in absent:
         required = backend in os.environ.get("GST_GPU_TEST_REQUIRE", "")
         yield not required, f"{backend} {'is absent:' if required else '# SKIP'} {absent[:200]}"
-    elif failure := run(backend, cases, folder):
-        yield False, f"{backend} {failure}"
+    elif failure := run(backend, mode, cases, folder):
+        yield False, f"{backend}-{mode} {failure}"
     else:
         for name, _, image, expected in cases:
             agrees, remark = compare(folder / f"{name}.{backend}", image, expected)
-            yield agrees, f"{backend}/{name} {remark}"
+            yield agrees, f"{backend}-{mode}/{name} {remark}"
 
 
 def main():
@@ -159,7 +160,10 @@ def main():
         folder = Path(name)
         cases = [*pixel_cases(), *map_cases(folder)]
         results = [
-            r for backend in ("cuda", "opencl") for r in check_backend(backend, cases, folder)
+            result
+            for backend in ("cuda", "opencl")
+            for mode in ("pinned", "mapped")
+            for result in check_backend(backend, mode, cases, folder)
         ]
     print(f"1..{len(results)}\n# OpenCV {cv2.__version__}")
     for number, (passed, text) in enumerate(results, 1):

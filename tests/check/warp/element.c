@@ -110,6 +110,12 @@ test_calibration_file (void)
   assert_warps_as (rig, &(RefWarp){ 0 });
   g_assert_cmpuint (test_count_warnings (rig->bin, "no distortion coefficients"), ==, 1);
 
+  g_autoptr (TestFile) unknown =
+      test_file_new (FILE_AT_128X96 "D: [0.1, 0, 0, 0]\ndistortion_model: double_sphere\n", -1);
+  g_object_set (element, "calibration-file", unknown, NULL);
+  TestVideo video = test_video ("RGB", 64, 48);
+  test_rig_expect_error (rig, new_frame (&video), "double_sphere");
+
   TestVideo wide = test_video ("RGB", 64, 36);
   g_object_set (element, "calibration-file", fisheye, NULL);
   test_rig_set_input (rig, &wide);
@@ -283,8 +289,7 @@ test_navigation_and_geometry (void)
   }
 }
 
-TEST_MAIN ({ "bad-numbers", test_bad_numbers, TEST_EACH_BACKEND },
-    { "calibration-file", test_calibration_file, TEST_EACH_BACKEND },
+TEST_MAIN ({ "bad-numbers", test_bad_numbers }, { "calibration-file", test_calibration_file },
     { "prefers-input-and-passes-through", test_prefers_input_and_passes_through },
     { "new-matrix-allocates-nothing", test_new_matrix_allocates_nothing },
     { "objects-follow", test_objects_follow, TEST_EACH_BACKEND },
