@@ -9,5 +9,5 @@ docs_env.prepend('PATH', gst_dep.get_variable('toolsdir', default_value: '/usr/b
 
 foreach name : ['pages', 'pipelines']
   test('docs-' + name, find_program('python3'), args: files('test_' + name + '.py'),
-    kwargs: test_options + {'env': docs_env})
+    suite: 'unsanitized', kwargs: test_options + {'env': docs_env})
 endforeach
