@@ -26,18 +26,6 @@ check (cl_int status, const gchar *step, GError **error)
   return status == CL_SUCCESS;
 }
 
-guint
-bench_opencl_count_compute_units (const BenchDevice *device)
-{
-  cl_device_id id;
-  cl_uint count = 0;
-
-  if (clGetContextInfo (gst_gpu_context_get_handle (device->context), CL_CONTEXT_DEVICES, sizeof id,
-          &id, NULL) == CL_SUCCESS)
-    clGetDeviceInfo (id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof count, &count, NULL);
-  return count;
-}
-
 static cl_int
 enqueue (const Work *work)
 {

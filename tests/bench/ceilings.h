@@ -20,5 +20,3 @@ gboolean bench_cuda_time_ceiling (
     BenchJob *job, BenchCeiling ceiling, GBytes *noise, GError **error);
 gboolean bench_opencl_time_ceiling (
     BenchJob *job, BenchCeiling ceiling, GBytes *noise, GError **error);
-
-guint bench_opencl_count_compute_units (const BenchDevice *device);

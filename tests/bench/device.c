@@ -1,7 +1,7 @@
 /* Finds and opens the device that a job is to run on.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "ceilings.h"
+#include "bench.h"
 
 static GstGpuDevice *
 find_chosen (const BenchOptions *options, GError **error)
@@ -61,9 +61,11 @@ bench_device_open (BenchJob *job, GError **error)
     .name = gst_gpu_device_get_name (device),
     .context = gst_gpu_context_get_default (device, error),
   };
-#ifdef BENCH_HAVE_OPENCL
-  if (job->device.context && gst_gpu_device_get_kind (device) == GST_GPU_DEVICE_KIND_CPU)
-    job->device.threads = bench_opencl_count_compute_units (&job->device);
-#endif
+  if (gst_gpu_device_get_kind (device) == GST_GPU_DEVICE_KIND_CPU) {
+    g_autoptr (GstStructure) properties = gst_gpu_device_get_properties (device);
+
+    job->device.threads =
+        g_value_get_uint64 (gst_structure_get_value (properties, "compute-units"));
+  }
   return job->device.context != NULL;
 }

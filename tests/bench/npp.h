@@ -26,5 +26,31 @@ typedef struct
   gint reserved;
 } Context;
 
-gboolean bench_npp_describe (Context *context, const BenchCuda *cuda, gint ordinal, GError **error);
+typedef struct _BenchNpp BenchNpp;
+
+/* A peer fills in the first three before it measures, and may start its own struct with this one.
+ */
+struct _BenchNpp
+{
+  /* Queues the work for one frame. */
+  gboolean (*make) (BenchNpp *npp, const guint8 *frame, guint8 *output, GError **error);
+  gsize output_size;
+  /* Bytes on the device for `make`, which start as zeros. */
+  gsize scratch_size;
+
+  const BenchCuda *cuda;
+  Context context;
+  GstVideoInfo info;
+  guint length; /* of the ring of frames */
+  guint done;   /* frames so far */
+  /* One allocation on the device. */
+  guint8 *frames, *outputs, *scratch;
+};
+
+/* Opens the device, and reads the workload's input caps into `info`. */
+gboolean bench_npp_open (BenchNpp *npp, BenchJob *job, GError **error);
+
+/* Times `make` on a ring of noise, and gives the job the last output. */
+gboolean bench_npp_measure (BenchNpp *npp, BenchJob *job, GError **error);
+
 gboolean bench_npp_check (gint status, const gchar *step, GError **error);

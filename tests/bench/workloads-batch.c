@@ -5,8 +5,6 @@
 
 #define SLOTS 32
 
-static const RefParams area_letterbox = { .method = REF_AREA, .fit = REF_CONTAIN };
-
 /* Each input was given the same noise, so the first slot must be right and the others equal it. */
 static gboolean
 check_batch (BenchJob *job, GBytes *output, GError **error)
@@ -37,8 +35,8 @@ const BenchWorkload bench_batch_workloads[] = {
     .input = NV12_1080P, .output = DETECTOR_TENSOR, .check = check_batch,
     .contenders = {
       { "gpubatch", BATCH_CHAIN, BATCH_TENSOR, .inputs = SLOTS, .data = &bench_letterbox },
-      { "NPP in five calls", .measure = bench_measure_npp_detector, .data = &area_letterbox,
-        .target = 9 } } },
+      { "NPP in five calls", .measure = bench_measure_npp_detector,
+        .data = &bench_area_letterbox, .target = 9 } } },
   { NULL },
 };
 /* clang-format on */

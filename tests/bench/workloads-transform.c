@@ -4,7 +4,7 @@
 #include "workloads.h"
 
 const RefParams bench_letterbox = { .fit = REF_CONTAIN };
-static const RefParams area_letterbox = { .method = REF_AREA, .fit = REF_CONTAIN };
+const RefParams bench_area_letterbox = { .method = REF_AREA, .fit = REF_CONTAIN };
 static const RefParams aliased_letterbox = { .no_antialias = TRUE, .fit = REF_CONTAIN };
 static const RefParams aliased = { .no_antialias = TRUE };
 
@@ -27,8 +27,8 @@ const BenchWorkload bench_transform_workloads[] = {
     DETECTOR,
     .contenders = {
       { OUR_DETECTOR },
-      { "NPP in five calls", .measure = bench_measure_npp_detector, .data = &area_letterbox,
-        .target = 4.5 },
+      { "NPP in five calls", .measure = bench_measure_npp_detector,
+        .data = &bench_area_letterbox, .target = 4.5 },
       { STOCK_ON_DEVICE ("cudaconvertscale", LETTERBOX), .data = &aliased_letterbox },
       { "PyTorch, eager", .measure = bench_measure_pytorch_detector, .data = &bench_letterbox,
         .on_request = TRUE } } },

@@ -5,104 +5,39 @@
 #include "warp/warp-reference.h"
 #include "workloads.h"
 
-#define OUTPUTS 2 /* as many as a pipeline's sink makes its pool alternate between */
 #define INTERPOLATION_LINEAR 2
 
 typedef struct
 {
+  BenchNpp base;
+  const RefWarp *params;
+
   gint (*warp) (const guint8 *from, Size from_size, gint from_step, Rect from_area, guint8 *to,
       gint to_step, Rect to_area, const gdouble *matrix, gint interpolation, Context context);
-
-  const BenchCuda *cuda;
-  Context context;
-  GstVideoInfo info;
-  const RefWarp *params;
-  guint length; /* of the ring of frames */
-  guint done;   /* frames so far */
-
-  /* On the device: the ring, and then the outputs. */
-  guint8 *frames;
 } Npp;
 
-static guint8 *
-output_at (Npp *npp, guint index)
-{
-  return npp->frames + (npp->length + index % OUTPUTS) * npp->info.size;
-}
-
 static gboolean
-run_frames (gpointer data, guint frames, GError **error)
+warp_frame (BenchNpp *base, const guint8 *frame, guint8 *output, GError **error)
 {
-  Npp *npp = data;
-  const Rect all = { 0, 0, npp->info.width, npp->info.height };
-  const gint step = npp->info.stride[0];
+  const Npp *npp = (Npp *) base;
+  const Rect all = { 0, 0, base->info.width, base->info.height };
+  const gint step = base->info.stride[0];
+  const gint status = npp->warp (frame, (Size){ all.width, all.height }, step, all, output, step,
+      all, npp->params->matrix, INTERPOLATION_LINEAR, base->context);
 
-  for (guint i = 0; i < frames; i++, npp->done++) {
-    const gint status = npp->warp (npp->frames + npp->done % npp->length * npp->info.size,
-        (Size){ all.width, all.height }, step, all, output_at (npp, npp->done), step, all,
-        npp->params->matrix, INTERPOLATION_LINEAR, npp->context);
-
-    if (!bench_npp_check (status, "WarpPerspective", error))
-      return FALSE;
-  }
-  return BENCH_CUDA_CALL (error, npp->cuda->StreamSynchronize (npp->cuda->stream));
-}
-
-static gboolean
-upload_frames (Npp *npp, GError **error)
-{
-  const BenchCuda *cuda = npp->cuda;
-  const gsize size = npp->info.size;
-  g_autoptr (GBytes) noise = bench_noise_new (size);
-
-  for (guint i = 0; i < npp->length; i++) {
-    g_autoptr (GBytes) frame = bench_noise_get_frame (noise, i);
-
-    if (!BENCH_CUDA_CALL (error,
-            cuda->MemcpyAsync (
-                npp->frames + i * size, g_bytes_get_data (frame, NULL), size, cuda->stream)))
-      return FALSE;
-  }
-  return BENCH_CUDA_CALL (error, cuda->StreamSynchronize (cuda->stream));
-}
-
-static gboolean
-take_output (Npp *npp, BenchJob *job, GError **error)
-{
-  const BenchCuda *cuda = npp->cuda;
-  const gsize size = npp->info.size;
-  gpointer frame = g_malloc (size);
-
-  job->output = g_bytes_new_take (frame, size);
-  job->input_index = (npp->done - 1) % npp->length;
-  job->bytes_in = job->bytes_out = size;
-  return BENCH_CUDA_CALL (error,
-             cuda->MemcpyAsync (frame, output_at (npp, npp->done - 1), size, cuda->stream)) &&
-      BENCH_CUDA_CALL (error, cuda->StreamSynchronize (cuda->stream));
+  return bench_npp_check (status, "WarpPerspective", error);
 }
 
 static gboolean
 measure_npp (BenchJob *job, GError **error)
 {
-  g_autoptr (GstCaps) caps = gst_caps_from_string (job->workload->input);
-  Npp npp = { .cuda = bench_cuda_open (&job->device, error), .params = job->contender->data };
-  gpointer memory;
+  Npp npp = { { warp_frame }, job->contender->data };
 
-  if (!npp.cuda ||
-      !bench_load_symbol ("libnppig.so.13", "nppiWarpPerspective_8u_C4R_Ctx", &npp.warp, error) ||
-      !bench_npp_describe (&npp.context, npp.cuda, job->device.id, error))
+  if (!bench_npp_open (&npp.base, job, error) ||
+      !bench_load_symbol ("libnppig.so.13", "nppiWarpPerspective_8u_C4R_Ctx", &npp.warp, error))
     return FALSE;
-  gst_video_info_from_caps (&npp.info, caps);
-  npp.length = bench_noise_count_frames (job, npp.info.size);
-  if (!BENCH_CUDA_CALL (
-          error, npp.cuda->MemAlloc (&memory, (npp.length + OUTPUTS) * npp.info.size)))
-    return FALSE;
-  npp.frames = memory;
-
-  const gboolean done = upload_frames (&npp, error) && run_frames (&npp, npp.length, error) &&
-      bench_time (job, run_frames, &npp, error) && take_output (&npp, job, error);
-  npp.cuda->MemFree (memory);
-  return done;
+  npp.base.output_size = npp.base.info.size;
+  return bench_npp_measure (&npp.base, job, error);
 }
 
 static gboolean

@@ -25,6 +25,8 @@
 
 /* What DETECTOR_CHAIN computes. */
 extern const RefParams bench_letterbox;
+/* And what NPP computes in its place. */
+extern const RefParams bench_area_letterbox;
 
 /* Contenders, for a workload from NV12_1080P to DETECTOR_TENSOR. */
 #define OUR_DETECTOR "gpunormalize", DETECTOR_CHAIN, .data = &bench_letterbox
