@@ -131,11 +131,16 @@ run_campaign (Campaign *campaign)
   learn_frames (campaign);
   ledger_assert_balance (&before);
   for (Fault fault = 0; fault < N_FAULTS; fault++) {
-    gboolean struck = TRUE;
+    const guint earlier = campaign->injected[fault];
 
-    for (guint position = test_random_int (0, step - 1); struck; position += step) {
-      struck = inject (campaign, fault, position);
+    for (guint position = test_random_int (0, step - 1);;) {
+      gboolean struck = inject (campaign, fault, position);
+
       ledger_assert_balance (&before);
+      if (!struck && (position == 0 || campaign->injected[fault] > earlier))
+        break;
+      /* The first position may lie beyond the last call. */
+      position = struck ? position + step : position / 2;
     }
   }
 
@@ -164,10 +169,9 @@ check_format (const char *format, const char *description)
 
   for (Fault fault = 0; fault < N_FAULTS; fault++) {
     g_string_append_printf (counts, "%u %s, ", campaign.injected[fault], faults[fault].name);
-    test_assert (campaign.injected[fault] > 0 || step > 1, "no %s struck", faults[fault].name);
+    test_assert (campaign.injected[fault] > 0, "no %s struck", faults[fault].name);
     total += campaign.injected[fault];
   }
-  test_assert (total > 0, "the driver's calls are not intercepted");
   test_note ("%u faults injected: %s%u of them harmless", total, counts->str, campaign.survived);
   *n_injected += total;
 }
