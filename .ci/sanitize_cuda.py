@@ -24,7 +24,12 @@ from pathlib import Path
 TOOL_OPTIONS = {
     # Tests make driver calls fail on purpose, and the library checks the result of each.
     "memcheck": ["--report-api-errors=no", "--padding=256"],
-    "racecheck": ["--racecheck-num-workers=2"],
+    # It loses track of launches that overlap, and NVIDIA's codecs have kernels of their own.
+    "racecheck": [
+        "--racecheck-num-workers=2",
+        "--force-blocking-launches",
+        "--kernel-name=regex=^(demosaic|draw|fill|transform|warp)",
+    ],
 }
 FOUND_STATUS = 86
 # Each sanitizer talks to its program through one of ten ports.
