@@ -120,16 +120,9 @@ typedef struct __attribute__ ((aligned (8)))
 
 typedef struct GPU_ALIGNED
 {
-  gpu_long offset;
-  int stride;
-  /* 0 if the format lacks the component, or it is padding. */
-  int step;
-} GpuDrawComponent;
-
-typedef struct GPU_ALIGNED
-{
   GpuSampleType type;
-  GpuDrawComponent components[4];
+  /* The steps are 0 if the format lacks the component, or it is padding. */
+  GpuAddress components[4];
   /* From R, G and B in 0 to 1 to the components; each row has three factors and an offset. */
   float from_rgb[3][4];
   int width;

@@ -30,14 +30,14 @@ locate (const GpuDraw *params, int c, int x, int y)
     x >>= params->sub_x;
     y = min (get_chroma_row (params, y), get_last_chroma_row (params));
   }
-  return params->components[c].offset + (gpu_long) y * params->components[c].stride +
-      x * params->components[c].step;
+  return params->components[c].offset + (gpu_long) y * params->components[c].y_step +
+      x * params->components[c].x_step;
 }
 
 GPU_FUNCTION float
 load (GPU_GLOBAL const uchar *frame, const GpuDraw *params, int c, int x, int y)
 {
-  return params->components[c].step
+  return params->components[c].x_step
       ? gpu_load_sample (frame + locate (params, c, x, y), params->type)
       : 0.0f;
 }
@@ -129,7 +129,7 @@ blend_with_alpha (const GpuDraw *params, Paint paint, float *pixel)
 GPU_FUNCTION void
 apply (const GpuDraw *params, const Paint *paints, bool mask, float pixels[4][4])
 {
-  if (params->components[3].step && !mask) {
+  if (params->components[3].x_step && !mask) {
     GPU_UNROLL
     for (int i = 0; i < 4; i++) {
       if (paints[i].cover > 0.0f)
@@ -184,7 +184,7 @@ store (GPU_GLOBAL uchar *frame, const GpuDraw *params, const Quad *quad, int tou
       int sharers = get_sharers (params, c, i);
       bool first = (sharers & ((1 << i) - 1)) == 0;
 
-      if (params->components[c].step && first && (touched & sharers) &&
+      if (params->components[c].x_step && first && (touched & sharers) &&
           (has_chroma || !is_chroma (c)))
         gpu_store_sample (frame + locate (params, c, x, y), params->type, pixels[i][c]);
     }
@@ -267,7 +267,7 @@ draw_tiles_plain (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *
   GpuDraw known = params;
 
   known.type.type = GPU_UINT8;
-  known.components[3].step = 0;
+  known.components[3].x_step = 0;
   known.sub_x = known.sub_y = 1;
   known.fields = 0;
   draw_tile (frame, table, atlas, means, &known, true);

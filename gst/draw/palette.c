@@ -22,14 +22,13 @@ color_by_get_type (void)
   static gsize type;
 
   if (g_once_init_enter (&type))
-    g_once_init_leave (&type, g_enum_register_static ("GstGpuColorBy", values));
+    g_once_init_leave (&type, gst_gpu_register_enum ("GstGpuColorBy", values));
   return type;
 }
 
 GParamSpec *
 gst_gpu_param_spec_color_by (const gchar *blurb)
 {
-  gst_type_mark_as_plugin_api (color_by_get_type (), 0);
   return g_param_spec_enum ("color-by", "Colour by", blurb, color_by_get_type (),
       GST_GPU_COLOR_BY_NONE, GST_GPU_PARAM_FLAGS);
 }

@@ -34,8 +34,7 @@ gst_gpu_atlas_append (GstGpuAtlas *atlas, gsize size, gint *offset, GError **err
 {
   size = GST_ROUND_UP_N (size, ALIGNMENT);
   if (size > LIMIT - atlas->used) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the glyphs and pictures of one frame exceed the limit of %d MiB",
+    gst_gpu_refuse (error, "the glyphs and pictures of one frame exceed the limit of %d MiB",
         (gint) (LIMIT / MEBIBYTE));
     return NULL;
   }

@@ -47,11 +47,9 @@ add_jobs (GstGpuBins *bins, GpuDrawItem *items, gsize first, gsize end, GError *
     gint count = cells->columns * cells->rows;
     gint per_group = GPU_DRAW_AVERAGE_GROUP >> (2 * cells->lane_bits);
 
-    if (count > MOST_CELLS - total) {
-      g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-          "the masks exceed the limit of %d cells; raise their strength", MOST_CELLS);
-      return FALSE;
-    }
+    if (count > MOST_CELLS - total)
+      return gst_gpu_refuse (
+          error, "the masks exceed the limit of %d cells; raise their strength", MOST_CELLS);
     cells->first = total;
     total += count;
 
@@ -207,12 +205,9 @@ add_pass (GstGpuBins *bins, GpuDrawItem *items, gsize first, gsize end, GError *
   }
   collect_tiles (bins, all);
 
-  if (bins->links.length > MOST_LINKS) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the items together exceed the limit of %d tiles of %dx%d pixels", MOST_LINKS,
-        GPU_DRAW_TILE, GPU_DRAW_TILE);
-    return FALSE;
-  }
+  if (bins->links.length > MOST_LINKS)
+    return gst_gpu_refuse (error, "the items together exceed the limit of %d tiles of %dx%d pixels",
+        MOST_LINKS, GPU_DRAW_TILE, GPU_DRAW_TILE);
   *gst_gpu_vector_reserve (&bins->passes, 1) =
       (GstGpuPass){ bins->jobs.length, bins->tiles.length };
   bins->passes.length++;

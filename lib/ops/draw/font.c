@@ -124,7 +124,7 @@ add_file (PangoFontMap *map, const gchar *file, GError **error)
   if (found)
     pango_fc_font_map_set_config (PANGO_FC_FONT_MAP (map), config);
   else
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "%s is not a font file", name);
+    gst_gpu_refuse (error, "%s is not a font file", name);
   g_clear_pointer (&config, FcConfigDestroy);
   return found;
 }
@@ -240,9 +240,8 @@ gst_gpu_font_new (const gchar *description, const gchar *file, gdouble scale, GE
   g_autofree gchar *name = pango_font_description_to_string (parsed);
   gdouble size = apply_scale (context, parsed, scale);
   if (size == 0) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the font \"%s\", scaled by %g, is beyond the limit of %d pixels", name, scale,
-        GST_GPU_MAX_FONT_SIZE);
+    gst_gpu_refuse (error, "the font \"%s\", scaled by %g, is beyond the limit of %d pixels", name,
+        scale, GST_GPU_MAX_FONT_SIZE);
     return NULL;
   }
 
@@ -328,8 +327,7 @@ add_shape (GstGpuFont *self, GHashTable *cache, const gchar *text, gboolean mark
   gsize length = strlen (text);
 
   if (length > GST_GPU_MAX_TEXT_LENGTH) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "a text of %" G_GSIZE_FORMAT " bytes is beyond the limit of %d", length,
+    gst_gpu_refuse (error, "a text of %" G_GSIZE_FORMAT " bytes is beyond the limit of %d", length,
         GST_GPU_MAX_TEXT_LENGTH);
     return NULL;
   }

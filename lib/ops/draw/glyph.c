@@ -108,12 +108,9 @@ gst_gpu_glyph_rasterize (GstGpuGlyph *glyph, gboolean outline, GstGpuAtlas *atla
   GstGpuBitmap *bitmap = &glyph->bitmaps[outline];
   PangoRectangle area = bitmap->area;
 
-  if (area.width >= GST_GPU_MAX_SIZE || area.height >= GST_GPU_MAX_SIZE) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "a glyph of %dx%d pixels is beyond the limit of %d on a side", area.width, area.height,
-        GST_GPU_MAX_SIZE);
-    return FALSE;
-  }
+  if (area.width >= GST_GPU_MAX_SIZE || area.height >= GST_GPU_MAX_SIZE)
+    return gst_gpu_refuse (error, "a glyph of %dx%d pixels is beyond the limit of %d on a side",
+        area.width, area.height, GST_GPU_MAX_SIZE);
 
   gint stride = area.width * (glyph->colored ? 4 : 1);
   gsize size = (gsize) stride * area.height;

@@ -86,7 +86,7 @@ gst_gpu_draw_list_begin (GstGpuDrawList *list, gint width, gint height)
 void
 gst_gpu_draw_list_report_full (GstGpuDrawList *list)
 {
-  g_set_error (gst_gpu_draw_list_get_error_slot (list), GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
+  gst_gpu_refuse (gst_gpu_draw_list_get_error_slot (list),
       "one frame exceeds the limit of %d items and glyphs", GST_GPU_MAX_DRAW_ITEMS);
 }
 

@@ -1,4 +1,4 @@
-library_sources += files('atlas.c', 'bins.c', 'list.c', 'objects.c', 'picture.c', 'run.c')
+library_sources += files('atlas.c', 'bins.c', 'list.c', 'picture.c', 'run.c')
 library_sources += files('digits.c', 'font.c', 'glyph.c', 'shape.c', 'shaped-text.c', 'text.c')
 programs += 'draw'
 

@@ -15,18 +15,13 @@ copy_to_atlas (GstGpuAtlas *atlas, GstBuffer *pixels, gint *offset, GError **err
   gsize row_size = (gsize) layout->width * PIXEL_SIZE;
   GstMapInfo map;
 
-  if (layout->width - 1 >= GST_GPU_MAX_SIZE || layout->height - 1 >= GST_GPU_MAX_SIZE) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "a picture of %ux%u pixels is beyond the limit of %d on a side", layout->width,
-        layout->height, GST_GPU_MAX_SIZE);
-    return FALSE;
-  }
-  if (!gst_gpu_overlay_pixels_are_usable (pixels) || !gst_buffer_map (pixels, &map, GST_MAP_READ)) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
+  if (layout->width - 1 >= GST_GPU_MAX_SIZE || layout->height - 1 >= GST_GPU_MAX_SIZE)
+    return gst_gpu_refuse (error, "a picture of %ux%u pixels is beyond the limit of %d on a side",
+        layout->width, layout->height, GST_GPU_MAX_SIZE);
+  if (!gst_gpu_overlay_pixels_are_usable (pixels) || !gst_buffer_map (pixels, &map, GST_MAP_READ))
+    return gst_gpu_refuse (error,
         "cannot read a picture of %ux%u pixels with a stride of %d from %" G_GSIZE_FORMAT " bytes",
         layout->width, layout->height, layout->stride[0], gst_buffer_get_size (pixels));
-    return FALSE;
-  }
 
   guint8 *data = gst_gpu_atlas_append (atlas, row_size * layout->height, offset, error);
   for (gsize row = 0; data && row < layout->height; row++)

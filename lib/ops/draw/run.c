@@ -6,6 +6,7 @@
 #include "core/image.h"
 #include "core/program.h"
 #include "ops/color.h"
+#include "ops/sampling.h"
 
 /* Enough for some hundreds of labelled boxes, so that a busier scene allocates nothing. */
 #define LEAST_TABLE_SIZE ((gsize) 256 * 1024)
@@ -25,18 +26,13 @@ check_image (GstGpuDrawList *self, GstGpuImage *image, GError **error)
   if (!gst_gpu_image_check_stream (image, self->stream, error))
     return FALSE;
   if (info->format->model == GST_GPU_COLOR_MODEL_BAYER ||
-      info->format->type == GST_GPU_DATA_TYPE_INT8 || info->batch != 1) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
+      info->format->type == GST_GPU_DATA_TYPE_INT8 || info->batch != 1)
+    return gst_gpu_refuse (error,
         "cannot draw on %d of %s: it must be one picture, and neither Bayer nor signed",
         info->batch, info->format->name);
-    return FALSE;
-  }
-  if (info->width != self->width || info->height != self->height) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the draw list was begun for %dx%d, and the image is %dx%d", self->width, self->height,
-        info->width, info->height);
-    return FALSE;
-  }
+  if (info->width != self->width || info->height != self->height)
+    return gst_gpu_refuse (error, "the draw list was begun for %dx%d, and the image is %dx%d",
+        self->width, self->height, info->width, info->height);
   return TRUE;
 }
 
@@ -54,13 +50,8 @@ describe_image (GpuDraw *params, const GstGpuImageInfo *info)
     .sub_y = format->components[1].sub_y,
     .fields = info->interleaved && format->components[1].sub_y,
   };
-  for (gint c = 0; c < (format->has_alpha ? 4 : 3); c++) {
-    const GstGpuComponent *component = &format->components[c];
-
-    params->components[c] =
-        (GpuDrawComponent){ (gpu_long) info->offset[component->plane] + component->offset,
-          info->stride[component->plane], component->step };
-  }
+  for (gint c = 0; c < (format->has_alpha ? 4 : 3); c++)
+    params->components[c] = gst_gpu_get_address (info, c);
 
   gst_gpu_color_from_argb (black, 0, info, NULL);
   for (gint k = 0; k < 3; k++) {
@@ -106,7 +97,7 @@ draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tile
     G_N_ELEMENTS (args) };
 
   gboolean plain = self->plain && params.type.type == GPU_UINT8 && params.sub_x && params.sub_y &&
-      !params.fields && !params.components[GST_GPU_ALPHA].step;
+      !params.fields && !params.components[GST_GPU_ALPHA].x_step;
 
   return launch (
       self, &self->tiles_kernels[plain], plain ? "draw_tiles_plain" : "draw_tiles", &how, error);

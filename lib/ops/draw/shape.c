@@ -147,8 +147,8 @@ check_fonts (GstGpuShaper *shaper, PangoAttrList *attributes, GError **error)
   pango_attr_iterator_destroy (iterator);
 
   if (!usable)
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the markup asks for a font beyond the limit of %d pixels", GST_GPU_MAX_FONT_SIZE);
+    gst_gpu_refuse (
+        error, "the markup asks for a font beyond the limit of %d pixels", GST_GPU_MAX_FONT_SIZE);
   return usable;
 }
 
@@ -161,10 +161,8 @@ set_text (GstGpuShaper *shaper, const gchar *text, gboolean markup, GError **err
   g_autoptr (GError) cause = NULL;
   g_autofree gchar *plain = NULL;
 
-  if (markup && !pango_parse_markup (valid, -1, 0, &attributes, &plain, NULL, &cause)) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "bad markup: %s", cause->message);
-    return FALSE;
-  }
+  if (markup && !pango_parse_markup (valid, -1, 0, &attributes, &plain, NULL, &cause))
+    return gst_gpu_refuse (error, "bad markup: %s", cause->message);
   if (markup && !check_fonts (shaper, attributes, error))
     return FALSE;
   pango_layout_set_attributes (layout, attributes);
@@ -184,8 +182,8 @@ check_height (PangoLayout *layout, GError **error)
     height += pango_units_to_double (logical.height);
   }
   if (height > MOST_HEIGHT)
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "the text's lines are beyond the limit of %d pixels in height", MOST_HEIGHT);
+    gst_gpu_refuse (
+        error, "the text's lines are beyond the limit of %d pixels in height", MOST_HEIGHT);
   return height <= MOST_HEIGHT;
 }
 
