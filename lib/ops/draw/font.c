@@ -20,10 +20,10 @@
 #define WIDEST_LINE 1000000
 
 /* The caches start again when they hold more than this. */
-#define MOST_CACHED_BYTES (4 << 20)
+#define MOST_CACHED_BYTES (3 << 20)
 #define MOST_CACHED_GLYPHS 16384
 #define MOST_CACHED_FONTS 128
-#define BYTES_FOR_EACH_SHAPE 512
+#define BYTES_FOR_EACH_SHAPE 256
 
 GST_GPU_DEFINE_TYPE (GstGpuFont, gst_gpu_font, G_TYPE_OBJECT)
 
@@ -321,6 +321,14 @@ trim_caches (GstGpuFont *self)
   }
 }
 
+/* An array's memory is a power of two. */
+static gsize
+get_array_size (GArray *array)
+{
+  return (gsize) 1 << g_bit_storage (
+             (gulong) MAX (array->len, 1) * g_array_get_element_size (array) - 1);
+}
+
 static GstGpuShape *
 add_shape (GstGpuFont *self, GHashTable *cache, const gchar *text, gboolean markup, GError **error)
 {
@@ -337,8 +345,8 @@ add_shape (GstGpuFont *self, GHashTable *cache, const gchar *text, gboolean mark
   GstGpuShape *shape = gst_gpu_shape_new (&self->shaper, text, markup, error);
   if (shape) {
     g_hash_table_insert (cache, shape->text, shape);
-    self->cached_bytes += BYTES_FOR_EACH_SHAPE + length +
-        shape->glyphs->len * sizeof (GstGpuPlacedGlyph) + shape->parts->len * sizeof (GstGpuPart);
+    self->cached_bytes += BYTES_FOR_EACH_SHAPE + length + get_array_size (shape->glyphs) +
+        get_array_size (shape->parts);
   }
   return shape;
 }
