@@ -5,12 +5,11 @@ test_env = environment({
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 })
-# The stock plugin scanner cannot load a sanitized plugin.
-if get_option('b_sanitize') != 'none'
-  test_env.set('GST_REGISTRY_FORK', 'no')
-endif
+subdir('sanitizers')
 
-# Sub-folders add a suite with test(NAME, EXECUTABLE, kwargs: test_options).
+# Sub-folders add a suite with test(NAME, EXECUTABLE, kwargs: test_options). CI runs those with
+# `suite: 'threaded'` under ThreadSanitizer too, and those with `suite: 'unsanitized'` in a plain
+# build against the GStreamer that it otherwise tests with sanitizers.
 test_options = {
   'env': test_env,
   'protocol': 'tap',
@@ -22,6 +21,7 @@ test('self-check', executable('test-self-check', 'self-check.c', dependencies: t
   kwargs: test_options)
 
 subdir('batch')
+subdir('docs')
 subdir('draw')
 subdir('library')
 subdir('faults')

@@ -3,7 +3,7 @@
 
 #include "batcher.h"
 
-const RefParams letterbox = { .fit = REF_CONTAIN, .border = BORDER };
+const RefParams letterbox = { .fit = REF_CONTAIN, .border = 0xff204080 };
 
 void
 batcher_add_input (GstElement *pipeline, guint pad, gboolean live)

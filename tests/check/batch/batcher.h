@@ -9,10 +9,6 @@
 #include <gst/app/app.h>
 #include <gst/gpu/gpu.h>
 
-#define SLOT_WIDTH 24
-#define SLOT_HEIGHT 20
-#define BORDER 0xff204080
-
 /* What BATCH computes. */
 #define BATCH "gpubatch name=batch width=24 height=20 fit=contain border-color=0xff204080"
 extern const RefParams letterbox;

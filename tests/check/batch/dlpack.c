@@ -112,9 +112,8 @@ test_cropped_frame (void)
   g_autoptr (TestImage) image = test_image_new_random (&video);
   g_autoptr (GstBuffer) buffer = test_image_pack (image, TEST_PACK_PLANES);
   g_autoptr (GstCaps) caps = gst_caps_from_string ("video/x-raw,format=NV12,width=9,height=7");
-  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
 
-  *crop = (GstVideoCropMeta){ crop->meta, 6, 4, 9, 7 };
+  test_frame_crop (buffer, 6, 4, 9, 7);
   g_autoptr (GstSample) sample = gst_sample_new (buffer, caps, NULL, NULL);
   DLManagedTensor *chroma = gst_gpu_dlpack_export (sample, 1, GST_GPU_DLPACK_DEVICE_CPU, 0, NULL);
   const DLTensor *tensor = &chroma->dl_tensor;

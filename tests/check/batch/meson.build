@@ -4,7 +4,8 @@ batcher_dep = declare_dependency(
   dependencies: [test_support_dep, gstgpu_dep])
 
 foreach name : ['batch-frames', 'batch-objects', 'batch-timing'] + (have_dlpack ? ['dlpack'] : [])
-  test(name, executable('test-' + name, name + '.c', dependencies: batcher_dep), kwargs: test_options)
+  test(name, executable('test-' + name, name + '.c', dependencies: batcher_dep), suite: 'threaded',
+    kwargs: test_options)
 endforeach
 
 if have_introspection and have_dlpack
@@ -19,6 +20,6 @@ if have_introspection and have_dlpack
 
   foreach name : ['example', 'module', 'recipes', 'torch']
     test('python-' + name, gi_python, args: files('test_' + name + '.py'), env: python_env,
-      protocol: 'tap', timeout: 1800, depends: [gstgpu_plugin, gstgpu_gir])
+      suite: 'unsanitized', protocol: 'tap', timeout: 1800, depends: [gstgpu_plugin, gstgpu_gir])
   endforeach
 endif

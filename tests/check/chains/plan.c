@@ -243,7 +243,8 @@ plan_describe (const Plan *plan)
     const Stage *stage = &plan->stages[i];
 
     if (stage_is_sink (stage))
-      g_string_append_printf (text, "appsink sync=false async=%d max-buffers=2", plan->prerolls);
+      g_string_append_printf (
+          text, "appsink sync=false async=%d max-buffers=2 wait-on-eos=false", plan->prerolls);
     else
       g_string_append (text, stage->kind ? stage->kind->factory : "appsrc");
     g_string_append_printf (text, " name=s%d", i);

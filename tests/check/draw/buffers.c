@@ -1,7 +1,6 @@
 /* Which memory the drawing elements write, and NVDEC's frames staying on the device.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "../transform/h264.h"
 #include "lettering.h"
 
 #define BOXES "gpurectfill color=0x80ff00ff rects=\"<<3,5,21,14>>\""
@@ -181,9 +180,8 @@ test_crop_meta (void)
   g_autoptr (TestImage) image = test_image_new_random (&whole);
   g_autoptr (TestImage) expected = test_image_new (&part);
   GstBuffer *buffer = test_image_pack (image, TEST_PACK_ALIGNED);
-  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
 
-  crop->x = 7, crop->y = 9, crop->width = 32, crop->height = 24;
+  test_frame_crop (buffer, 7, 9, 32, 24);
   for (int i = 0; i < 3 * 32 * 24; i++)
     *test_image_at (expected, i % 3, i / 3 % 32, i / 96) =
         *test_image_at (image, i % 3, 7 + i / 3 % 32, 9 + i / 96);
@@ -236,14 +234,6 @@ test_races (void)
   g_assert_true (seen[0] > 0 && seen[1] > 0);
 }
 
-static gboolean
-require_cuda (const char *names)
-{
-  if (!test_backend_is ("cuda"))
-    test_skip ("CUDA memory needs the CUDA back end");
-  return test_backend_is ("cuda") && test_require_elements (names);
-}
-
 static void
 assert_on_device (GstElement *pipeline, const char *name, gboolean cuda_input)
 {
@@ -265,7 +255,7 @@ start_decoding (const char *chain)
   TestVideo coded = test_video ("I420", 200, 120);
 
   test_context ("%s", chain);
-  h264_feed (pipeline, "appsrc", &coded, N_DECODED);
+  test_feed_h264 (pipeline, "appsrc", &coded, N_DECODED);
   test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
   return pipeline;
 }
@@ -304,7 +294,7 @@ test_nvdec_boxes_and_caption (void)
 {
   static const char *const chains[] = { "nvh264dec ! " BOXES " ! " CAPTION " ! " DOWNLOAD,
     "nvh264dec ! " BOXES " ! " CUDA_CAPS " ! queue ! " CAPTION " ! " DOWNLOAD };
-  if (!require_cuda ("h264parse nvh264dec cudadownload"))
+  if (!test_require_cuda ("h264parse nvh264dec cudadownload"))
     return;
 
   for (gsize i = 0; i < G_N_ELEMENTS (chains); i++) {
@@ -353,7 +343,7 @@ check_textoverlay (const char *decoder, const char *after)
 
   gst_pad_add_probe (test_child (pipeline, "gpuoverlay")->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
       note_composition, rectangles, (GDestroyNotify) g_async_queue_unref);
-  h264_feed (pipeline, "appsrc", &coded, N_DECODED);
+  test_feed_h264 (pipeline, "appsrc", &coded, N_DECODED);
   test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
   for (guint i = 0; i < N_DECODED; i++) {
     g_autoptr (TestImage) actual = test_pull_image (pipeline);
@@ -376,7 +366,7 @@ test_software_decoder_textoverlay (void)
 static void
 test_nvdec_textoverlay (void)
 {
-  if (require_cuda ("h264parse nvh264dec textoverlay cudadownload")) {
+  if (test_require_cuda ("h264parse nvh264dec textoverlay cudadownload")) {
     g_autoptr (TestElement) pipeline = check_textoverlay ("nvh264dec", DOWNLOAD);
     assert_on_device (pipeline, "gpuoverlay", TRUE);
   }
@@ -385,7 +375,7 @@ test_nvdec_textoverlay (void)
 static void
 test_cuda_tee (void)
 {
-  if (require_cuda ("cudaupload cudadownload"))
+  if (test_require_cuda ("cudaupload cudadownload"))
     check_tee ("cudaupload ! " CUDA_CAPS, DOWNLOAD);
 }
 
@@ -396,7 +386,7 @@ test_memory_feature_changes (void)
   static const char *const chains[] = { "cudaupload ! " CUDA_CAPS " ! gpurectfill ! video/x-raw",
     "gpufontoverlay ! " DOWNLOAD };
   TestVideo video = test_video ("NV12", 94, 58);
-  if (!require_cuda ("cudaupload cudadownload"))
+  if (!test_require_cuda ("cudaupload cudadownload"))
     return;
 
   for (gsize i = 0; i < G_N_ELEMENTS (chains); i++) {

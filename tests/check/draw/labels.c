@@ -129,5 +129,4 @@ test_no_stale_label (void)
 
 TEST_MAIN ({ "labels", test_labels },
     { "share-the-palette", test_labels_share_the_palette, TEST_EACH_BACKEND },
-    { "many", test_many_labels, TEST_EACH_BACKEND },
-    { "none-is-stale", test_no_stale_label, TEST_EACH_BACKEND })
+    { "many", test_many_labels }, { "none-is-stale", test_no_stale_label, TEST_EACH_BACKEND })

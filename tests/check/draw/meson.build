@@ -14,11 +14,7 @@ draw_suites = {
 }
 
 foreach name, dependencies : draw_suites
-  sources = [name + '.c']
-  if name == 'buffers'
-    sources += '../transform/h264.c'
-  endif
-  suite = executable('test-draw-' + name, sources,
+  suite = executable('test-draw-' + name, name + '.c',
     c_args: gst_analytics_dep.found() ? '-DHAVE_GST_ANALYTICS' : [],
     dependencies: [draw_reference_dep, dependencies])
   test('draw-' + name, suite, suite: name == 'buffers' ? 'threaded' : [], kwargs: test_options)

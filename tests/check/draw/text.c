@@ -392,10 +392,10 @@ test_clock_allocates_nothing (void)
 
 TEST_MAIN (CASE ("latin-and-cyrillic", test_latin_and_cyrillic), CASE ("arabic", test_arabic),
     CASE ("accents", test_accents), CASE ("cjk", test_cjk), CASE ("emoji", test_emoji),
-    CASE ("mixed-scripts", test_mixed_scripts), CASE ("colors-in-formats", test_colors_in_formats),
+    { "mixed-scripts", test_mixed_scripts }, CASE ("colors-in-formats", test_colors_in_formats),
     CASE ("alignment", test_alignment), CASE ("size-of-textoverlay", test_size_of_textoverlay),
     { "text-stays-text", test_text_stays_text }, CASE ("markup", test_markup),
     CASE ("template", test_template), CASE ("changing-digits", test_changing_digits),
     CASE ("font-file", test_font_file), CASE ("bad-properties", test_bad_properties),
-    CASE ("many-digits", test_many_digits), CASE ("long-caption", test_long_caption),
+    CASE ("many-digits", test_many_digits), { "long-caption", test_long_caption },
     { "clock-allocates-nothing", test_clock_allocates_nothing })

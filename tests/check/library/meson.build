@@ -40,7 +40,8 @@ library_test_env.prepend('PATH', meson.project_build_root() / 'tools')
 
 foreach name, sources : library_suites
   suite = executable('test-' + name, name + '.c', sources, dependencies: [native_dep, json_dep])
-  test(name, suite, suite: 'library',
+  threaded = name in ['host-memory', 'own-context', 'streams'] ? 'threaded' : []
+  test(name, suite, suite: ['library', threaded],
     kwargs: test_options + {'env': library_test_env, 'depends': [gstgpu_plugin, gpu_info]})
 endforeach
 
@@ -59,7 +60,8 @@ endif
 if not meson.is_subproject() and get_option('b_sanitize') == 'none'
   # The Python beside GStreamer is the one whose gi loads the same GLib.
   example_python = find_program(gst_dep.get_variable('prefix') / 'bin/python3', 'python3')
-  test('install', files('check-install.sh'), suite: 'library', protocol: 'tap', timeout: 1800,
+  test('install', files('check-install.sh'), suite: ['library', 'unsanitized'],
+    protocol: 'tap', timeout: 1800,
     args: [meson.project_build_root(), get_option('prefix'), example_python.full_path(),
       opencl_dep.found().to_string()],
     depends: [gstgpu_plugin, gpu_info, have_introspection ? gstgpu_gir : []])

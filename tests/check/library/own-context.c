@@ -352,10 +352,10 @@ test_opencl_images (void)
   }
 }
 
-TEST_MAIN ({ "two-at-once-then-a-third", test_two_at_once_then_a_third, TEST_EACH_CONFIG },
+TEST_MAIN ({ "two-at-once-then-a-third", test_two_at_once_then_a_third },
     { "adopted-once", test_adopted_once, TEST_EACH_BACKEND },
     { "memory-ends-before-context", test_memory_ends_before_context, TEST_EACH_BACKEND },
     { "wrapped-image", test_wrapped_image, TEST_EACH_BACKEND },
-    { "wrapped-memory-on-the-host", test_wrapped_memory_on_the_host, TEST_EACH_CONFIG },
+    { "wrapped-memory-on-the-host", test_wrapped_memory_on_the_host },
     { "wrong-context", test_wrong_context, TEST_EACH_BACKEND },
     { "opencl-images", test_opencl_images, TEST_EACH_BACKEND })

@@ -1,6 +1,6 @@
 test_reference = static_library('testreference',
   'bayer.c', 'color.c', 'filter.c', 'geometry.c', 'transform.c',
-  dependencies: test_support_dep)
+  c_args: pixel_loop_args, dependencies: test_support_dep)
 test_support_dep = declare_dependency(link_with: test_reference, dependencies: test_support_dep)
 
 # The distribution's Python is the likeliest to have NumPy, Pillow and OpenCV.

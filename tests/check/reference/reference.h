@@ -5,6 +5,9 @@
 
 #include "support/image.h"
 
+/* The elements' default border. */
+#define OPAQUE_BLACK 0xff000000
+
 typedef enum
 {
   REF_BILINEAR,

@@ -227,6 +227,20 @@ test_image_pack (const TestImage *image, TestPacking packing)
   return with_video_meta (pack (image, &layout, cuts, n_cuts, prefix), video, layout);
 }
 
+GstBuffer *
+test_frame_new_random (const TestVideo *video, TestPacking packing)
+{
+  g_autoptr (TestImage) image = test_image_new_random (video);
+  return test_image_pack (image, packing);
+}
+
+void
+test_frame_crop (GstBuffer *buffer, guint x, guint y, guint width, guint height)
+{
+  GstVideoCropMeta *meta = gst_buffer_add_video_crop_meta (buffer);
+  *meta = (GstVideoCropMeta){ meta->meta, x, y, width, height };
+}
+
 static void
 transfer_buffer (Transfer what, const TestImage *image, GstBuffer *buffer, guint slot)
 {

@@ -32,6 +32,10 @@ TestLayout test_layout_default (const TestVideo *video);
 GstBuffer *test_image_pack (const TestImage *image, TestPacking packing);
 /* System memory with a video meta that states @layout. */
 GstBuffer *test_image_pack_with_layout (const TestImage *image, const TestLayout *layout);
+/* test_image_new_random(), packed. */
+GstBuffer *test_frame_new_random (const TestVideo *video, TestPacking packing);
+/* Adds a crop meta. */
+void test_frame_crop (GstBuffer *buffer, guint x, guint y, guint width, guint height);
 /* Writes into an existing buffer, such as one from a pool, by its video meta if it has one. */
 void test_image_write (const TestImage *image, GstBuffer *buffer);
 

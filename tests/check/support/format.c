@@ -190,6 +190,25 @@ test_video_resolve (const TestVideo *video)
   return resolved;
 }
 
+void
+test_video_vary_color (TestVideo *video, gboolean may_be_partial)
+{
+  static const GstVideoColorMatrix matrices[] = { GST_VIDEO_COLOR_MATRIX_BT601,
+    GST_VIDEO_COLOR_MATRIX_BT709, GST_VIDEO_COLOR_MATRIX_BT2020 };
+  static const GstVideoChromaSite sitings[] = { GST_VIDEO_CHROMA_SITE_UNKNOWN,
+    GST_VIDEO_CHROMA_SITE_JPEG, GST_VIDEO_CHROMA_SITE_MPEG2, GST_VIDEO_CHROMA_SITE_COSITED,
+    GST_VIDEO_CHROMA_SITE_V_COSITED };
+  if (video->format->family != TEST_YUV)
+    return;
+  gboolean stated = test_random_int (0, 3);
+  if (stated)
+    video->matrix = test_random_pick (matrices);
+  if (may_be_partial ? test_random_int (0, 3) : stated)
+    video->range = test_random_int (GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_RANGE_16_235);
+  if (video->format->sub_x > 1)
+    video->siting = test_random_pick (sitings);
+}
+
 static int
 tensor_channels (const TestFormat *format)
 {

@@ -84,6 +84,8 @@ typedef struct
 TestVideo test_video (const char *format, int width, int height);
 /* With each unknown field replaced by its default. */
 TestVideo test_video_resolve (const TestVideo *video);
+/* Gives YUV a random colorimetry and siting, or leaves them open. */
+void test_video_vary_color (TestVideo *video, gboolean may_be_partial);
 /* Caps at 30 frames a second. */
 GstCaps *test_video_to_caps (const TestVideo *video);
 /* Those caps as short text. */

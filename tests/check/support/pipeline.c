@@ -19,13 +19,13 @@ set_if_auto (GstElement *element, const char *property, const char *nick)
     gst_util_set_object_arg (G_OBJECT (element), property, nick);
 }
 
-void
-test_configure (GstElement *element)
+static void
+configure (GstElement *element)
 {
   GstElementFactory *factory = gst_element_get_factory (element);
   if (GST_IS_BIN (element)) {
     for (GList *child = GST_BIN_CHILDREN (element); child; child = child->next)
-      test_configure (child->data);
+      configure (child->data);
   } else if (factory && g_str_has_prefix (GST_OBJECT_NAME (factory), "gpu")) {
     set_if_auto (element, "backend", test_config ()->backend);
     set_if_auto (element, "memory-mode", test_config ()->memory_mode);
@@ -36,7 +36,7 @@ static GstElement *
 adopt (GstElement *element, const char *description, const GError *error)
 {
   test_assert (element && !error, "%s: %s", description, error ? error->message : "no element");
-  test_configure (element);
+  configure (element);
   if (!GST_ELEMENT_BUS (element)) {
     g_autoptr (GstBus) bus = gst_bus_new ();
     gst_element_set_bus (element, bus);

@@ -8,9 +8,8 @@
 /* How long a test waits for something that must happen. */
 #define TEST_PATIENCE (120 * GST_SECOND)
 
-/* Gives the running configuration's backend and memory-mode to @element, or to each element of
- * this plugin inside it, where the property is still `auto`. The constructors below call it. */
-void test_configure (GstElement *element);
+/* These constructors give the running configuration's backend and memory-mode to each element of
+ * this plugin, where the property is still `auto`. */
 
 /* One element with its properties, as in gst-launch: "gpuresize method=area". */
 GstElement *test_element_new (const char *format, ...) G_GNUC_PRINTF (1, 2);

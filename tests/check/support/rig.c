@@ -3,6 +3,8 @@
 
 #include "rig.h"
 
+#include <gst/video/navigation.h>
+
 #include "pipeline.h"
 #include "runner.h"
 
@@ -151,4 +153,18 @@ test_rig_expect_error (TestRig *rig, GstBuffer *buffer, const char *words)
   test_assert (
       flow != GST_FLOW_OK, "the frame was dropped, instead of an error about \"%s\"", words);
   test_expect_error (rig->bin, words);
+}
+
+void
+test_rig_navigate (TestRig *rig, double *x, double *y)
+{
+  gst_harness_push_upstream_event (rig->harness, gst_navigation_event_new_mouse_move (*x, *y, 0));
+  for (;;) {
+    g_autoptr (GstEvent) event = gst_harness_try_pull_upstream_event (rig->harness);
+    test_assert (event, "the navigation event was lost");
+    if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION) {
+      g_assert_true (gst_navigation_event_get_coordinates (event, x, y));
+      return;
+    }
+  }
 }

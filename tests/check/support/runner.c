@@ -10,6 +10,9 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include "pipeline.h"
 
@@ -138,6 +141,14 @@ test_require_elements (const char *names)
     }
   }
   return TRUE;
+}
+
+gboolean
+test_require_cuda (const char *names)
+{
+  if (!test_backend_is ("cuda"))
+    test_skip ("CUDA memory needs the CUDA back end");
+  return test_backend_is ("cuda") && test_require_elements (names);
 }
 
 void
@@ -269,6 +280,13 @@ run_test (const Run *run, const Probe *probe, gboolean forked)
   g_clear_pointer (&generator, g_rand_free);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* What libraries allocate up to the end of gst_init() is theirs to lose. GLib 2.74 drops its first
+ * table of quarks on purpose, with a stack too short for a suppression. */
+__attribute__ ((section (".preinit_array"), used)) static void (*const ignore_leaks) (
+    void) = __lsan_disable;
+#endif
+
 /* GLib ends a program by a breakpoint, and the LLVM in an OpenCL driver lets it go on after one. */
 static void
 abort_if_fatal (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
@@ -289,6 +307,9 @@ work (gboolean forked)
   time_limit = test_variable ("GST_GPU_TEST_TIMEOUT", forked ? 300 : 0);
   alarm (time_limit);
   gst_init (NULL, NULL);
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_enable ();
+#endif
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   g_log_set_default_handler (abort_if_fatal, NULL);
 

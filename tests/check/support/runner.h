@@ -74,6 +74,8 @@ void test_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void test_skip (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* FALSE, with the test skipped, unless all of these elements (separated by spaces) exist. */
 gboolean test_require_elements (const char *names);
+/* The same, and the back end must be CUDA. */
+gboolean test_require_cuda (const char *names);
 
 /* The whole number in an environment variable. */
 guint32 test_variable (const char *variable, guint32 if_unset);

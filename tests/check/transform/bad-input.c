@@ -3,13 +3,6 @@
 
 #include "scenario.h"
 
-static GstBuffer *
-good_frame (const TestVideo *video, TestPacking packing)
-{
-  g_autoptr (TestImage) image = test_image_new_random (video);
-  return test_image_pack (image, packing);
-}
-
 /* The last property in each is the one at fault. */
 static const char *const bad_numbers[] = {
   "std=<0>",
@@ -47,11 +40,11 @@ check_bad_numbers (gboolean while_playing)
     g_autoptr (TestRig) rig = test_rig_new ("gpunormalize");
     if (while_playing) {
       test_rig_set_input (rig, &video);
-      gst_buffer_unref (test_rig_process (rig, good_frame (&video, TEST_PACK_DEFAULT)));
+      gst_buffer_unref (test_rig_process (rig, test_frame_new_random (&video, TEST_PACK_DEFAULT)));
     }
     test_set (test_rig_element (rig), "%s", bad_numbers[i]);
     test_rig_set_input (rig, &video);
-    test_rig_expect_error (rig, good_frame (&video, TEST_PACK_DEFAULT), property);
+    test_rig_expect_error (rig, test_frame_new_random (&video, TEST_PACK_DEFAULT), property);
   }
 }
 
@@ -73,9 +66,9 @@ test_bad_crop_ends_passthrough (void)
   TestVideo video = test_video ("NV12", 16, 16);
   g_autoptr (TestRig) rig = test_rig_new ("gpuresize");
   test_rig_set_input (rig, &video);
-  gst_buffer_unref (test_rig_process (rig, good_frame (&video, TEST_PACK_DEFAULT)));
+  gst_buffer_unref (test_rig_process (rig, test_frame_new_random (&video, TEST_PACK_DEFAULT)));
   test_set (test_rig_element (rig), "crop=<1,2,3>");
-  test_rig_expect_error (rig, good_frame (&video, TEST_PACK_DEFAULT), "crop");
+  test_rig_expect_error (rig, test_frame_new_random (&video, TEST_PACK_DEFAULT), "crop");
 }
 
 static void
@@ -153,7 +146,8 @@ test_video_metas_that_point_outside (void)
   g_autoptr (TestRig) rig = test_rig_new ("gpuresize");
   Scenario scenario = { test_video ("NV12", 16, 8), test_video ("RGB", 5, 5) };
   for (int i = 0; i < 14; i++) {
-    GstBuffer *buffer = good_frame (&scenario.input, i % 2 ? TEST_PACK_PLANES : TEST_PACK_PADDED);
+    GstBuffer *buffer =
+        test_frame_new_random (&scenario.input, i % 2 ? TEST_PACK_PLANES : TEST_PACK_PADDED);
     spoil_video_meta (gst_buffer_get_video_meta (buffer), i / 2);
     test_context ("fault %d", i);
     check_fault (rig, &scenario, buffer, "");
@@ -167,9 +161,8 @@ test_crop_metas_that_point_outside (void)
   g_autoptr (TestRig) rig = test_rig_new ("gpuresize");
   Scenario scenario = { test_video ("NV12", 16, 8), test_video ("RGB", 5, 5) };
   for (gsize i = 0; i < G_N_ELEMENTS (rects); i++) {
-    GstBuffer *buffer = good_frame (&scenario.input, TEST_PACK_PADDED);
-    GstVideoCropMeta *meta = gst_buffer_add_video_crop_meta (buffer);
-    *meta = (GstVideoCropMeta){ meta->meta, rects[i][0], rects[i][1], rects[i][2], rects[i][3] };
+    GstBuffer *buffer = test_frame_new_random (&scenario.input, TEST_PACK_PADDED);
+    test_frame_crop (buffer, rects[i][0], rects[i][1], rects[i][2], rects[i][3]);
     check_fault (rig, &scenario, buffer, "crop");
   }
 }
@@ -182,7 +175,7 @@ test_short_buffer_of_our_own (void)
   g_autoptr (TestRig) first = test_rig_new ("gpuconvert");
   test_rig_set_output_caps (first, "video/x-raw,format=BGRA");
   test_rig_set_input (first, &video);
-  GstBuffer *buffer = test_rig_process (first, good_frame (&video, TEST_PACK_DEFAULT));
+  GstBuffer *buffer = test_rig_process (first, test_frame_new_random (&video, TEST_PACK_DEFAULT));
   g_autoptr (TestRig) second = test_rig_new ("gpuresize");
   check_fault (
       second, &(Scenario){ test_video ("BGRA", 512, 512), test_video ("RGB", 5, 5) }, buffer, "");

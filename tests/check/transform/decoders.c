@@ -1,7 +1,6 @@
 /* Frames from real decoders, and memory:CUDAMemory to and from NVIDIA's elements.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "h264.h"
 #include "scenario.h"
 
 #define N_FRAMES 1000
@@ -14,16 +13,6 @@ static TestVideo
 coded_video (void)
 {
   return test_video ("I420", 104, 56);
-}
-
-static gboolean
-require_cuda (const char *elements)
-{
-  if (!test_backend_is ("cuda")) {
-    test_skip ("CUDA memory needs the CUDA back end");
-    return FALSE;
-  }
-  return test_require_elements (elements);
 }
 
 static GstCaps *
@@ -105,7 +94,7 @@ decode_to_tensors (const char *decoder, guint n_frames)
                                             "video/x-raw(ANY),width=70,height=44 ! "
                                             "gpunormalize width=48 height=32 ! " SINK,
       decoder);
-  h264_feed (pipeline, "appsrc", &video, n_frames);
+  test_feed_h264 (pipeline, "appsrc", &video, n_frames);
   check_frames (pipeline, test_child (pipeline, "gpuresize"), &(RefParams){ .method = REF_NEAREST },
       n_frames, 0);
   /* The only downloads are the tensors that the test reads. */
@@ -133,7 +122,7 @@ check_device_path (const char *decoder, guint n_frames)
 static void
 test_nvdec_to_tensors (void)
 {
-  if (require_cuda ("h264parse nvh264dec"))
+  if (test_require_cuda ("h264parse nvh264dec"))
     check_device_path ("h264parse ! nvh264dec", N_FRAMES);
 }
 
@@ -155,7 +144,7 @@ test_decodebin (void)
   g_autoptr (TestElement) pipeline =
       test_pipeline_new ("appsrc ! decodebin ! gpunormalize width=48 height=32 ! " SINK);
   GstElement *normalize = test_child (pipeline, "gpunormalize");
-  h264_feed (pipeline, "appsrc", &video, FEW_FRAMES);
+  test_feed_h264 (pipeline, "appsrc", &video, FEW_FRAMES);
   check_frames (pipeline, normalize, NULL, FEW_FRAMES, 0);
   test_child (test_child (pipeline, "decodebin"), "nvh264dec");
   assert_cuda_memory (normalize, "sink", test_backend_is ("cuda"));
@@ -166,7 +155,7 @@ test_decodebin (void)
 static void
 test_decodebin_through_two_elements (void)
 {
-  if (!require_cuda ("decodebin h264parse nvh264dec"))
+  if (!test_require_cuda ("decodebin h264parse nvh264dec"))
     return;
   prefer_nvdec ();
   check_device_path ("decodebin", N_FRAMES);
@@ -181,7 +170,7 @@ check_consumer (const char *format, const char *consumer, double min_psnr)
                          ",format=%s,width=64,height=48 ! %s ! " SINK,
           format, consumer);
   GstElement *resize = test_child (pipeline, "gpuresize");
-  h264_feed (pipeline, "appsrc", &video, N_FRAMES);
+  test_feed_h264 (pipeline, "appsrc", &video, N_FRAMES);
   check_frames (pipeline, resize, NULL, N_FRAMES, min_psnr);
   assert_cuda_memory (resize, "sink", TRUE);
   assert_transfers (resize, 0, 0);
@@ -190,7 +179,7 @@ check_consumer (const char *format, const char *consumer, double min_psnr)
 static void
 test_nvdec_to_cudadownload (void)
 {
-  if (require_cuda ("h264parse nvh264dec cudadownload"))
+  if (test_require_cuda ("h264parse nvh264dec cudadownload"))
     check_consumer ("NV12", "queue ! cudadownload ! video/x-raw", 0);
 }
 
@@ -198,7 +187,7 @@ test_nvdec_to_cudadownload (void)
 static void
 test_nvdec_to_nvjpegenc (void)
 {
-  if (require_cuda ("h264parse nvh264dec nvjpegenc jpegdec"))
+  if (test_require_cuda ("h264parse nvh264dec nvjpegenc jpegdec"))
     check_consumer (
         "I420", "nvjpegenc quality=100 ! jpegdec idct-method=islow ! video/x-raw,format=I420", 40);
 }
@@ -239,7 +228,7 @@ check_between (const char *before, const TestFormat *format, const char *after, 
 static void
 test_each_cuda_format (void)
 {
-  if (!require_cuda ("cudaupload cudadownload"))
+  if (!test_require_cuda ("cudaupload cudadownload"))
     return;
   g_assert_true (stock_cuda_memory_holds (test_format ("NV12")));
   for (const TestFormat *format = NULL; (format = test_format_next (format, TEST_FORMATS_INTEGER));)
@@ -251,7 +240,7 @@ static void
 test_memory_feature_changes (void)
 {
   check_between ("queue", test_format ("NV12"), "queue", 20);
-  if (!require_cuda ("cudaupload cudadownload"))
+  if (!test_require_cuda ("cudaupload cudadownload"))
     return;
   check_between (UPLOAD, test_format ("I420"), "queue", FEW_FRAMES);
   check_between ("queue", test_format ("RGBA"), DOWNLOAD, FEW_FRAMES);
@@ -263,7 +252,7 @@ test_convert_only_moves_memory (void)
 {
   static const char *const chains[] = { UPLOAD " ! gpuconvert", "gpuconvert ! " DOWNLOAD,
     UPLOAD " ! gpuconvert ! " DOWNLOAD };
-  if (!require_cuda ("cudaupload cudadownload"))
+  if (!test_require_cuda ("cudaupload cudadownload"))
     return;
   TestVideo video = test_video ("NV12", 94, 58);
   for (gsize i = 0; i < G_N_ELEMENTS (chains); i++) {

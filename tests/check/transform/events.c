@@ -32,20 +32,6 @@ test_late_frames_are_dropped (void)
 }
 
 static void
-navigate (TestRig *rig, double *x, double *y)
-{
-  gst_harness_push_upstream_event (rig->harness, gst_navigation_event_new_mouse_move (*x, *y, 0));
-  for (;;) {
-    g_autoptr (GstEvent) event = gst_harness_try_pull_upstream_event (rig->harness);
-    test_assert (event, "the navigation event was lost");
-    if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION) {
-      g_assert_true (gst_navigation_event_get_coordinates (event, x, y));
-      return;
-    }
-  }
-}
-
-static void
 test_navigation_maps_back (void)
 {
   g_autoptr (TestRig) rig = test_rig_new ("gpuresize");
@@ -59,7 +45,7 @@ test_navigation_maps_back (void)
     double source_y = geometry.crop.y + geometry.crop.height * test_random_double (0, 1);
     double x = m[0] * source_x + m[1] * source_y + m[2],
            y = m[3] * source_x + m[4] * source_y + m[5];
-    navigate (rig, &x, &y);
+    test_rig_navigate (rig, &x, &y);
     g_assert_cmpfloat_with_epsilon (x, source_x, 1e-6);
     g_assert_cmpfloat_with_epsilon (y, source_y, 1e-6);
   }
@@ -73,7 +59,7 @@ test_navigation_in_passthrough (void)
   scenario_check (rig, &(Scenario){ video, test_video ("RGB", 8, 8) });
   scenario_check (rig, &(Scenario){ video, video });
   double x = 5, y = 6;
-  navigate (rig, &x, &y);
+  test_rig_navigate (rig, &x, &y);
   g_assert_true (x == 5 && y == 6);
 }
 

@@ -117,10 +117,9 @@ test_crop_meta (void)
     set_input (rig, "interleaved", "");
     for (guint y = 0; y < 3; y++) {
       GstBuffer *frame = new_frame (TRUE, GST_VIDEO_BUFFER_FLAG_TFF);
-      GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (frame);
 
       test_context ("%s from row %u", elements[i], y);
-      *crop = (GstVideoCropMeta){ crop->meta, 0, y, WIDTH, HEIGHT - 4 };
+      test_frame_crop (frame, 0, y, WIDTH, HEIGHT - 4);
       g_assert_cmpint (assert_white_is_first (rig, frame), ==, y % 2 == 0);
     }
   }

@@ -10,21 +10,10 @@ static const char *const choices[] = { "general", "", "gpu" };
 typedef struct
 {
   TestRig *rigs[G_N_ELEMENTS (choices)];
-  /* Only the debug log tells which kernel a plan chose: it ends in these words. */
+  /* A pattern for the log line of the kernel's plans. */
   const char *kernel;
   int plans[G_N_ELEMENTS (choices)];
-  gsize running;
 } Contest;
-
-static void
-count_plans (GstDebugCategory *category, GstDebugLevel level, const char *file,
-    const char *function, int line, GObject *object, GstDebugMessage *message, gpointer data)
-{
-  Contest *contest = data;
-  if (g_str_equal (gst_debug_category_get_name (category), "gpu") &&
-      g_str_has_suffix (gst_debug_message_get (message), contest->kernel))
-    contest->plans[contest->running]++;
-}
 
 static Contest *
 contest_new (const char *element, const char *kernel)
@@ -33,17 +22,14 @@ contest_new (const char *element, const char *kernel)
   contest->kernel = kernel;
   for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
     contest->rigs[i] = test_rig_new ("%s", element);
-  if (!g_getenv ("GST_DEBUG"))
-    gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_set_threshold_from_string ("gpu:DEBUG", FALSE);
-  gst_debug_add_log_function (count_plans, contest, NULL);
+  test_log_watch (kernel);
   return contest;
 }
 
 static void
 contest_finish (Contest *contest)
 {
-  gst_debug_remove_log_function (count_plans);
+  test_log_unwatch ();
   test_assert (contest->plans[0] == 0, "the general kernel was not forced");
   test_assert (contest->plans[2] > 0, "no plan was \"%s\"", contest->kernel);
   for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
@@ -55,9 +41,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Contest, contest_finish)
 static TestImage *
 run_choice (Contest *contest, gsize choice, const Scenario *scenario, const TestImage *image)
 {
-  contest->running = choice;
+  int before = test_log_count ();
   g_setenv ("GST_GPU_KERNELS", choices[choice], TRUE);
-  return scenario_run (contest->rigs[choice], scenario, image);
+  TestImage *result = scenario_run (contest->rigs[choice], scenario, image);
+  contest->plans[choice] += test_log_count () - before;
+  return result;
 }
 
 static void
@@ -90,7 +78,7 @@ tiled_scenario (const TestFormat *from, const TestFormat *to)
 static void
 test_each_input_to_tensors (void)
 {
-  g_autoptr (Contest) contest = contest_new ("gpunormalize", "tiled");
+  g_autoptr (Contest) contest = contest_new ("gpunormalize", "*tiled");
   for (const TestFormat *from = NULL; (from = test_format_next (from, TEST_FORMATS_INTEGER));) {
     Scenario scenario = tiled_scenario (from, test_format_random (TEST_FORMATS_TENSOR));
     scenario_vary_numbers (&scenario);
@@ -102,7 +90,7 @@ static void
 test_each_video_output (void)
 {
   static const char *const inputs[] = { "NV12", "I420", "YUY2", "P010_10LE", "BGRx", "RGB" };
-  g_autoptr (Contest) contest = contest_new ("gpuresize", "tiled");
+  g_autoptr (Contest) contest = contest_new ("gpuresize", "*tiled");
   for (const TestFormat *to = NULL; (to = test_format_next (to, TEST_FORMATS_RAW));) {
     Scenario scenario = tiled_scenario (test_format (test_random_pick (inputs)), to);
     scenario_vary_color (&scenario);
@@ -114,7 +102,7 @@ static void
 test_decoded_video_to_each_tensor (void)
 {
   static const char *const inputs[] = { "NV12", "I420", "P010_10LE" };
-  g_autoptr (Contest) contest = contest_new ("gpunormalize", "tiled");
+  g_autoptr (Contest) contest = contest_new ("gpunormalize", "*tiled");
   for (const TestFormat *to = NULL; (to = test_format_next (to, TEST_FORMATS_TENSOR));) {
     Scenario scenario = tiled_scenario (test_format (test_random_pick (inputs)), to);
     scenario_vary_filter (&scenario);
@@ -126,7 +114,7 @@ test_decoded_video_to_each_tensor (void)
 static void
 test_random_transforms (void)
 {
-  g_autoptr (Contest) contest = contest_new ("gpuresize", "tiled");
+  g_autoptr (Contest) contest = contest_new ("gpuresize", "*tiled");
   for (int i = 0; i < 100; i++) {
     const TestFormat *from = test_format_random (TEST_FORMATS_INTEGER);
     Scenario scenario = tiled_scenario (from, test_format_random (TEST_FORMATS_RAW));
@@ -139,7 +127,7 @@ test_random_transforms (void)
 static void
 test_rising_ratios (void)
 {
-  g_autoptr (Contest) contest = contest_new ("gpunormalize", "tiled");
+  g_autoptr (Contest) contest = contest_new ("gpunormalize", "*tiled");
   for (int width = 40; width < 1500; width += width / 3) {
     Scenario scenario = { test_video ("NV12", width, width / 4),
       test_video ("nchw-rgb-float32", 40, 10) };
@@ -151,7 +139,7 @@ test_rising_ratios (void)
 static void
 test_detector_input (void)
 {
-  g_autoptr (Contest) contest = contest_new ("gpunormalize", "tiled");
+  g_autoptr (Contest) contest = contest_new ("gpunormalize", "*tiled");
   compare_kernels (contest,
       &(Scenario){ test_video ("NV12", 1920, 1080), test_video ("nchw-rgb-float32", 640, 640),
           { .fit = REF_CONTAIN, .border = 0xff727272 } });
@@ -182,7 +170,7 @@ check_420_kernel (gboolean to_rgb)
     "xBGR" };
   /* The second time, downstream takes any strides. */
   for (int pass = 0; pass < 2; pass++) {
-    g_autoptr (Contest) contest = contest_new ("gpuconvert", "4:2:0 conversion kernel");
+    g_autoptr (Contest) contest = contest_new ("gpuconvert", "*4:2:0 conversion kernel");
     for (gsize i = 0; pass && i < G_N_ELEMENTS (choices); i++)
       gst_harness_add_propose_allocation_meta (
           contest->rigs[i]->harness, GST_VIDEO_META_API_TYPE, NULL);

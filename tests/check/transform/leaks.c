@@ -71,13 +71,15 @@ static void
 check_levels_off (int rounds, void (*run_round) (gpointer data, int round), gpointer data)
 {
   Usage before = measure ();
+  if (test_is_instrumented ())
+    rounds /= 10;
   for (int round = 0; round < rounds; round++) {
     if (round == rounds / 4)
       before = measure ();
     run_round (data, round);
   }
   if (test_is_instrumented ()) {
-    test_skip ("the rounds ran, but a sanitizer's own memory hides the level");
+    test_skip ("a tenth of the rounds ran, but a sanitizer's own memory hides the level");
     return;
   }
   Usage after = measure ();

@@ -8,9 +8,8 @@ if gst_cuda_dep.found()
   scenario_args += '-DHAVE_GST_CUDA'
 endif
 scenario_dep = declare_dependency(
-  link_with: static_library('testscenario', 'h264.c', 'scenario.c',
-    dependencies: [test_support_dep, gst_base_dep]),
-  dependencies: [test_support_dep, gst_base_dep], compile_args: scenario_args)
+  link_with: static_library('testscenario', 'scenario.c', dependencies: test_support_dep),
+  dependencies: test_support_dep, compile_args: scenario_args)
 
 # Each suite is NAME.c, with what else it needs.
 transform_suites = {
@@ -33,8 +32,17 @@ transform_suites = {
   'training': [],
 }
 
+transform_groups = {
+  'decoders': 'threaded',
+  'devices': 'threaded',
+  'leaks': 'unsanitized',
+  'memory': 'threaded',
+  'threads': 'threaded',
+}
+
 # The leak test reads a whole GPU's memory, which other processes would disturb.
 foreach name, dependencies : transform_suites
   suite = executable('test-' + name, name + '.c', dependencies: [scenario_dep, dependencies])
-  test(name, suite, kwargs: test_options, is_parallel: name != 'leaks')
+  test(name, suite, kwargs: test_options, is_parallel: name != 'leaks',
+    suite: transform_groups.get(name, []))
 endforeach

@@ -175,11 +175,7 @@ check_crop_meta (TestRig *rig, gboolean caps_are_cropped)
   scenario_prepare (rig, &scenario);
 
   GstBuffer *input = test_image_pack (image, TEST_PACK_PADDED);
-  GstVideoCropMeta *meta = gst_buffer_add_video_crop_meta (input);
-  meta->x = rect.x;
-  meta->y = rect.y;
-  meta->width = rect.width;
-  meta->height = rect.height;
+  test_frame_crop (input, rect.x, rect.y, rect.width, rect.height);
   g_autoptr (GstBuffer) output = test_rig_process (rig, input);
   g_assert_null (gst_buffer_get_video_crop_meta (output));
   g_autoptr (TestImage) actual = test_rig_unpack (rig, output);

@@ -6,8 +6,6 @@
 #include "reference/reference.h"
 #include "support/support.h"
 
-#define OPAQUE_BLACK 0xff000000
-
 typedef struct
 {
   TestVideo input, output;

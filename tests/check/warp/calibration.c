@@ -135,8 +135,8 @@ test_dialects_and_encodings (void)
 static void
 test_decimal_comma_locale (void)
 {
-  if (!setlocale (LC_NUMERIC, "de_DE.UTF-8") && !setlocale (LC_NUMERIC, "fr_FR.UTF-8")) {
-    test_skip ("neither de_DE.UTF-8 nor fr_FR.UTF-8 is installed");
+  if (!setlocale (LC_NUMERIC, "de_DE") && !setlocale (LC_NUMERIC, "de_DE.UTF-8")) {
+    test_skip ("the locale de_DE is not installed");
     return;
   }
   g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");

@@ -3,8 +3,6 @@
 
 #include "case.h"
 
-#include <glib/gstdio.h>
-
 /* A fifth of what the element promises at any size, since these frames are small. */
 #define POSITION_ERROR 0.002
 
@@ -47,13 +45,8 @@ warp_case_process (TestRig *rig, const WarpCase *c, const TestImage *image)
   GstBuffer *input = test_image_pack (image, c->packing);
   const RefRect *crop = &c->warp.crop;
 
-  if (crop->width) {
-    GstVideoCropMeta *meta = gst_buffer_add_video_crop_meta (input);
-    meta->x = crop->x;
-    meta->y = crop->y;
-    meta->width = crop->width;
-    meta->height = crop->height;
-  }
+  if (crop->width)
+    test_frame_crop (input, crop->x, crop->y, crop->width, crop->height);
   warp_case_prepare (rig, c);
   g_autoptr (GstBuffer) output = test_rig_process (rig, input);
   return test_rig_unpack (rig, output);
@@ -189,20 +182,4 @@ warp_case_random (const TestFormat *from, const TestFormat *to, int max_size)
   c.packing = test_random_int (TEST_PACK_DEFAULT, TEST_PACK_PLANES);
   c.warp = warp_random (&c.input, &c.output);
   return c;
-}
-
-TestFile *
-test_file_new (const char *contents, gssize size)
-{
-  char *path = NULL;
-  g_assert_true (g_close (g_file_open_tmp ("camera-%s-XXXXXX", &path, NULL), NULL));
-  g_assert_true (g_file_set_contents_full (path, contents, size, 0, 0600, NULL));
-  return path;
-}
-
-void
-test_file_free (TestFile *path)
-{
-  g_unlink (path);
-  g_free (path);
 }

@@ -28,9 +28,3 @@ void warp_case_check (TestRig *rig, const WarpCase *c);
 RefWarp warp_random (const TestVideo *input, const TestVideo *output);
 /* The same with random sizes and packing. */
 WarpCase warp_case_random (const TestFormat *from, const TestFormat *to, int max_size);
-
-/* A temporary file, which is removed when it is freed. A @size of -1 takes a string. */
-typedef char TestFile;
-TestFile *test_file_new (const char *contents, gssize size);
-void test_file_free (TestFile *path);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestFile, test_file_free)

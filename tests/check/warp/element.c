@@ -4,7 +4,6 @@
 #include "case.h"
 
 #include <gst/gpu/gpu.h>
-#include <gst/video/navigation.h>
 
 #define CAMERA "camera-matrix=<50,50,32,24> "
 #define FILE_AT_128X96 \
@@ -14,13 +13,6 @@ static const RefWarp lens_at_64x48 = { .border = 0xff000000,
   .camera = { 50, 52, 32, 23 },
   .n_distortion = 4,
   .distortion = { -0.2, 0.05, 0.01, 0.02 } };
-
-static GstBuffer *
-new_frame (const TestVideo *video)
-{
-  g_autoptr (TestImage) image = test_image_new_random (video);
-  return test_image_pack (image, TEST_PACK_DEFAULT);
-}
 
 /* Runs a frame with the properties as they are, which @warp must describe. */
 static void
@@ -66,7 +58,7 @@ test_bad_numbers (void)
     warp_case_check (rig, &(WarpCase){ video, video, { .border = 0xff000000, .zoom = 1.25 } });
     test_context ("%s", rows[i][0]);
     test_set (test_rig_element (rig), "%s", rows[i][0]);
-    test_rig_expect_error (rig, new_frame (&video), rows[i][1]);
+    test_rig_expect_error (rig, test_frame_new_random (&video, TEST_PACK_DEFAULT), rows[i][1]);
   }
 }
 
@@ -114,13 +106,14 @@ test_calibration_file (void)
       test_file_new (FILE_AT_128X96 "D: [0.1, 0, 0, 0]\ndistortion_model: double_sphere\n", -1);
   g_object_set (element, "calibration-file", unknown, NULL);
   TestVideo video = test_video ("RGB", 64, 48);
-  test_rig_expect_error (rig, new_frame (&video), "double_sphere");
+  test_rig_expect_error (rig, test_frame_new_random (&video, TEST_PACK_DEFAULT), "double_sphere");
 
   TestVideo wide = test_video ("RGB", 64, 36);
   g_object_set (element, "calibration-file", fisheye, NULL);
   test_rig_set_input (rig, &wide);
-  test_rig_expect_error (rig, new_frame (&wide), "another aspect ratio");
-  test_rig_expect_error (rig, new_frame (&wide), fisheye);
+  test_rig_expect_error (
+      rig, test_frame_new_random (&wide, TEST_PACK_DEFAULT), "another aspect ratio");
+  test_rig_expect_error (rig, test_frame_new_random (&wide, TEST_PACK_DEFAULT), fisheye);
 }
 
 static void
@@ -198,7 +191,7 @@ test_objects_follow (void)
   WarpCase c = { test_video ("NV12", 160, 120), test_video ("NV12", 160, 120) };
 
   for (guint i = 0; i < G_N_ELEMENTS (moving_warps); i++) {
-    GstBuffer *input = new_frame (&c.input);
+    GstBuffer *input = test_frame_new_random (&c.input, TEST_PACK_DEFAULT);
     for (int k = 0; k < 3; k++)
       gst_buffer_add_video_region_of_interest_meta (
           input, "car", boxes[k].x, boxes[k].y, boxes[k].width, boxes[k].height)
@@ -227,7 +220,7 @@ test_objects_at_the_horizon (void)
 {
   g_autoptr (TestRig) rig = test_rig_new ("gpuwarp matrix=<8,32,-512,0,32,-216,0,1,-8>");
   TestVideo video = test_video ("RGBA", 64, 64);
-  GstBuffer *input = new_frame (&video);
+  GstBuffer *input = test_frame_new_random (&video, TEST_PACK_DEFAULT);
 
   gst_buffer_add_video_region_of_interest_meta (input, "sky", 24, 0, 16, 6)->id = 0;
   gst_buffer_add_video_region_of_interest_meta (input, "road", 24, 0, 16, 48)->id = 1;
@@ -241,19 +234,6 @@ test_objects_at_the_horizon (void)
   g_assert_cmpuint (road->y + road->h, ==, 64);
 }
 
-static void
-navigate (TestRig *rig, double point[2])
-{
-  gst_harness_push_upstream_event (
-      rig->harness, gst_navigation_event_new_mouse_move (point[0], point[1], 0));
-  for (gboolean found = FALSE; !found;) {
-    g_autoptr (GstEvent) event = gst_harness_try_pull_upstream_event (rig->harness);
-    g_assert_nonnull (event);
-    found = GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
-        gst_navigation_event_get_coordinates (event, &point[0], &point[1]);
-  }
-}
-
 /* Navigation follows the lens, and the geometry meta leaves it out. */
 static void
 test_navigation_and_geometry (void)
@@ -262,16 +242,15 @@ test_navigation_and_geometry (void)
   WarpCase c = { test_video ("RGBA", 170, 130), test_video ("RGBA", 120, 90) };
 
   for (guint i = 0; i < G_N_ELEMENTS (moving_warps); i++) {
-    GstBuffer *input = new_frame (&c.input);
-    GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (input);
-    *crop = (GstVideoCropMeta){ crop->meta, 7, 4, 160, 120 };
+    GstBuffer *input = test_frame_new_random (&c.input, TEST_PACK_DEFAULT);
+    test_frame_crop (input, 7, 4, 160, 120);
     c.warp = moving_warps[i];
     c.warp.crop = (RefRect){ 7, 4, 160, 120 };
     warp_case_prepare (rig, &c);
     g_autoptr (GstBuffer) output = test_rig_process (rig, input);
 
     double point[2] = { 30.5, 70.5 }, bent[2] = { 30, 70 }, straight[2] = { 30, 70 }, m[9];
-    navigate (rig, point);
+    test_rig_navigate (rig, &point[0], &point[1]);
     g_assert_true (ref_warp_position (&c.input, &c.output, &c.warp, bent));
     g_assert_cmpfloat_with_epsilon (point[0], bent[0] + 0.5, 1e-6);
     g_assert_cmpfloat_with_epsilon (point[1], bent[1] + 0.5, 1e-6);

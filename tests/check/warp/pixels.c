@@ -3,8 +3,6 @@
 
 #include "case.h"
 
-#define OPAQUE_BLACK 0xff000000
-
 static void
 test_each_format (void)
 {
@@ -17,17 +15,6 @@ test_each_format (void)
     WarpCase out = warp_case_random (test_format_random (TEST_FORMATS_RAW), f, 40);
     warp_case_check (rig, &out);
   }
-}
-
-static void
-vary_colorimetry (TestVideo *video)
-{
-  static const GstVideoColorMatrix matrices[] = { GST_VIDEO_COLOR_MATRIX_BT601,
-    GST_VIDEO_COLOR_MATRIX_BT709, GST_VIDEO_COLOR_MATRIX_BT2020 };
-  if (video->format->family != TEST_YUV)
-    return;
-  video->matrix = test_random_pick (matrices);
-  video->range = test_random_bool () ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
 }
 
 /* Leaves most of the frame, so that the case's geometry still suits it. */
@@ -48,8 +35,8 @@ test_crops_fields_and_colorimetry (void)
   for (int i = 0; i < 90; i++) {
     const TestFormat *from = test_format_random (i % 9 ? TEST_FORMATS_RAW : TEST_FORMATS_BAYER);
     WarpCase c = warp_case_random (from, test_format_random (TEST_FORMATS_RAW), 32);
-    vary_colorimetry (&c.input);
-    vary_colorimetry (&c.output);
+    test_video_vary_color (&c.input, TRUE);
+    test_video_vary_color (&c.output, FALSE);
     if (i % 3 != 1)
       vary_crop (&c);
     if (i % 3 != 0)
@@ -58,28 +45,13 @@ test_crops_fields_and_colorimetry (void)
   }
 }
 
-/* Only the debug log tells which kernel a plan chose. */
-static int tuned_plans;
-
-static void
-count_plans (GstDebugCategory *category, GstDebugLevel level, const char *file,
-    const char *function, int line, GObject *object, GstDebugMessage *message, gpointer kernel)
-{
-  tuned_plans += strstr (gst_debug_message_get (message), kernel) != NULL;
-}
-
 static void
 compare_kernels (const char *kernel, const char *const *formats, int n_formats)
 {
   g_autoptr (TestRig) tuned_rig = test_rig_new ("gpuwarp"), general_rig = test_rig_new ("gpuwarp");
   const int rounds = 40;
 
-  if (!g_getenv ("GST_DEBUG"))
-    gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_set_threshold_from_string ("gpu:DEBUG", FALSE);
-  gst_debug_add_log_function (count_plans, (gpointer) kernel, NULL);
-  tuned_plans = 0;
-
+  test_log_watch (kernel);
   for (int i = 0; i < rounds; i++) {
     const TestFormat *from = test_format (formats[i % n_formats]);
     const TestFormat *to = i % 3 ? from : test_format (formats[test_random_int (0, n_formats - 1)]);
@@ -90,20 +62,19 @@ compare_kernels (const char *kernel, const char *const *formats, int n_formats)
       vary_crop (&c);
 
     g_autoptr (TestImage) image = test_image_new_random (&c.input);
-    int before = tuned_plans;
+    int before = test_log_count ();
     g_setenv ("GST_GPU_KERNELS", "general", TRUE);
     g_autoptr (TestImage) general = warp_case_process (general_rig, &c, image);
     g_unsetenv ("GST_GPU_KERNELS");
-    g_assert_cmpint (tuned_plans, ==, before);
+    g_assert_cmpint (test_log_count (), ==, before);
     g_autoptr (TestImage) tuned = warp_case_process (tuned_rig, &c, image);
     warp_case_assert (&c, image, general);
     warp_case_assert (&c, image, tuned);
     if (c.warp.method == REF_BILINEAR)
       test_assert_close (tuned, general);
   }
-  gst_debug_remove_log_function (count_plans);
-  gst_debug_set_threshold_from_string ("gpu:WARNING", FALSE);
-  g_assert_cmpint (tuned_plans, >=, rounds / 2);
+  test_log_unwatch ();
+  g_assert_cmpint (test_log_count (), >=, rounds / 2);
 }
 
 static void
@@ -111,7 +82,7 @@ test_kernel_for_words (void)
 {
   static const char *const formats[] = { "RGBA", "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "xRGB",
     "xBGR", "AYUV", "VUYA", "RGBA" };
-  compare_kernels ("with warp_words", formats, G_N_ELEMENTS (formats));
+  compare_kernels ("*with warp_words*", formats, G_N_ELEMENTS (formats));
 }
 
 static void
@@ -119,7 +90,7 @@ test_kernel_for_bytes (void)
 {
   static const char *const formats[] = { "NV12", "NV21", "I420", "YV12", "NV16", "Y42B", "YUY2",
     "UYVY", "Y444", "NV24", "GRAY8", "RGB", "GBR" };
-  compare_kernels ("with warp_bytes", formats, G_N_ELEMENTS (formats));
+  compare_kernels ("*with warp_bytes*", formats, G_N_ELEMENTS (formats));
 }
 
 static void

@@ -5,6 +5,10 @@
 
 #include <gst/base/gstbitwriter.h>
 
+#include "feed.h"
+#include "image.h"
+#include "runner.h"
+
 enum
 {
   NAL_IDR_SLICE = 5,
@@ -136,7 +140,7 @@ make_access_unit (const TestVideo *video, guint number)
 }
 
 void
-h264_feed (GstElement *pipeline, const char *name, const TestVideo *video, guint n_frames)
+test_feed_h264 (GstElement *pipeline, const char *name, const TestVideo *video, guint n_frames)
 {
   g_autoptr (GstCaps) caps =
       gst_caps_from_string ("video/x-h264,stream-format=byte-stream,alignment=au,framerate=30/1");

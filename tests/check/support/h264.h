@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "support/support.h"
+#include "format.h"
 
 /* The appsrc @name sends the frames of test_feed() as H.264. @video is 8-bit 4:2:0 of even size. */
-void h264_feed (GstElement *pipeline, const char *name, const TestVideo *video, guint n_frames);
+void test_feed_h264 (
+    GstElement *pipeline, const char *name, const TestVideo *video, guint n_frames);
