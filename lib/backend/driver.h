@@ -143,8 +143,8 @@ typedef struct
   gboolean coherent_mapping;
   /* Whether NULL is a stream, on which the application may have work. */
   gboolean has_default_stream;
-  /* An upload of up to so many bytes from pageable memory travels with its command: the call does
-   * not wait for the stream, and is done with the source when it returns. */
+  /* An upload of up to so many bytes is quicker from pageable memory than from page-locked, since
+   * it travels with its command. */
   gsize largest_inline_copy;
 
   const GstGpuInteropDriver *interop;

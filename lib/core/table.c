@@ -1,4 +1,4 @@
-/* Uploads tables with their commands or through a ring of page-locked slots.
+/* Uploads tables through pageable pages or a ring of page-locked slots.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "table.h"
@@ -21,38 +21,54 @@ copy_pieces (GstGpuTable *table, GstGpuStream *stream, guint8 *host, const GstGp
 }
 
 static gboolean
+wait_and_forget (GstGpuEvent **copied, GError **error)
+{
+  if (*copied && !gst_gpu_event_wait (*copied, error))
+    return FALSE;
+  g_clear_pointer (copied, gst_gpu_event_unref);
+  return TRUE;
+}
+
+/* No driver promises when it reads pageable memory, so a page is fenced before it is used again. */
+static guint8 *
+take_from_page (GstGpuTable *table, GstGpuStream *stream, gsize size, GError **error)
+{
+  const gsize page_size = 2 * stream->context->driver->largest_inline_copy;
+
+  if (table->page_used + size > page_size) {
+    if (!wait_and_forget (&table->pages[!table->page].copied, error) ||
+        !(table->pages[table->page].copied = gst_gpu_stream_seal (stream, error)))
+      return NULL;
+    table->page = !table->page;
+    table->page_used = 0;
+  }
+  if (!table->pages[table->page].host)
+    table->pages[table->page].host = g_malloc (page_size);
+  table->page_used += size;
+  return table->pages[table->page].host + table->page_used - size;
+}
+
+static gboolean
 write_pieces (GstGpuTable *table, GstGpuStream *stream, const GstGpuTablePiece *pieces, gsize count,
     gsize size, GError **error)
 {
   __auto_type slot = &table->slots[table->next_slot++ % GST_GPU_TABLE_SLOTS];
+  gboolean small = size > 0 && size <= stream->context->driver->largest_inline_copy;
 
   table->size = 0;
-  if (slot->copied && !gst_gpu_event_wait (slot->copied, error))
-    return FALSE;
-  g_clear_pointer (&slot->copied, gst_gpu_event_unref);
-
   /* The slot is made even if this write needs none, so that a later one allocates nothing. */
-  if (!gst_gpu_buffer_reserve (&table->device, stream, GST_GPU_BLOCK_DEVICE, size, error) ||
+  if (!wait_and_forget (&slot->copied, error) ||
+      !gst_gpu_buffer_reserve (&table->device, stream, GST_GPU_BLOCK_DEVICE, size, error) ||
       !gst_gpu_buffer_reserve (
           &slot->host, stream, GST_GPU_BLOCK_PINNED, table->device->block.size, error))
     return FALSE;
 
-  gsize largest_inline = stream->context->driver->largest_inline_copy;
-  if (size <= largest_inline) {
-    if (!table->small)
-      table->small = g_malloc (largest_inline);
-    if (!copy_pieces (table, stream, table->small, pieces, count, error))
-      return FALSE;
-    table->size = size;
-    return TRUE;
-  }
-  if (!copy_pieces (table, stream, slot->host->block.host, pieces, count, error))
+  guint8 *host = small ? take_from_page (table, stream, size, error) : slot->host->block.host;
+  if (!host || !copy_pieces (table, stream, host, pieces, count, error) ||
+      (!small && !(slot->copied = gst_gpu_stream_seal (stream, error))))
     return FALSE;
-
-  slot->copied = gst_gpu_stream_seal (stream, error);
-  if (slot->copied)
-    table->size = size;
-  return slot->copied != NULL;
+  table->size = size;
+  return TRUE;
 }
 
 gboolean
@@ -90,12 +106,13 @@ void
 gst_gpu_table_clear (GstGpuTable *table)
 {
   for (guint i = 0; i < GST_GPU_TABLE_SLOTS; i++) {
-    if (table->slots[i].copied)
-      gst_gpu_event_wait (table->slots[i].copied, NULL);
     g_clear_pointer (&table->slots[i].copied, gst_gpu_event_unref);
     g_clear_pointer (&table->slots[i].host, gst_gpu_buffer_unref);
   }
-  g_clear_pointer (&table->small, g_free);
+  for (gsize i = 0; i < G_N_ELEMENTS (table->pages); i++) {
+    g_clear_pointer (&table->pages[i].copied, gst_gpu_event_unref);
+    g_clear_pointer (&table->pages[i].host, g_free);
+  }
   g_clear_pointer (&table->device, gst_gpu_buffer_unref);
   table->size = 0;
 }

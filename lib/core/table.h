@@ -17,8 +17,15 @@ typedef struct
     GstGpuEvent *copied;
   } slots[GST_GPU_TABLE_SLOTS];
   guint next_slot;
-  /* For writes that are small enough to need no slot. */
-  guint8 *small;
+  /* Small writes follow each other in two pageable pages, so that few of them need an event. */
+  struct
+  {
+    guint8 *host;
+    GstGpuEvent *copied;
+  } pages[2];
+  guint page;
+  gsize page_used;
+
   /* The last write, in one of those. Its size is 0 if it failed. */
   const guint8 *last;
   gsize size;
@@ -38,4 +45,5 @@ gboolean gst_gpu_table_write (
 gboolean gst_gpu_table_update (GstGpuTable *table, GstGpuStream *stream,
     const GstGpuTablePiece *pieces, gsize count, GError **error);
 
+/* The stream must be idle. */
 void gst_gpu_table_clear (GstGpuTable *table);
