@@ -12,13 +12,13 @@ LEFT, WIDTH, ROW, TOP = 420, 340, 26, 56
 
 
 def read_leads(report: dict) -> list[tuple[str, float]]:
-    """Gives a label and a ratio for the peers that set a target."""
-    return [
-        (f"{name}, against {peer['label']}", peer["over-ours"]["value"])
-        for name, workload in report["workloads"].items()
-        for peer in workload["peers"]
-        if "at-least" in peer.get("over-ours", {})
-    ]
+    """Gives a label and a ratio for the fastest of each workload's peers that set a target."""
+    leads = []
+    for name, workload in report["workloads"].items():
+        if peers := [peer for peer in workload["peers"] if "at-least" in peer.get("over-ours", {})]:
+            best = min(peers, key=lambda peer: peer["median"])
+            leads.append((f"{name}, against {best['label']}", best["over-ours"]["value"]))
+    return leads
 
 
 def draw(device: str, leads: list[tuple[str, float]]) -> str:

@@ -45,5 +45,10 @@ bench_noise_count_frames (const BenchJob *job, gsize frame_size)
   const guint feeds = MAX (job->workload->streams, 1) * MAX (job->contender->inputs, 1);
   const guint64 frames = ROTATION / feeds / frame_size + 1;
 
+  /* A peer copies a pool's frame on the CPU, whose cache would hold what a decoder had just
+   * written.
+   */
+  if (job->workload->source == BENCH_SOURCE_POOL && bench_job_is_peer (job))
+    return 2;
   return job->options->quick ? 2 : CLAMP (frames, 2, MAX_FRAMES / 2);
 }

@@ -57,11 +57,17 @@ find_ours (GPtrArray *jobs, const gchar *workload)
   return NULL;
 }
 
+/* A batch's frames share one launch. */
+static gdouble
+get_launch_time (GPtrArray *jobs, const BenchJob *job)
+{
+  return value_of (jobs->pdata[BENCH_CEILING_LAUNCH]) / MAX (job->contender->inputs, 1);
+}
+
 static void
 raise_limit (BenchVerdict *verdict, const BenchJob *ceiling, guint64 bytes)
 {
-  const gdouble time = bytes ? (gdouble) bytes / bench_job_get_gigabytes_a_second (ceiling) / 1e3
-                             : value_of (ceiling);
+  const gdouble time = (gdouble) bytes / bench_job_get_gigabytes_a_second (ceiling) / 1e3;
 
   if (time > verdict->limit || (isnan (verdict->limit) && !isnan (time))) {
     verdict->limit = time;
@@ -73,7 +79,9 @@ raise_limit (BenchVerdict *verdict, const BenchJob *ceiling, guint64 bytes)
 static void
 find_limit (BenchVerdict *verdict, GPtrArray *jobs, const BenchJob *job)
 {
-  raise_limit (verdict, jobs->pdata[BENCH_CEILING_LAUNCH], 0);
+  verdict->limit = get_launch_time (jobs, job);
+  if (!isnan (verdict->limit))
+    verdict->bound_by = ((const BenchJob *) jobs->pdata[BENCH_CEILING_LAUNCH])->workload->name;
   /* Such frames are on the device, and drawing touches only a part of each. */
   if (job->workload->source == BENCH_SOURCE_HANDED_OVER)
     return;
@@ -87,7 +95,7 @@ find_limit (BenchVerdict *verdict, GPtrArray *jobs, const BenchJob *job)
 static gdouble
 time_per_byte (GPtrArray *jobs, const BenchJob *job)
 {
-  const gdouble time = value_of (job) - value_of (jobs->pdata[BENCH_CEILING_LAUNCH]);
+  const gdouble time = value_of (job) - get_launch_time (jobs, job);
 
   return time > 0 ? 1e6 * time / (gdouble) (job->bytes_in + job->bytes_out) : NAN;
 }
