@@ -272,12 +272,18 @@ check_objects (AddObjects add)
 }
 
 static void
+add_region (GstBuffer *buffer, int i)
+{
+  gst_video_region_of_interest_meta_add_param (
+      test_add_object (buffer, objects[i].label, (RefBox){ i, 0, 1, 1 }, objects[i].confidence),
+      gst_structure_new ("object_id", "id", G_TYPE_INT, objects[i].track, NULL));
+}
+
+static void
 add_regions (GstBuffer *buffer)
 {
   for (int i = 0; i < 4; i++)
-    gst_video_region_of_interest_meta_add_param (
-        test_add_object (buffer, objects[i].label, (RefBox){ i, 0, 1, 1 }, objects[i].confidence),
-        gst_structure_new ("object_id", "id", G_TYPE_INT, objects[i].track, NULL));
+    add_region (buffer, i);
 }
 
 static void
@@ -289,11 +295,11 @@ test_regions (void)
 #ifdef HAVE_GST_ANALYTICS
 /* Every other object has its label in a related class. */
 static void
-add_analytics (GstBuffer *buffer)
+add_detections (GstBuffer *buffer, int first, int end)
 {
   GstAnalyticsRelationMeta *meta = gst_buffer_add_analytics_relation_meta (buffer);
 
-  for (int i = 0; i < 4; i++) {
+  for (int i = first; i < end; i++) {
     GQuark labels[] = { g_quark_from_string ("other"), g_quark_from_string (objects[i].label) };
     GstAnalyticsMtd detection, related;
 
@@ -309,6 +315,20 @@ add_analytics (GstBuffer *buffer)
     }
   }
 }
+
+static void
+add_analytics (GstBuffer *buffer)
+{
+  add_detections (buffer, 0, 4);
+}
+
+static void
+add_both_kinds (GstBuffer *buffer)
+{
+  add_region (buffer, 0);
+  add_detections (buffer, 1, 3);
+  add_region (buffer, 3);
+}
 #endif
 
 static void
@@ -316,6 +336,7 @@ test_analytics (void)
 {
 #ifdef HAVE_GST_ANALYTICS
   check_objects (add_analytics);
+  check_objects (add_both_kinds);
 #else
   test_skip ("built without gstreamer-analytics, which came with 1.24");
 #endif

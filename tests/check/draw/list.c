@@ -124,6 +124,51 @@ test_runs_again (void)
   }
 }
 
+/* Wide enough that whole tiles lie inside them, which are then left out. */
+static void
+test_large_outlines (void)
+{
+  g_auto (Easel) easel = easel_new ("NV12", 701, 523);
+  RefBox boxes[8] = { { 0, 0, 701, 523 }, { 61, 61, 518, 390 }, { -9, 100, 720, 500 } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (boxes); i++) {
+    int line = i < 3 ? 3 : test_random_int (1, 100);
+    guint32 color = 0x80000000 | test_random_int (0, 0xffffff);
+    RefBox *box = &boxes[i];
+
+    if (!box->width)
+      *box = (RefBox){ test_random_int (-20, 200), test_random_int (-20, 150),
+        test_random_int (350, 600), test_random_int (300, 450) };
+    gst_gpu_draw_list_add_outline (
+        easel.list, box->x, box->y, box->width, box->height, line, color);
+    ref_outline (easel.expected, *box, line, color);
+  }
+  check (&easel);
+}
+
+/* Each list draws a row of its own, and none is waited for. Their tables are of all sizes. */
+static void
+test_lists_in_flight (void)
+{
+  g_auto (Easel) easel = easel_new ("GRAY8", 2000, 60);
+  GstGpuImage *image =
+      gst_gpu_worker_map (easel.worker, easel.buffer, &easel.info, GST_MAP_READWRITE, NULL);
+
+  for (int y = 0; y < 60; y++) {
+    gst_gpu_draw_list_begin (easel.list, 2000, 60);
+    for (int x = test_random_int (1, 2000); x-- > 0;) {
+      guint32 color = 0xff000000 | 0x010101 * test_random_int (0, 255);
+
+      gst_gpu_draw_list_add_fill (easel.list, x, y, 1, 1, color);
+      ref_fill (easel.expected, (RefBox){ x, y, 1, 1 }, color);
+    }
+    g_assert_true (gst_gpu_draw_list_run (easel.list, image, NULL));
+  }
+  g_assert_true (gst_gpu_worker_submit (easel.worker, NULL));
+  gst_gpu_draw_list_begin (easel.list, 2000, 60);
+  check (&easel);
+}
+
 static void
 test_limits (void)
 {
@@ -270,6 +315,8 @@ test_measure (void)
 
 TEST_MAIN ({ "masks-follow-other-items", test_masks_follow_other_items, TEST_EACH_BACKEND },
     { "runs-again", test_runs_again, TEST_EACH_BACKEND },
+    { "large-outlines", test_large_outlines, TEST_EACH_BACKEND },
+    { "lists-in-flight", test_lists_in_flight, TEST_EACH_BACKEND },
     { "limits", test_limits, TEST_EACH_BACKEND },
     { "one-font-in-two-lists", test_one_font_in_two_lists, TEST_EACH_BACKEND },
     { "text-outlives-the-atlas", test_text_outlives_the_atlas, TEST_EACH_BACKEND },

@@ -152,7 +152,8 @@ play_a_pipeline (gpointer unused)
 static void
 test_pipelines_side_by_side (void)
 {
-  GThread *threads[4];
+  /* Enough that their uploads queue for the bus. */
+  GThread *threads[8];
   for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
     threads[i] = g_thread_new ("player", play_a_pipeline, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
