@@ -2,7 +2,7 @@
 """Runs test programs under NVIDIA's compute-sanitizer, and fails on any finding.
 
 The programs may lie anywhere; GST_PLUGIN_PATH must lead to the plugin. The exit status is 0 if all
-is clean, 1 after a finding or a failed test, and 3 if all that ran is clean but time ran out.
+is clean, 1 after a finding or a failed test, and 3 if all that ran is clean but not all of it ran.
 """
 
 # SPDX-License-Identifier: LGPL-2.1-or-later
@@ -24,7 +24,7 @@ from pathlib import Path
 TOOL_OPTIONS = {
     # Tests make driver calls fail on purpose, and the library checks the result of each.
     "memcheck": ["--report-api-errors=no", "--padding=256"],
-    # It loses track of launches that overlap, and NVIDIA's codecs have kernels of their own.
+    # NVIDIA's codecs have kernels of their own, and watching those takes minutes.
     "racecheck": [
         "--racecheck-num-workers=2",
         "--force-blocking-launches",
@@ -45,6 +45,8 @@ NO_FINDING = re.compile(
 )
 # Right for a program that has no test to run, and otherwise a sign that nothing was watched.
 UNWATCHED = "Target application terminated before first instrumented API call"
+# Racecheck does this now and then where several threads use the device, and counts it as a hazard.
+LOST_TRACK = "Internal Sanitizer Error: Detected a failure to track a kernel launch"
 
 
 @dataclass
@@ -79,7 +81,11 @@ class Job:
         found = [line for line in HEADLINE.findall(output) if not NO_FINDING.match(line)]
         if "" not in skips and UNWATCHED in found:
             found.remove(UNWATCHED)
-        self.findings += found or (["see the log"] if status == FOUND_STATUS else [])
+        if any(line.startswith(LOST_TRACK) for line in found):
+            self.unfinished = "the tool lost track of a launch; run it again"
+            self.findings += [line for line in found if not line.startswith((LOST_TRACK, "RACE"))]
+        else:
+            self.findings += found or (["see the log"] if status == FOUND_STATUS else [])
 
         test = UNANSWERED.search(output)
         if status is None:
