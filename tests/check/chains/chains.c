@@ -58,6 +58,16 @@ seek (Run *run)
       GST_SEEK_FLAG_FLUSH, (gint64) test_frame_time (run->next)));
 }
 
+/* A bin can leave a sink in PAUSED if a flush comes while it is on its way back to PLAYING, so this
+ * waits for that and then tells every element again. */
+static void
+seek_while_playing (Run *run)
+{
+  seek (run);
+  for (int i = 0; i < 2; i++)
+    test_pipeline_set_state (player_pipeline (run->player), GST_STATE_PLAYING);
+}
+
 /* Behind a tee, a full branch can keep the frame from a sink that waits for one, until a flush. */
 static void
 pause_and_go_on (Run *run)
@@ -110,7 +120,8 @@ disturb (Run *run)
 static guint
 run_chain (guint number)
 {
-  static void (*const steps[]) (Run *) = { seek, seek, pause_and_go_on, restart, disturb, disturb };
+  static void (*const steps[]) (Run *) = { seek_while_playing, seek_while_playing, pause_and_go_on,
+    restart, disturb, disturb };
 
   test_begin_round (number);
   g_autofree char *title = g_strdup_printf ("GST_GPU_TEST_FIRST_CHAIN=%u", number);

@@ -53,8 +53,11 @@ set_scene (Actor *actor, int scene)
     test_set (actor->element, "%s", properties);
   if (caps) {
     g_object_get (actor->filter, "caps", &old_caps, NULL);
-    if (!gst_caps_is_equal (caps, old_caps))
+    if (!gst_caps_is_equal (caps, old_caps)) {
       g_object_set (actor->filter, "caps", caps, NULL);
+      /* The filter asks for this with an event, which a flush would swallow. */
+      gst_pad_mark_reconfigure (actor->element->srcpads->data);
+    }
   }
   actor->scene = scene;
 }

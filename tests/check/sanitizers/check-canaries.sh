@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Each check of this build must catch its planted fault. Usage: check-canaries.sh PROGRAM SANITIZERS
 # SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck disable=SC2317  # `check` calls the functions.
 set -u
 # shellcheck source=tests/check/library/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../library/tap.sh"

@@ -97,11 +97,11 @@ assert_last_byte (GstBuffer *buffer, int expected)
   g_assert_cmpint (byte, ==, expected);
 }
 
-/* Each step is cheap on a CPU device, and leaves the last pixel of a flat frame as it is. */
+/* Each step is cheap on a CPU device, and leaves the last pixel of a flat frame as it is. There is
+ * no text, because what the font libraries hold swings by 20 MiB from one restart to the next. */
 #define CHAIN \
   "gpuconvert ! video/x-raw,format=ARGB ! gpuresize video-direction=vert ! " \
-  "video/x-raw,format=RGBA ! gpuwarp method=nearest zoom=2 ! gpurectfill rects=<<1,1,9,9>> ! " \
-  "gpufontoverlay template={frame}"
+  "video/x-raw,format=RGBA ! gpuwarp method=nearest zoom=2 ! gpurectfill rects=<<1,1,9,9>>"
 
 static GstBuffer *
 make_frame (const TestVideo *video, guint number)
