@@ -61,7 +61,7 @@ gst_gpu_draw_list_add_picture (GstGpuDrawList *list, GstVideoOverlayRectangle *p
   GstBuffer *pixels = gst_video_overlay_rectangle_get_pixels_unscaled_argb (
       picture, flags | GST_VIDEO_OVERLAY_FORMAT_FLAG_GLOBAL_ALPHA);
   gpointer key = GUINT_TO_POINTER (gst_video_overlay_rectangle_get_seqnum (picture)), known;
-  gint offset;
+  gint offset = 0;
 
   if (g_hash_table_lookup_extended (list->pictures, key, NULL, &known))
     offset = GPOINTER_TO_INT (known);
