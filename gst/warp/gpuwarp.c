@@ -16,9 +16,10 @@
 #include "common/converter.h"
 #include "warp-settings.h"
 
-G_DECLARE_FINAL_TYPE (GstGpuWarpFilter, gst_gpu_warp_filter, GST, GPU_WARP_FILTER, GstGpuConverter)
+/* Instances are named after the type, and GstGpuWarp is the library's. */
+G_DECLARE_FINAL_TYPE (GstGpuwarp, gst_gpuwarp, GST, GPUWARP, GstGpuConverter)
 
-struct _GstGpuWarpFilter
+struct _GstGpuwarp
 {
   GstGpuConverter parent;
 
@@ -32,14 +33,14 @@ struct _GstGpuWarpFilter
   gchar *doubt;
 };
 
-G_DEFINE_TYPE (GstGpuWarpFilter, gst_gpu_warp_filter, GST_TYPE_GPU_CONVERTER)
+G_DEFINE_TYPE (GstGpuwarp, gst_gpuwarp, GST_TYPE_GPU_CONVERTER)
 GST_ELEMENT_REGISTER_DECLARE (gpuwarp);
-GST_ELEMENT_REGISTER_DEFINE (gpuwarp, "gpuwarp", GST_RANK_NONE, gst_gpu_warp_filter_get_type ());
+GST_ELEMENT_REGISTER_DEFINE (gpuwarp, "gpuwarp", GST_RANK_NONE, gst_gpuwarp_get_type ());
 
 static void
-gst_gpu_warp_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_gpuwarp_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (object);
+  GstGpuwarp *self = GST_GPUWARP (object);
 
   if (!gst_gpu_warp_settings_set_property (&self->settings, GST_OBJECT (self), id, value))
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -47,39 +48,39 @@ gst_gpu_warp_filter_set_property (GObject *object, guint id, const GValue *value
 }
 
 static void
-gst_gpu_warp_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+gst_gpuwarp_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (object);
+  GstGpuwarp *self = GST_GPUWARP (object);
 
   if (!gst_gpu_warp_settings_get_property (&self->settings, GST_OBJECT (self), id, value))
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
 }
 
 static void
-gst_gpu_warp_filter_finalize (GObject *object)
+gst_gpuwarp_finalize (GObject *object)
 {
-  gst_gpu_warp_settings_clear (&GST_GPU_WARP_FILTER (object)->settings);
+  gst_gpu_warp_settings_clear (&GST_GPUWARP (object)->settings);
 
-  G_OBJECT_CLASS (gst_gpu_warp_filter_parent_class)->finalize (object);
+  G_OBJECT_CLASS (gst_gpuwarp_parent_class)->finalize (object);
 }
 
 /* A matrix counts even while it is the identity, so that one which changes with every frame never
  * makes the pools change. */
 static gboolean
-gst_gpu_warp_filter_configure (GstGpuFilter *filter, GstCaps *output)
+gst_gpuwarp_configure (GstGpuFilter *filter, GstCaps *output)
 {
-  const GstGpuWarpOptions *options = &GST_GPU_WARP_FILTER (filter)->options;
+  const GstGpuWarpOptions *options = &GST_GPUWARP (filter)->options;
   gboolean warps = options->has_matrix || options->has_lens || options->angle != 0 ||
       options->zoom != 1 || options->fisheye_focus != 0;
 
   gst_gpu_filter_set_passthrough (filter, !warps && gst_gpu_filter_has_same_caps (filter));
-  return GST_GPU_FILTER_CLASS (gst_gpu_warp_filter_parent_class)->configure (filter, output);
+  return GST_GPU_FILTER_CLASS (gst_gpuwarp_parent_class)->configure (filter, output);
 }
 
 static gboolean
-gst_gpu_warp_filter_update (GstGpuFilter *filter, GError **error)
+gst_gpuwarp_update (GstGpuFilter *filter, GError **error)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (filter);
+  GstGpuwarp *self = GST_GPUWARP (filter);
   GstGpuWarpOptions options;
 
   GST_OBJECT_LOCK (self);
@@ -98,14 +99,14 @@ gst_gpu_warp_filter_update (GstGpuFilter *filter, GError **error)
   self->options = options;
 
   g_autoptr (GstCaps) output = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self));
-  return !output || gst_gpu_warp_filter_configure (filter, output);
+  return !output || gst_gpuwarp_configure (filter, output);
 }
 
 static gboolean
-gst_gpu_warp_filter_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *in,
+gst_gpuwarp_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *in,
     GstVideoRectangle *crop, const GstGpuImageInfo *out, GstGpuGeometry *geometry, GError **error)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (converter);
+  GstGpuwarp *self = GST_GPUWARP (converter);
   g_autoptr (GError) cause = NULL;
 
   return gst_gpu_warp_options_get_geometry (&self->options, in, crop, out, geometry, &cause) ||
@@ -113,41 +114,41 @@ gst_gpu_warp_filter_get_geometry (GstGpuConverter *converter, const GstGpuImageI
 }
 
 static GObject *
-gst_gpu_warp_filter_new_operation (GstGpuStream *stream)
+gst_gpuwarp_new_operation (GstGpuStream *stream)
 {
   return G_OBJECT (gst_gpu_warp_new (stream));
 }
 
 static gboolean
-gst_gpu_warp_filter_convert (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
+gst_gpuwarp_convert (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
     const GstVideoRectangle *crop, GstGpuImage *out, GError **error)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (converter);
+  GstGpuwarp *self = GST_GPUWARP (converter);
 
   return gst_gpu_warp_run (GST_GPU_WARP (operation), &self->options, in, crop, out, error);
 }
 
 static gboolean
-gst_gpu_warp_filter_stop (GstBaseTransform *base)
+gst_gpuwarp_stop (GstBaseTransform *base)
 {
-  GstGpuWarpFilter *self = GST_GPU_WARP_FILTER (base);
+  GstGpuwarp *self = GST_GPUWARP (base);
 
   g_clear_pointer (&self->filename, g_free);
   g_clear_pointer (&self->doubt, g_free);
-  return GST_BASE_TRANSFORM_CLASS (gst_gpu_warp_filter_parent_class)->stop (base);
+  return GST_BASE_TRANSFORM_CLASS (gst_gpuwarp_parent_class)->stop (base);
 }
 
 static void
-gst_gpu_warp_filter_class_init (GstGpuWarpFilterClass *klass)
+gst_gpuwarp_class_init (GstGpuwarpClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstGpuFilterClass *filter_class = GST_GPU_FILTER_CLASS (klass);
   GstGpuConverterClass *converter_class = GST_GPU_CONVERTER_CLASS (klass);
 
-  object_class->set_property = gst_gpu_warp_filter_set_property;
-  object_class->get_property = gst_gpu_warp_filter_get_property;
-  object_class->finalize = gst_gpu_warp_filter_finalize;
+  object_class->set_property = gst_gpuwarp_set_property;
+  object_class->get_property = gst_gpuwarp_get_property;
+  object_class->finalize = gst_gpuwarp_finalize;
   gst_gpu_warp_settings_install_properties (object_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU video warp",
@@ -156,17 +157,17 @@ gst_gpu_warp_filter_class_init (GstGpuWarpFilterClass *klass)
       "the caps downstream set the size and format",
       GST_GPU_AUTHORS);
 
-  base_class->stop = gst_gpu_warp_filter_stop;
-  filter_class->configure = gst_gpu_warp_filter_configure;
-  filter_class->update = gst_gpu_warp_filter_update;
+  base_class->stop = gst_gpuwarp_stop;
+  filter_class->configure = gst_gpuwarp_configure;
+  filter_class->update = gst_gpuwarp_update;
   converter_class->scales = TRUE;
-  converter_class->get_geometry = gst_gpu_warp_filter_get_geometry;
-  converter_class->new_operation = gst_gpu_warp_filter_new_operation;
-  converter_class->convert = gst_gpu_warp_filter_convert;
+  converter_class->get_geometry = gst_gpuwarp_get_geometry;
+  converter_class->new_operation = gst_gpuwarp_new_operation;
+  converter_class->convert = gst_gpuwarp_convert;
 }
 
 static void
-gst_gpu_warp_filter_init (GstGpuWarpFilter *self)
+gst_gpuwarp_init (GstGpuwarp *self)
 {
   gst_gpu_warp_settings_init (&self->settings);
   gst_gpu_warp_options_init (&self->options);

@@ -249,7 +249,26 @@ test_default_properties (void)
 
 #define ALONE (TEST_EACH_BACKEND | TEST_FRESH_PROCESS)
 
-TEST_MAIN ({ "default-properties", test_default_properties, TEST_ONCE },
+/* Launch lines and scripts find an element by it. */
+static void
+test_default_names (void)
+{
+  GList *features = gst_registry_get_feature_list_by_plugin (gst_registry_get (), "gpu");
+
+  g_assert_nonnull (features);
+  for (const GList *item = features; item; item = item->next) {
+    g_autoptr (GstElement) element =
+        gst_object_ref_sink (gst_element_factory_create (item->data, NULL));
+    g_autofree char *name =
+        g_strchomp (g_strdelimit (gst_element_get_name (element), "0123456789", ' '));
+
+    g_assert_cmpstr (name, ==, GST_OBJECT_NAME (item->data));
+  }
+  gst_plugin_feature_list_free (features);
+}
+
+TEST_MAIN ({ "default-names", test_default_names, TEST_ONCE },
+    { "default-properties", test_default_properties, TEST_ONCE },
     { "no-device", test_no_device, TEST_ONCE | TEST_FRESH_PROCESS },
     { "no-silent-fallback", test_no_silent_fallback, TEST_ONCE | TEST_FRESH_PROCESS },
     { "missing-device-id", test_missing_device_id },
