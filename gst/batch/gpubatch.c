@@ -294,7 +294,7 @@ prepare_output (GstGpuBatch *self)
   if (self->must_negotiate && !PARENT_CLASS->negotiate (&self->parent)) {
     if (GST_PAD_IS_FLUSHING (self->parent.srcpad))
       return GST_FLOW_FLUSHING;
-    if (gst_gpu_binding_has_failed (&self->binding))
+    if (gst_gpu_binding_has_refused_caps (&self->binding))
       return GST_FLOW_ERROR;
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("cannot negotiate a tensor of %u slots of %dx%d with downstream", self->n_slots,

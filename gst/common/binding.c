@@ -62,6 +62,7 @@ gst_gpu_binding_clear (GstGpuBinding *binding)
   g_clear_object (&binding->worker);
   gst_clear_structure (&binding->last_stats);
   g_rec_mutex_clear (&binding->failure_lock);
+  g_free (binding->refusal);
 }
 
 gboolean
@@ -182,6 +183,21 @@ close_device (GstGpuBinding *binding)
   GST_OBJECT_UNLOCK (binding->element);
 }
 
+static void
+forget_refusal (GstGpuBinding *binding)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&binding->failure_lock);
+
+  g_clear_pointer (&binding->refusal, g_free);
+}
+
+static void
+forget_failures (GstGpuBinding *binding)
+{
+  g_atomic_int_set (&binding->failed, FALSE);
+  forget_refusal (binding);
+}
+
 GstStateChangeReturn
 gst_gpu_binding_change_state (
     GstGpuBinding *binding, GstElementClass *parent, GstStateChange transition)
@@ -189,7 +205,7 @@ gst_gpu_binding_change_state (
   gboolean opening = transition == GST_STATE_CHANGE_NULL_TO_READY;
 
   if (opening || transition == GST_STATE_CHANGE_READY_TO_PAUSED)
-    g_atomic_int_set (&binding->failed, FALSE);
+    forget_failures (binding);
   if (opening && !open_device (binding))
     return GST_STATE_CHANGE_FAILURE;
 
@@ -289,7 +305,7 @@ gst_gpu_binding_drain (GstGpuBinding *binding)
 gboolean
 gst_gpu_binding_flush (GstGpuBinding *binding)
 {
-  g_atomic_int_set (&binding->failed, FALSE);
+  forget_failures (binding);
   return gst_gpu_binding_drain (binding);
 }
 
@@ -363,10 +379,12 @@ gst_gpu_binding_decide_allocation (GstGpuBinding *binding, GstQuery *query)
   if (gst_gpu_worker_decide_allocation (binding->worker, query, &error)) {
     /* Activated here, where a failure's cause can still be told. */
     gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
-    if (gst_buffer_pool_set_active (pool, TRUE))
+    if (gst_buffer_pool_set_active (pool, TRUE)) {
+      forget_refusal (binding);
       return g_steal_pointer (&pool);
+    }
   }
-  gst_gpu_binding_fail (binding, error);
+  gst_gpu_binding_refuse_caps (binding, error);
   return NULL;
 }
 
@@ -383,4 +401,25 @@ gst_gpu_binding_fail (GstGpuBinding *binding, GError *error)
     post_error (binding->element, error);
   g_error_free (error);
   return GST_FLOW_ERROR;
+}
+
+void
+gst_gpu_binding_refuse_caps (GstGpuBinding *binding, GError *error)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&binding->failure_lock);
+  g_autofree gchar *last = binding->refusal;
+
+  binding->refusal = g_strdup (error ? error->message : "");
+  if (g_strcmp0 (last, binding->refusal) == 0)
+    g_clear_error (&error);
+  else
+    gst_gpu_binding_fail (binding, error);
+}
+
+gboolean
+gst_gpu_binding_has_refused_caps (GstGpuBinding *binding)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&binding->failure_lock);
+
+  return binding->refusal || gst_gpu_binding_has_failed (binding);
 }

@@ -32,6 +32,9 @@ typedef struct
    * until the error is posted, so that it comes before those that stopping the stream causes. */
   gint failed;
   GRecMutex failure_lock;
+  /* Under that lock: the error that has ended every negotiation since the last good one, or NULL.
+   */
+  gchar *refusal;
   /* The element adds to it, atomically. */
   gsize frames;
   gboolean warned_of_context;
@@ -68,15 +71,15 @@ gboolean gst_gpu_get_visible_part (
 /* Waits for the device and lets go of upstream's buffers. A failure is posted. */
 gboolean gst_gpu_binding_drain (GstGpuBinding *binding);
 
+/* Does that if a query from upstream asks for its buffers back. */
+gboolean gst_gpu_binding_drain_for_query (GstGpuBinding *binding, GstQuery *query);
+
 /* The same at a flush, after which the stream is a new one. */
 gboolean gst_gpu_binding_flush (GstGpuBinding *binding);
 
 /* Whether an error of the device has been posted. No frame may pass then, until a flush: upstream
  * may have pushed one that it could not write. */
 gboolean gst_gpu_binding_has_failed (GstGpuBinding *binding);
-
-/* Does that if a query from upstream asks for its buffers back. */
-gboolean gst_gpu_binding_drain_for_query (GstGpuBinding *binding, GstQuery *query);
 
 /* Offers a pool to upstream. */
 gboolean gst_gpu_binding_propose_allocation (GstGpuBinding *binding, GstQuery *query);
@@ -89,3 +92,10 @@ GstBufferPool *gst_gpu_binding_decide_allocation (GstGpuBinding *binding, GstQue
  * pool's failure. Of the device's errors only a stream's first is posted. Returns GST_FLOW_ERROR.
  */
 GstFlowReturn gst_gpu_binding_fail (GstGpuBinding *binding, GError *error);
+
+/* The same for an error that ends a negotiation, which GStreamer tries several times: one that was
+ * just posted is not posted again. */
+void gst_gpu_binding_refuse_caps (GstGpuBinding *binding, GError *error);
+
+/* Whether the cause of the last negotiation's failure is on the bus. */
+gboolean gst_gpu_binding_has_refused_caps (GstGpuBinding *binding);

@@ -202,15 +202,12 @@ gst_gpu_filter_start (GstBaseTransform *base)
 }
 
 static gboolean
-update (GstGpuFilter *self)
+update (GstGpuFilter *self, GError **error)
 {
-  GError *error = NULL;
-
   if (!g_atomic_int_compare_and_exchange (&self->changed, TRUE, FALSE) ||
-      GST_GPU_FILTER_GET_CLASS (self)->update (self, &error))
+      GST_GPU_FILTER_GET_CLASS (self)->update (self, error))
     return TRUE;
   gst_gpu_filter_mark_changed (self);
-  gst_gpu_binding_fail (&self->binding, error);
   return FALSE;
 }
 
@@ -219,12 +216,14 @@ gst_gpu_filter_sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
   GstEventType type = GST_EVENT_TYPE (event);
+  GError *error = NULL;
 
   if (type == GST_EVENT_FLUSH_STOP)
     gst_gpu_binding_flush (&self->binding);
   if (type == GST_EVENT_EOS)
     gst_gpu_binding_drain (&self->binding);
-  if (type == GST_EVENT_CAPS && !update (self)) {
+  if (type == GST_EVENT_CAPS && !update (self, &error)) {
+    gst_gpu_binding_refuse_caps (&self->binding, error);
     gst_event_unref (event);
     return FALSE;
   }
@@ -235,10 +234,11 @@ static GstFlowReturn
 gst_gpu_filter_submit_input_buffer (GstBaseTransform *base, gboolean discont, GstBuffer *buffer)
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
+  GError *error = NULL;
 
-  if (gst_gpu_binding_has_failed (&self->binding) || !update (self)) {
+  if (gst_gpu_binding_has_failed (&self->binding) || !update (self, &error)) {
     gst_buffer_unref (buffer);
-    return GST_FLOW_ERROR;
+    return error ? gst_gpu_binding_fail (&self->binding, error) : GST_FLOW_ERROR;
   }
 
   gboolean interlaced = GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);

@@ -71,14 +71,31 @@ test_bad_crop_ends_passthrough (void)
   test_rig_expect_error (rig, test_frame_new_random (&video, TEST_PACK_DEFAULT), "crop");
 }
 
+/* GStreamer tries a failed negotiation several times, and the cause must be told once. */
 static void
-test_bad_number_in_a_launch_line (void)
+test_mistakes_in_a_launch_line (void)
 {
+  static const char *const cases[][2] = { { "gpunormalize std=<0>", "std" },
+    { "gpurectfill rects=<1,2,3,4>", "rects" }, { "gpuwarp matrix=<0,0,0,0,0,0>", "matrix" },
+    { "gpuresize ! video/x-raw,format=RGBA_F32LE,width=16384,height=16384", "4 GiB" },
+    { "gpubatch width=16384 height=16384 batch-size=2", "4 GiB" } };
   TestVideo video = test_video ("NV12", 16, 16);
-  g_autoptr (TestElement) pipeline = test_pipeline_new ("appsrc ! gpunormalize std=<0> ! fakesink");
-  test_feed (pipeline, "appsrc", &video, 5);
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  test_expect_error (pipeline, "std");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (TestElement) pipeline =
+        test_pipeline_new ("appsrc name=source ! %s ! fakesink", cases[i][0]);
+    GstBus *bus = GST_ELEMENT_BUS (pipeline);
+
+    test_context ("%s", cases[i][0]);
+    test_feed (pipeline, "source", &video, 5);
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    test_expect_error (pipeline, cases[i][1]);
+    /* Which ends the streaming threads, and leaves their messages. */
+    gst_element_set_state (pipeline, GST_STATE_READY);
+    for (GstMessage *message; (message = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR));
+         gst_message_unref (message))
+      g_assert_cmpstr (GST_MESSAGE_SRC_NAME (message), ==, "source");
+  }
 }
 
 /* Each fault is followed by a good frame, which must come out right. */
@@ -184,7 +201,7 @@ test_short_buffer_of_our_own (void)
 TEST_MAIN ({ "bad-numbers-at-the-start", test_bad_numbers_at_the_start },
     { "bad-numbers-while-playing", test_bad_numbers_while_playing },
     { "bad-crop-ends-passthrough", test_bad_crop_ends_passthrough },
-    { "bad-number-in-a-launch-line", test_bad_number_in_a_launch_line },
+    { "mistakes-in-a-launch-line", test_mistakes_in_a_launch_line },
     { "short-buffers", test_short_buffers }, { "empty-buffer", test_empty_buffer },
     { "video-metas-that-point-outside", test_video_metas_that_point_outside },
     { "crop-metas-that-point-outside", test_crop_metas_that_point_outside },
