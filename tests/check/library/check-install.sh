@@ -93,6 +93,19 @@ runs_python() {
   GI_TYPELIB_PATH=$libdir/girepository-1.0 prints auto 1 "$centre" "$python" "$source/examples/no_pipeline.py"
 }
 
+# GStreamer does not search the default prefix, so the plugin has a link where it does.
+is_where_gstreamer_looks() {
+  local place
+
+  [[ $prefix == "$folder/root/usr/local" ]] || skip "the prefix is not the default" || return
+  meson configure "$build" | grep -E '^ +system-links +(auto|enabled) ' ||
+    skip "system-links is disabled" || return
+  place=root$("${PKG_CONFIG:-pkg-config}" --variable=pluginsdir gstreamer-1.0)/libgstgpu.so
+  if [[ -L $place ]]; then place=root$(readlink "$place"); fi
+  cmp "$place" "$libdir/gstreamer-1.0/libgstgpu.so"
+}
+
+check plugin-folder is_where_gstreamer_looks
 check soname has_soname
 check exports exports_only_the_api
 check headers-as-c headers_compile_alone cc -std=c11
