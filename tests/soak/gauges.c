@@ -6,19 +6,10 @@
 #include "faults/ledger.h"
 #include "support/runner.h"
 
-#include <string.h>
-#include <unistd.h>
-
 #define MEBIBYTE (1 << 20)
 
 /* A stream's cache of shaped texts is full after about this many frames. */
 #define FRAMES_TO_FILL_CACHES 5000
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define IS_SANITIZED TRUE
-#else
-#define IS_SANITIZED FALSE
-#endif
 
 /* A pool makes its last buffer only once the threads' timing asks for it, which may be late. So
  * each stream may add a frame or two, or a few events; the host's heap also settles a little. */
@@ -37,15 +28,6 @@ static const struct
 };
 
 static gint64
-read_resident (void)
-{
-  g_autofree char *text = NULL;
-
-  g_assert_true (g_file_get_contents ("/proc/self/statm", &text, NULL, NULL));
-  return g_ascii_strtoll (strchr (text, ' '), NULL, 10) * sysconf (_SC_PAGESIZE);
-}
-
-static gint64
 read_whole_gpu (GstGpuDevice *device)
 {
   guint64 free_bytes;
@@ -61,7 +43,7 @@ gauges_read (Gauges *gauges, guint period)
 {
   LedgerBalance balance = ledger_get_balance ();
   gint64 readings[N_GAUGES] = {
-    [GAUGE_HOST] = read_resident (),
+    [GAUGE_HOST] = test_resident_bytes (),
     [GAUGE_PAGE_LOCKED] = balance.bytes[LEDGER_PAGE_LOCKED_MEMORY],
     [GAUGE_DEVICE] = balance.bytes[LEDGER_DEVICE_MEMORY],
     [GAUGE_WHOLE_GPU] = read_whole_gpu (gauges->device),
@@ -90,7 +72,8 @@ gauges_print (const Gauges *gauges)
 void
 gauges_assert_level (const Gauges *gauges, guint n_streams, guint frames_of_a_stream)
 {
-  gboolean judges_host = !IS_SANITIZED && frames_of_a_stream / 2 >= FRAMES_TO_FILL_CACHES;
+  gboolean judges_host =
+      !test_is_instrumented () && frames_of_a_stream / 2 >= FRAMES_TO_FILL_CACHES;
 
   g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_PAGE_LOCKED], >, 0);
   if (!judges_host)

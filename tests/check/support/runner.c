@@ -196,6 +196,15 @@ test_variable (const char *variable, guint32 if_unset)
   return value && *value ? (guint32) g_ascii_strtoull (value, NULL, 10) : if_unset;
 }
 
+gint64
+test_resident_bytes (void)
+{
+  g_autofree char *text = NULL;
+
+  g_assert_true (g_file_get_contents ("/proc/self/statm", &text, NULL, NULL));
+  return g_ascii_strtoll (strchr (text, ' '), NULL, 10) * sysconf (_SC_PAGESIZE);
+}
+
 gboolean
 test_is_instrumented (void)
 {

@@ -60,6 +60,8 @@ gboolean test_backend_is (const char *backend);
 gboolean test_memory_mode_is (const char *memory_mode);
 /* Under a sanitizer, whose own memory hides that of the process. */
 gboolean test_is_instrumented (void);
+/* Includes page-locked memory, and all of a CPU device's. */
+gint64 test_resident_bytes (void);
 
 G_NORETURN void test_fail_at (const char *file, int line, const char *format, ...)
     G_GNUC_PRINTF (3, 4);

@@ -2,7 +2,6 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <gmodule.h>
-#include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -17,16 +16,13 @@ typedef struct
   gint64 host, device;
 } Usage;
 
-/* Resident memory includes page-locked memory and all of a CPU device's. */
 static gint64
 resident_bytes (void)
 {
-  g_autofree char *text = NULL;
 #ifdef __GLIBC__
   malloc_trim (0);
 #endif
-  g_assert_true (g_file_get_contents ("/proc/self/statm", &text, NULL, NULL));
-  return g_ascii_strtoll (strchr (text, ' '), NULL, 10) * sysconf (_SC_PAGESIZE);
+  return test_resident_bytes ();
 }
 
 static gpointer
