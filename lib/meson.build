@@ -5,12 +5,14 @@ library_sources = []
 library_deps = [libm]
 programs = []
 
+subdir('base')
+subdir('format')
+subdir('geometry')
 subdir('backend')
 subdir('core')
 subdir('memory')
 subdir('meta')
 subdir('ops')
-subdir('inference')
 subdir('include/gst/gpu')
 documented_sources = library_sources
 subdir('programs')

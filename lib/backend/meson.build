@@ -1,4 +1,4 @@
-library_sources += files('error.c', 'fields.c')
+library_sources += files('fields.c')
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 have_cuda = nvcc.found()

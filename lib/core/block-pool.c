@@ -3,7 +3,7 @@
 
 #include "block-pool.h"
 
-#include "fence.h"
+#include "checkpoint.h"
 
 /* A host that runs ahead of the device waits, once this many blocks of a size are still in use. */
 #define MOST_BUSY 4

@@ -1,7 +1,7 @@
 /* Names and reports the results of the application's own driver calls.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "debug.h"
+#include "base/debug.h"
 #include "device.h"
 
 /* CUDA's names come from its driver, which discovery loads. */

@@ -4,10 +4,10 @@
 #include "context.h"
 
 #include "callback.h"
-#include "debug.h"
-#include "fence.h"
+#include "base/debug.h"
+#include "checkpoint.h"
 #include "program.h"
-#include "object.h"
+#include "base/object.h"
 
 #define DEFAULT_POOL_LIMIT ((gsize) 256 << 20)
 

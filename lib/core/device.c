@@ -5,7 +5,7 @@
 
 #include "device.h"
 
-#include "object.h"
+#include "base/object.h"
 
 typedef struct
 {

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "buffer.h"
-#include "image-info.h"
+#include "allocation.h"
+#include "format/image-info.h"
 
 #include <gst/gpu/gpu-image.h>
 

@@ -2,7 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "device.h"
-#include "object.h"
+#include "base/object.h"
 
 struct _GstGpuPlatform
 {

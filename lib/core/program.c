@@ -3,7 +3,7 @@
 
 #include "program.h"
 
-#include "debug.h"
+#include "base/debug.h"
 
 struct _GstGpuLoadedProgram
 {

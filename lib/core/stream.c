@@ -4,9 +4,9 @@
 #include "stream.h"
 
 #include "callback.h"
-#include "fence.h"
-#include "object.h"
-#include "traffic.h"
+#include "checkpoint.h"
+#include "base/object.h"
+#include "upload-pacing.h"
 
 /* How long a marker on an idle queue is given to complete. */
 #define MARKER_TIME G_TIME_SPAN_MILLISECOND

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "buffer.h"
+#include "allocation.h"
 
 #define GST_GPU_TABLE_SLOTS 4
 

@@ -4,7 +4,7 @@
 #include "image.h"
 #include "program.h"
 #include "user-program.h"
-#include "object.h"
+#include "base/object.h"
 
 #define DEFAULT_GROUP_WIDTH 32
 #define DEFAULT_GROUP_HEIGHT 4

@@ -3,8 +3,8 @@
 
 #include "user-program.h"
 
-#include "fence.h"
-#include "object.h"
+#include "checkpoint.h"
+#include "base/object.h"
 
 #include <string.h>
 

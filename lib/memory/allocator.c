@@ -3,8 +3,8 @@
 
 #include "allocator.h"
 
-#include "core/debug.h"
-#include "core/object.h"
+#include "base/debug.h"
+#include "base/object.h"
 
 /* A pool discards buffers whose memory is still shared, and staging has no pool, so freed storage
  * is kept here. The last two are kept whatever their size. */

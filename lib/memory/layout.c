@@ -3,7 +3,7 @@
 
 #include "layout.h"
 
-#include "cuda-bridge.h"
+#include "memory/kinds/cuda.h"
 
 #include <string.h>
 

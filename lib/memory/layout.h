@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/image-info.h"
+#include "format/image-info.h"
 
 /* Changes `info`, which the caps gave, to the buffer's own layout. Under a crop meta that is the
  * whole frame's. Fails unless every row lies inside the buffer. */

@@ -2,8 +2,8 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "allocator.h"
-#include "core/debug.h"
-#include "core/image-info.h"
+#include "base/debug.h"
+#include "format/image-info.h"
 
 #define GST_TYPE_GPU_BUFFER_POOL (gst_gpu_buffer_pool_get_type ())
 

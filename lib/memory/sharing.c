@@ -1,8 +1,8 @@
 /* Chooses an element's context, and shares it through GstContext.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "core/debug.h"
-#include "cuda-bridge.h"
+#include "base/debug.h"
+#include "memory/kinds/cuda.h"
 
 #include <gst/gpu/gpu-element.h>
 

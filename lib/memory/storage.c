@@ -3,7 +3,7 @@
 
 #include "storage.h"
 
-#include "core/traffic.h"
+#include "core/upload-pacing.h"
 
 #include <string.h>
 

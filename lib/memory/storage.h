@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/buffer.h"
+#include "core/allocation.h"
 
 /* What the storages of one allocator share. Copies have streams of their own, so that they overlap
  * with kernels and with each other. */

@@ -1,9 +1,9 @@
 /* Maps buffers for the device, and fences them when the work is queued.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "cuda-bridge.h"
+#include "memory/kinds/cuda.h"
 #include "layout.h"
-#include "staging.h"
+#include "memory/kinds/staging.h"
 #include "worker.h"
 
 /* Staged rows suit the widest loads, and an ordinary frame is still one dense copy. */

@@ -3,7 +3,7 @@
 
 #include "worker.h"
 
-#include "core/object.h"
+#include "base/object.h"
 
 #include <string.h>
 

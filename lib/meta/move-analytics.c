@@ -1,7 +1,7 @@
 /* Rebuilds an analytics meta with its detections moved, since its API cannot edit one.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "core/debug.h"
+#include "base/debug.h"
 #include "move.h"
 
 #include <gst/analytics/analytics.h>

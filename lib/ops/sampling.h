@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/image-info.h"
+#include "format/image-info.h"
 #include "kernels/pixel-params.h"
 
 /* How a plane's samples lie along an axis. */

@@ -1,7 +1,7 @@
 /* libFuzzer's target for the calibration file reader.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "ops/warp/calibration.h"
+#include "ops/warp/calibration/calibration.h"
 
 #include <stdint.h>
 

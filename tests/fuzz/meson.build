@@ -1,9 +1,9 @@
-# Built only on request, and only where the compiler has libFuzzer; docs/warp.md has the commands.
+# Built only on request, and only where the compiler has libFuzzer; docs/testing.md has the commands.
 fuzzer_args = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
 fuzzer_includes = [root_includes, public_includes, include_directories('../../lib')]
 if cc.get_id() == 'clang'
   executable('fuzz-calibration', 'calibration.c', calibration_sources,
-    '../../lib/backend/error.c',
+    '../../lib/base/error.c', '../../lib/geometry/lens.c',
     c_args: fuzzer_args,
     link_args: fuzzer_args,
     include_directories: fuzzer_includes,

@@ -3,7 +3,7 @@
 
 #include "font.h"
 
-#include "core/object.h"
+#include "base/object.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

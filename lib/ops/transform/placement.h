@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/image-info.h"
+#include "format/image-info.h"
 
 #include <gst/gpu/gpu-transform.h>
 

@@ -4,7 +4,7 @@
 #include "plan.h"
 
 #include "conversion.h"
-#include "core/debug.h"
+#include "base/debug.h"
 #include "core/program.h"
 #include "ops/color.h"
 #include "tiles.h"

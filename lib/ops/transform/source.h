@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/image-info.h"
+#include "format/image-info.h"
 
 /* What goes into a slot. A format of NULL means nothing. */
 typedef struct

@@ -5,7 +5,7 @@
 #include "core/table.h"
 #include "ops/demosaic.h"
 #include "plan.h"
-#include "core/object.h"
+#include "base/object.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "mapping.h"
 
-#include "lens.h"
+#include "geometry/lens.h"
 #include "ops/sampling.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "meta/geometry.h"
+#include "geometry/geometry.h"
 
 #include <gst/gpu/gpu-warp.h>
 

@@ -4,7 +4,7 @@
 #include "plan.h"
 
 #include "core/program.h"
-#include "lens.h"
+#include "geometry/lens.h"
 #include "ops/color.h"
 #include "ops/sampling.h"
 

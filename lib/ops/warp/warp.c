@@ -1,12 +1,12 @@
 /* Checks a warp's arguments, keeps its plan and launches it.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "core/debug.h"
+#include "base/debug.h"
 #include "core/program.h"
-#include "lens.h"
+#include "geometry/lens.h"
 #include "ops/demosaic.h"
 #include "plan.h"
-#include "core/object.h"
+#include "base/object.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Reference-counted allocations on the device or in page-locked host memory.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "buffer.h"
+#include "allocation.h"
 
 #include "block-pool.h"
-#include "fence.h"
+#include "checkpoint.h"
 
 #define SIZE_STEP ((gsize) 256)
 

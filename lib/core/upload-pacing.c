@@ -2,7 +2,7 @@
  * cost an NVIDIA card up to a tenth of its bus. So when the bus has a queue anyway, the host waits.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "traffic.h"
+#include "upload-pacing.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "bend.h"
+#include "distortion.h"
 
 #include <gst/gpu/gpu-geometry.h>
 

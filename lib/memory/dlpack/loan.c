@@ -3,9 +3,9 @@
 
 #include "loan.h"
 
-#include "core/debug.h"
+#include "base/debug.h"
 #include "memory/allocator.h"
-#include "memory/cuda-bridge.h"
+#include "memory/kinds/cuda.h"
 
 /* DLPack's numbers for streams that have no handle. The first two are CUDA's own as well. */
 #define LEGACY_STREAM 1

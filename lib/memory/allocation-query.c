@@ -1,7 +1,7 @@
 /* A worker's answers to the allocation query, for upstream and for its own output.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "cuda-bridge.h"
+#include "memory/kinds/cuda.h"
 #include "worker.h"
 
 /* One being filled, one on the bus and one being read. */

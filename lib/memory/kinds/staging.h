@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/image-info.h"
+#include "format/image-info.h"
 
 /* Copies the rows of `buffer`, whose layout `from` is in bounds, to `data` with the layout `to`.
  * A large frame is shared among `threads`, since one core cannot keep the bus busy. */

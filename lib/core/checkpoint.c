@@ -1,7 +1,7 @@
 /* A point in all of a context's streams at once.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "fence.h"
+#include "checkpoint.h"
 
 struct _GstGpuFence
 {

@@ -1,7 +1,7 @@
 /* Matches keys loosely, and reads numbers strictly.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "calibration-values.h"
+#include "values.h"
 
 #include <math.h>
 #include <string.h>

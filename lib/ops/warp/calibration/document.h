@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "lens.h"
+#include "geometry/lens.h"
 
 #define GST_GPU_DOCUMENT_MAX_DEPTH 32
 

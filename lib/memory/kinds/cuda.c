@@ -1,9 +1,9 @@
 /* Works with gstreamer-cuda's contexts, memory and pools, by each version's rules.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "cuda-bridge.h"
+#include "cuda.h"
 
-#include "core/debug.h"
+#include "base/debug.h"
 
 #include <gst/gpu/gpu-element.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "calibration.h"
 
-#include "calibration-values.h"
+#include "values.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -1,7 +1,7 @@
 /* The bridge in a build without gstreamer-cuda: nothing is CUDAMemory.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "cuda-bridge.h"
+#include "cuda.h"
 
 #include <gst/gpu/gpu-element.h>
 

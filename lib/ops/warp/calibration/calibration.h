@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "lens.h"
+#include "geometry/lens.h"
 
 /* gst_gpu_lens_load() for a file's contents. */
 gboolean gst_gpu_lens_parse (GstGpuLens *lens, const gchar *bytes, gsize size, GError **error);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/tensor.h"
+#include "format/tensor.h"
 
 typedef enum
 {

@@ -1,7 +1,7 @@
 /* The lens models on the host, and their inverses by Newton's method.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "bend.h"
+#include "distortion.h"
 
 #include <math.h>
 
