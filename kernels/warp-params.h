@@ -12,17 +12,17 @@
 #define GPU_WARP_ROWS 4
 
 /* How a lens bends positions. The last is the inverse of an ideal fisheye. */
-#define GPU_BEND_NONE 0
-#define GPU_BEND_PINHOLE 1
-#define GPU_BEND_FISHEYE 2
-#define GPU_BEND_BULGE 3
+#define GPU_DISTORTION_NONE 0
+#define GPU_DISTORTION_PINHOLE 1
+#define GPU_DISTORTION_FISHEYE 2
+#define GPU_DISTORTION_BULGE 3
 
 /* From the output to the input: a homography, the lens, and a scale. Both sides count from a point
  * in the middle of the picture, where floats are densest. */
 typedef struct GPU_ALIGNED
 {
   float matrix[9];
-  int bend;
+  int distortion;
   float focal[2];
   /* In OpenCV's order. */
   float k[8];

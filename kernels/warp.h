@@ -23,13 +23,13 @@ typedef struct
 } Point;
 
 GPU_FUNCTION Point
-bend (const GpuWarpMap *map, Point p)
+distort (const GpuWarpMap *map, Point p)
 {
   const float *k = map->k;
   float r2 = p.x * p.x + p.y * p.y;
   Point bent;
 
-  if (map->bend == GPU_BEND_PINHOLE) {
+  if (map->distortion == GPU_DISTORTION_PINHOLE) {
     float radial = (1.0f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) /
         (1.0f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
     float scale = radial + 2.0f * (k[2] * p.y + k[3] * p.x);
@@ -39,7 +39,7 @@ bend (const GpuWarpMap *map, Point p)
   } else {
     float r = fmax (sqrt (r2), 1e-9f), scale;
 
-    if (map->bend == GPU_BEND_FISHEYE) {
+    if (map->distortion == GPU_DISTORTION_FISHEYE) {
       float angle = atan (r), a2 = angle * angle;
 
       scale = angle * (1.0f + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3])))) / r;
@@ -68,8 +68,8 @@ find_source (const GpuWarpMap *map, const GpuWarpJob *job, float x, float y, boo
   float w = m[7] * v + (m[6] * u + m[8]), scale = gpu_reciprocal_of_normal (w);
   Point p = { (m[1] * v + (m[0] * u + m[2])) * scale, (m[4] * v + (m[3] * u + m[5])) * scale };
 
-  if (lens && map->bend != GPU_BEND_NONE)
-    p = bend (map, p);
+  if (lens && map->distortion != GPU_DISTORTION_NONE)
+    p = distort (map, p);
   p.x = w > HORIZON ? p.x : NOWHERE;
   return p;
 }

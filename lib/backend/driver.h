@@ -3,8 +3,9 @@
 
 #pragma once
 
+#include "base/error.h"
+
 #include <gst/gpu/gpu-device.h>
-#include <gst/gpu/gpu-error.h>
 
 /* The most arguments that a kernel takes. */
 #define GST_GPU_MAX_KERNEL_ARGS 64
@@ -200,9 +201,6 @@ typedef struct
   gboolean (*kernel_check) (gpointer context, gpointer kernel, const GstGpuLaunch *launch,
       guint64 blocks, GError **error);
 } GstGpuDriver;
-
-/* Sets an error of the code GST_GPU_ERROR_INVALID, and returns FALSE. */
-gboolean gst_gpu_refuse (GError **error, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
 
 extern const GstGpuDriver gst_gpu_cuda_driver;
 extern const GstGpuDriver gst_gpu_opencl_driver;

@@ -1,7 +1,7 @@
 /* The error domain, which the back ends and everything above them share.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "backend/driver.h"
+#include "error.h"
 
 GQuark
 gst_gpu_error_quark (void)

@@ -8,24 +8,24 @@
 
 #define SIZE_STEP ((gsize) 256)
 
-GstGpuBuffer *
-gst_gpu_buffer_wrap (GstGpuContext *context, gpointer handle, gsize size)
+GstGpuAllocation *
+gst_gpu_allocation_wrap (GstGpuContext *context, gpointer handle, gsize size)
 {
-  GstGpuBuffer *buffer = g_atomic_rc_box_new0 (GstGpuBuffer);
+  GstGpuAllocation *allocation = g_atomic_rc_box_new0 (GstGpuAllocation);
 
-  buffer->context = gst_object_ref (context);
-  buffer->block = (GstGpuBlock){ .kind = GST_GPU_BLOCK_DEVICE, .size = size, .handle = handle };
-  return buffer;
+  allocation->context = gst_object_ref (context);
+  allocation->block = (GstGpuBlock){ .kind = GST_GPU_BLOCK_DEVICE, .size = size, .handle = handle };
+  return allocation;
 }
 
-static GstGpuBuffer *
+static GstGpuAllocation *
 own_block (GstGpuContext *context, const GstGpuBlock *block)
 {
-  GstGpuBuffer *buffer = gst_gpu_buffer_wrap (context, NULL, 0);
+  GstGpuAllocation *allocation = gst_gpu_allocation_wrap (context, NULL, 0);
 
-  buffer->block = *block;
-  buffer->owns_block = TRUE;
-  return buffer;
+  allocation->block = *block;
+  allocation->owns_block = TRUE;
+  return allocation;
 }
 
 static GstGpuBlock
@@ -35,8 +35,8 @@ plan_block (GstGpuBlockKind kind, gsize size)
       GstGpuBlock){ .kind = kind, .size = GST_ROUND_UP_N (CLAMP (size, 1, G_MAXSSIZE), SIZE_STEP) };
 }
 
-GstGpuBuffer *
-gst_gpu_buffer_new (GstGpuContext *context, GstGpuBlockKind kind, gsize size, GError **error)
+GstGpuAllocation *
+gst_gpu_allocation_new (GstGpuContext *context, GstGpuBlockKind kind, gsize size, GError **error)
 {
   GstGpuBlock block = plan_block (kind, size);
 
@@ -54,17 +54,17 @@ gst_gpu_buffer_new (GstGpuContext *context, GstGpuBlockKind kind, gsize size, GE
   return NULL;
 }
 
-GstGpuBuffer *
-gst_gpu_buffer_new_pooled (GstGpuContext *context, gsize size, GError **error)
+GstGpuAllocation *
+gst_gpu_allocation_new_pooled (GstGpuContext *context, gsize size, GError **error)
 {
   GstGpuBlock block = plan_block (GST_GPU_BLOCK_DEVICE, size);
-  GstGpuBuffer *buffer = gst_gpu_block_pool_take (context, &block)
+  GstGpuAllocation *allocation = gst_gpu_block_pool_take (context, &block)
       ? own_block (context, &block)
-      : gst_gpu_buffer_new (context, block.kind, size, error);
+      : gst_gpu_allocation_new (context, block.kind, size, error);
 
-  if (buffer)
-    buffer->pooled = TRUE;
-  return buffer;
+  if (allocation)
+    allocation->pooled = TRUE;
+  return allocation;
 }
 
 static gboolean
@@ -76,8 +76,8 @@ check_range (gpointer address, gsize size, GError **error)
       gst_gpu_refuse (error, "memory of %" G_GSIZE_FORMAT " bytes cannot be wrapped", size);
 }
 
-GstGpuBuffer *
-gst_gpu_buffer_adopt (GstGpuContext *context, gpointer handle, gsize size, GError **error)
+GstGpuAllocation *
+gst_gpu_allocation_adopt (GstGpuContext *context, gpointer handle, gsize size, GError **error)
 {
   GstGpuBlock block = { .kind = GST_GPU_BLOCK_FOREIGN, .size = size, .handle = handle };
 
@@ -87,8 +87,8 @@ gst_gpu_buffer_adopt (GstGpuContext *context, gpointer handle, gsize size, GErro
   return own_block (context, &block);
 }
 
-GstGpuBuffer *
-gst_gpu_buffer_register (GstGpuContext *context, gpointer host, gsize size, GError **error)
+GstGpuAllocation *
+gst_gpu_allocation_register (GstGpuContext *context, gpointer host, gsize size, GError **error)
 {
   GstGpuBlock block = { .kind = GST_GPU_BLOCK_REGISTERED, .size = size, .host = host };
 
@@ -98,56 +98,56 @@ gst_gpu_buffer_register (GstGpuContext *context, gpointer host, gsize size, GErr
   return own_block (context, &block);
 }
 
-GstGpuBuffer *
-gst_gpu_buffer_ref (GstGpuBuffer *buffer)
+GstGpuAllocation *
+gst_gpu_allocation_ref (GstGpuAllocation *allocation)
 {
-  return g_atomic_rc_box_acquire (buffer);
+  return g_atomic_rc_box_acquire (allocation);
 }
 
 static void
 release (gpointer data)
 {
-  GstGpuBuffer *buffer = data;
+  GstGpuAllocation *allocation = data;
 
-  if (buffer->outlives_work)
-    gst_gpu_context_wait_for_streams (buffer->context, NULL);
-  if (buffer->pooled)
-    gst_gpu_block_pool_give (buffer->context, &buffer->block);
-  else if (buffer->owns_block)
-    buffer->context->driver->block_free (buffer->context->state, &buffer->block);
+  if (allocation->outlives_work)
+    gst_gpu_context_wait_for_streams (allocation->context, NULL);
+  if (allocation->pooled)
+    gst_gpu_block_pool_give (allocation->context, &allocation->block);
+  else if (allocation->owns_block)
+    allocation->context->driver->block_free (allocation->context->state, &allocation->block);
   /* The application frees its memory here, in a native context that may end with ours. */
-  if (buffer->notify)
-    buffer->notify (buffer->user_data);
-  gst_object_unref (buffer->context);
+  if (allocation->notify)
+    allocation->notify (allocation->user_data);
+  gst_object_unref (allocation->context);
 }
 
 void
-gst_gpu_buffer_unref (GstGpuBuffer *buffer)
+gst_gpu_allocation_unref (GstGpuAllocation *allocation)
 {
-  g_atomic_rc_box_release_full (buffer, release);
+  g_atomic_rc_box_release_full (allocation, release);
 }
 
 gboolean
-gst_gpu_buffer_reserve (
-    GstGpuBuffer **buffer, GstGpuStream *stream, GstGpuBlockKind kind, gsize size, GError **error)
+gst_gpu_allocation_reserve (GstGpuAllocation **allocation, GstGpuStream *stream,
+    GstGpuBlockKind kind, gsize size, GError **error)
 {
-  if (*buffer) {
-    if ((*buffer)->block.size >= size)
+  if (*allocation) {
+    if ((*allocation)->block.size >= size)
       return TRUE;
     if (!gst_gpu_stream_wait (stream, error))
       return FALSE;
-    size = MAX (size, (*buffer)->block.size * 2);
-    g_clear_pointer (buffer, gst_gpu_buffer_unref);
+    size = MAX (size, (*allocation)->block.size * 2);
+    g_clear_pointer (allocation, gst_gpu_allocation_unref);
   }
 
-  *buffer = gst_gpu_buffer_new (stream->context, kind, size, error);
-  if (*buffer)
+  *allocation = gst_gpu_allocation_new (stream->context, kind, size, error);
+  if (*allocation)
     g_atomic_pointer_add (&stream->allocations, 1);
-  return *buffer != NULL;
+  return *allocation != NULL;
 }
 
 gboolean
-gst_gpu_buffer_clear (GstGpuBuffer *buffer, GstGpuStream *stream, GError **error)
+gst_gpu_allocation_clear (GstGpuAllocation *allocation, GstGpuStream *stream, GError **error)
 {
-  return GST_GPU_STREAM_CALL (stream, error, block_clear, &buffer->block);
+  return GST_GPU_STREAM_CALL (stream, error, block_clear, &allocation->block);
 }

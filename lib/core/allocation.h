@@ -16,37 +16,39 @@ typedef struct
   gboolean outlives_work;
   GDestroyNotify notify;
   gpointer user_data;
-} GstGpuBuffer;
+} GstGpuAllocation;
 
 /* The size is rounded up, so that a kernel may read the whole word that holds the last byte. */
-GstGpuBuffer *gst_gpu_buffer_new (
+GstGpuAllocation *gst_gpu_allocation_new (
     GstGpuContext *context, GstGpuBlockKind kind, gsize size, GError **error);
 
 /* Wraps device memory that the caller keeps alive. */
-GstGpuBuffer *gst_gpu_buffer_wrap (GstGpuContext *context, gpointer handle, gsize size);
+GstGpuAllocation *gst_gpu_allocation_wrap (GstGpuContext *context, gpointer handle, gsize size);
 
 /* Device memory from the context's pool, and back to it. */
-GstGpuBuffer *gst_gpu_buffer_new_pooled (GstGpuContext *context, gsize size, GError **error);
+GstGpuAllocation *gst_gpu_allocation_new_pooled (
+    GstGpuContext *context, gsize size, GError **error);
 
 /* Checks and wraps the application's device memory, which then is the last `size` bytes. */
-GstGpuBuffer *gst_gpu_buffer_adopt (
+GstGpuAllocation *gst_gpu_allocation_adopt (
     GstGpuContext *context, gpointer handle, gsize size, GError **error);
 
 /* Page-locks and maps the application's host memory. */
-GstGpuBuffer *gst_gpu_buffer_register (
+GstGpuAllocation *gst_gpu_allocation_register (
     GstGpuContext *context, gpointer host, gsize size, GError **error);
 
-GstGpuBuffer *gst_gpu_buffer_ref (GstGpuBuffer *buffer);
+GstGpuAllocation *gst_gpu_allocation_ref (GstGpuAllocation *allocation);
 
 /* Device memory may still be in use by queued work; host memory may not. */
-void gst_gpu_buffer_unref (GstGpuBuffer *buffer);
+void gst_gpu_allocation_unref (GstGpuAllocation *allocation);
 
-/* Makes `*buffer`, which may be NULL, hold at least `size` bytes of scratch space for `stream`. It
- * grows in steps, so that varying sizes soon stop allocating, and its contents are then lost. */
-gboolean gst_gpu_buffer_reserve (
-    GstGpuBuffer **buffer, GstGpuStream *stream, GstGpuBlockKind kind, gsize size, GError **error);
+/* Makes `*allocation`, which may be NULL, hold at least `size` bytes of scratch space for `stream`.
+ * It grows in steps, so that varying sizes soon stop allocating, and its contents are then lost. */
+gboolean gst_gpu_allocation_reserve (GstGpuAllocation **allocation, GstGpuStream *stream,
+    GstGpuBlockKind kind, gsize size, GError **error);
 
-/* Queues filling a buffer that kernels address with zeros. */
-gboolean gst_gpu_buffer_clear (GstGpuBuffer *buffer, GstGpuStream *stream, GError **error);
+/* Queues filling an allocation that kernels address with zeros. */
+gboolean gst_gpu_allocation_clear (
+    GstGpuAllocation *allocation, GstGpuStream *stream, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuBuffer, gst_gpu_buffer_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuAllocation, gst_gpu_allocation_unref)

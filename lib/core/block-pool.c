@@ -14,13 +14,13 @@ typedef struct
 {
   GstGpuBlock block;
   /* Follows all the work that may use the block. */
-  GstGpuFence *fence;
+  GstGpuCheckpoint *checkpoint;
 } Spare;
 
 static void
 free_spare (Spare *spare)
 {
-  gst_gpu_fence_free (spare->fence);
+  gst_gpu_checkpoint_free (spare->checkpoint);
   g_free (spare);
 }
 
@@ -60,7 +60,7 @@ find_spare (GstGpuContext *context, gsize size)
 
     if (size > spare->block.size || size < spare->block.size - spare->block.size / WASTE_DIVISOR)
       continue;
-    if (gst_gpu_fence_is_passed (spare->fence))
+    if (gst_gpu_checkpoint_is_passed (spare->checkpoint))
       return link;
     if (busy++ == 0)
       oldest = link;
@@ -79,7 +79,7 @@ gst_gpu_block_pool_take (GstGpuContext *context, GstGpuBlock *block)
   if (!spare)
     return FALSE;
 
-  gboolean ready = gst_gpu_fence_wait (spare->fence, NULL);
+  gboolean ready = gst_gpu_checkpoint_wait (spare->checkpoint, NULL);
   if (ready)
     *block = spare->block;
   else
@@ -97,7 +97,7 @@ gst_gpu_block_pool_give (GstGpuContext *context, GstGpuBlock *block)
   }
 
   Spare *spare = g_new (Spare, 1);
-  *spare = (Spare){ *block, gst_gpu_fence_new (context) };
+  *spare = (Spare){ *block, gst_gpu_checkpoint_new (context) };
   g_mutex_lock (&context->pool_lock);
   g_queue_push_tail (&context->pool, spare);
   context->pool_size += block->size;

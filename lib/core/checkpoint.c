@@ -3,7 +3,7 @@
 
 #include "checkpoint.h"
 
-struct _GstGpuFence
+struct _GstGpuCheckpoint
 {
   GstGpuContext *context;
   /* The driver's events, one for each stream that was busy. */
@@ -11,7 +11,7 @@ struct _GstGpuFence
 };
 
 static void
-add_stream (GstGpuFence *self, gpointer stream)
+add_stream (GstGpuCheckpoint *self, gpointer stream)
 {
   GstGpuContext *context = self->context;
   gboolean done = FALSE;
@@ -27,12 +27,12 @@ add_stream (GstGpuFence *self, gpointer stream)
     GST_GPU_DRIVER_CALL (context, NULL, stream_wait, stream);
 }
 
-GstGpuFence *
-gst_gpu_fence_new (GstGpuContext *context)
+GstGpuCheckpoint *
+gst_gpu_checkpoint_new (GstGpuContext *context)
 {
-  GstGpuFence *self = g_new (GstGpuFence, 1);
+  GstGpuCheckpoint *self = g_new (GstGpuCheckpoint, 1);
 
-  *self = (GstGpuFence){ context, g_ptr_array_new () };
+  *self = (GstGpuCheckpoint){ context, g_ptr_array_new () };
   g_mutex_lock (&context->streams_lock);
   for (guint i = 0; i < context->streams->len; i++) {
     GstGpuStream *stream = context->streams->pdata[i];
@@ -47,41 +47,43 @@ gst_gpu_fence_new (GstGpuContext *context)
 }
 
 void
-gst_gpu_fence_free (GstGpuFence *fence)
+gst_gpu_checkpoint_free (GstGpuCheckpoint *checkpoint)
 {
-  for (guint i = 0; i < fence->events->len; i++)
-    fence->context->driver->event_free (fence->context->state, fence->events->pdata[i]);
-  g_ptr_array_unref (fence->events);
-  g_free (fence);
+  for (guint i = 0; i < checkpoint->events->len; i++)
+    checkpoint->context->driver->event_free (
+        checkpoint->context->state, checkpoint->events->pdata[i]);
+  g_ptr_array_unref (checkpoint->events);
+  g_free (checkpoint);
 }
 
 gboolean
-gst_gpu_fence_is_passed (GstGpuFence *fence)
+gst_gpu_checkpoint_is_passed (GstGpuCheckpoint *checkpoint)
 {
   gboolean done = TRUE;
 
-  for (guint i = 0; done && i < fence->events->len; i++) {
-    if (!GST_GPU_DRIVER_CALL (fence->context, NULL, event_query, fence->events->pdata[i], &done))
+  for (guint i = 0; done && i < checkpoint->events->len; i++) {
+    if (!GST_GPU_DRIVER_CALL (
+            checkpoint->context, NULL, event_query, checkpoint->events->pdata[i], &done))
       return FALSE;
   }
   return done;
 }
 
 gboolean
-gst_gpu_fence_wait (GstGpuFence *fence, GError **error)
+gst_gpu_checkpoint_wait (GstGpuCheckpoint *checkpoint, GError **error)
 {
-  gboolean ok = gst_gpu_context_check_alive (fence->context, error);
+  gboolean ok = gst_gpu_context_check_alive (checkpoint->context, error);
 
-  for (guint i = 0; i < fence->events->len; i++)
+  for (guint i = 0; i < checkpoint->events->len; i++)
     ok &= GST_GPU_DRIVER_CALL (
-        fence->context, ok ? error : NULL, event_wait, fence->events->pdata[i]);
+        checkpoint->context, ok ? error : NULL, event_wait, checkpoint->events->pdata[i]);
   return ok;
 }
 
 gboolean
 gst_gpu_context_wait_for_streams (GstGpuContext *context, GError **error)
 {
-  g_autoptr (GstGpuFence) fence = gst_gpu_fence_new (context);
+  g_autoptr (GstGpuCheckpoint) checkpoint = gst_gpu_checkpoint_new (context);
 
-  return gst_gpu_fence_wait (fence, error);
+  return gst_gpu_checkpoint_wait (checkpoint, error);
 }

@@ -6,16 +6,16 @@
 #include "stream.h"
 
 /* Holds no reference to its context, so that the context may own it. */
-typedef struct _GstGpuFence GstGpuFence;
+typedef struct _GstGpuCheckpoint GstGpuCheckpoint;
 
 /* Follows what the context's streams, and CUDA's default stream, hold now. */
-GstGpuFence *gst_gpu_fence_new (GstGpuContext *context);
-void gst_gpu_fence_free (GstGpuFence *fence);
+GstGpuCheckpoint *gst_gpu_checkpoint_new (GstGpuContext *context);
+void gst_gpu_checkpoint_free (GstGpuCheckpoint *checkpoint);
 
-gboolean gst_gpu_fence_is_passed (GstGpuFence *fence);
-gboolean gst_gpu_fence_wait (GstGpuFence *fence, GError **error);
+gboolean gst_gpu_checkpoint_is_passed (GstGpuCheckpoint *checkpoint);
+gboolean gst_gpu_checkpoint_wait (GstGpuCheckpoint *checkpoint, GError **error);
 
-/* Makes a fence and waits for it. */
+/* Makes a checkpoint and waits for it. */
 gboolean gst_gpu_context_wait_for_streams (GstGpuContext *context, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuFence, gst_gpu_fence_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuCheckpoint, gst_gpu_checkpoint_free)

@@ -26,7 +26,8 @@ struct _GstGpuContext
   GMutex programs_lock;
   GHashTable *programs;
 
-  /* The streams that a fence covers, not referenced, and the driver's stream for blocking calls. */
+  /* The streams that a checkpoint covers, not referenced, and the driver's stream for blocking
+   * calls. */
   GMutex streams_lock;
   GPtrArray *streams;
   gpointer blocking_stream;

@@ -7,7 +7,7 @@
 
 struct _GstGpuHostMemory
 {
-  GstGpuBuffer *buffer;
+  GstGpuAllocation *allocation;
   gsize size;
 };
 
@@ -21,14 +21,14 @@ G_DEFINE_BOXED_TYPE (
     GstGpuHostMemory, gst_gpu_host_memory, gst_gpu_host_memory_ref, gst_gpu_host_memory_unref)
 
 static GstGpuHostMemory *
-take_buffer (GstGpuBuffer *buffer, gsize size)
+take_allocation (GstGpuAllocation *allocation, gsize size)
 {
-  if (!buffer)
+  if (!allocation)
     return NULL;
 
   GstGpuHostMemory *memory = g_atomic_rc_box_new (GstGpuHostMemory);
-  *memory = (GstGpuHostMemory){ buffer, size };
-  buffer->outlives_work = TRUE;
+  *memory = (GstGpuHostMemory){ allocation, size };
+  allocation->outlives_work = TRUE;
   return memory;
 }
 
@@ -53,7 +53,7 @@ gst_gpu_host_memory_new (
     gst_gpu_refuse (error, "host memory must have at least 1 byte");
     return NULL;
   }
-  return take_buffer (gst_gpu_buffer_new (context, block_kinds[kind], size, error), size);
+  return take_allocation (gst_gpu_allocation_new (context, block_kinds[kind], size, error), size);
 }
 
 /**
@@ -73,7 +73,7 @@ gst_gpu_host_memory_new_wrapped (GstGpuContext *context, gpointer data, gsize si
 {
   g_return_val_if_fail (GST_IS_GPU_CONTEXT (context), NULL);
 
-  return take_buffer (gst_gpu_buffer_register (context, data, size, error), size);
+  return take_allocation (gst_gpu_allocation_register (context, data, size, error), size);
 }
 
 /**
@@ -91,7 +91,7 @@ gst_gpu_host_memory_ref (GstGpuHostMemory *memory)
 static void
 release (gpointer memory)
 {
-  gst_gpu_buffer_unref (((GstGpuHostMemory *) memory)->buffer);
+  gst_gpu_allocation_unref (((GstGpuHostMemory *) memory)->allocation);
 }
 
 /**
@@ -109,7 +109,7 @@ gst_gpu_host_memory_unref (GstGpuHostMemory *memory)
 static gboolean
 check_mapped (GstGpuHostMemory *memory, GError **error)
 {
-  GstGpuBlockKind kind = memory->buffer->block.kind;
+  GstGpuBlockKind kind = memory->allocation->block.kind;
 
   return kind == GST_GPU_BLOCK_MAPPED || kind == GST_GPU_BLOCK_REGISTERED ||
       gst_gpu_refuse (error, "the host memory is not mapped, so kernels cannot address it");
@@ -126,7 +126,7 @@ gst_gpu_host_memory_get_data (GstGpuHostMemory *memory)
 {
   g_return_val_if_fail (memory, NULL);
 
-  return memory->buffer->block.host;
+  return memory->allocation->block.host;
 }
 
 /**
@@ -154,7 +154,7 @@ gst_gpu_host_memory_get_handle (GstGpuHostMemory *memory)
 {
   g_return_val_if_fail (memory, NULL);
 
-  return check_mapped (memory, NULL) ? memory->buffer->block.handle : NULL;
+  return check_mapped (memory, NULL) ? memory->allocation->block.handle : NULL;
 }
 
 /**
@@ -173,7 +173,7 @@ gst_gpu_host_memory_get_image (
 {
   g_return_val_if_fail (memory && info, NULL);
 
-  const GstGpuBlock *block = &memory->buffer->block;
+  const GstGpuBlock *block = &memory->allocation->block;
   if (!check_mapped (memory, error) || !gst_gpu_image_info_check (info, error) ||
       !gst_gpu_image_info_check_bounds (info, memory->size, error))
     return NULL;
@@ -181,22 +181,22 @@ gst_gpu_host_memory_get_image (
     gst_gpu_refuse (error, "the memory's address is not a multiple of %d", GST_GPU_BLOCK_ALIGNMENT);
     return NULL;
   }
-  return gst_gpu_image_new_checked (memory->buffer, block->size, info, error);
+  return gst_gpu_image_new_checked (memory->allocation, block->size, info, error);
 }
 
 static gboolean
 synchronize (GstGpuHostMemory *memory, gboolean to_device, GstGpuStream *given, GError **error)
 {
-  GstGpuBuffer *buffer = memory->buffer;
-  GstGpuRows device = { .block = &buffer->block }, host = { .host = buffer->block.host };
+  GstGpuAllocation *allocation = memory->allocation;
+  GstGpuRows device = { .block = &allocation->block }, host = { .host = allocation->block.host };
   GstGpuStream *stream = check_mapped (memory, error)
-      ? gst_gpu_stream_begin_call (buffer->context, given, error)
+      ? gst_gpu_stream_begin_call (allocation->context, given, error)
       : NULL;
 
   if (!stream)
     return FALSE;
 
-  gboolean ok = buffer->context->driver->coherent_mapping ||
+  gboolean ok = allocation->context->driver->coherent_mapping ||
       gst_gpu_stream_copy (
           stream, to_device ? &device : &host, to_device ? &host : &device, memory->size, 1, error);
   return gst_gpu_stream_end_call (stream, given, ok, error);

@@ -14,7 +14,7 @@ typedef struct
 static Side
 on_device (GstGpuImage *image)
 {
-  return (Side){ &image->info, &image->buffer->block };
+  return (Side){ &image->info, &image->allocation->block };
 }
 
 static GstGpuRows
@@ -71,11 +71,11 @@ gst_gpu_image_copy (
 {
   g_return_val_if_fail (source && destination && (!stream || GST_IS_GPU_STREAM (stream)), FALSE);
 
-  if (source->buffer->context != destination->buffer->context)
+  if (source->allocation->context != destination->allocation->context)
     return gst_gpu_refuse (error, "the destination belongs to another context than the source");
   return gst_gpu_image_check_apart (source, destination, error) &&
       copy_planes (
-          source->buffer->context, on_device (destination), on_device (source), stream, error);
+          source->allocation->context, on_device (destination), on_device (source), stream, error);
 }
 
 static GstGpuImageInfo
@@ -102,7 +102,7 @@ transfer (GstGpuImage *image, gboolean upload, guint8 *data, gsize size,
       return gst_gpu_refuse (error, "the stride %d of plane %u is not positive", info.stride[p], p);
   }
   return copy_planes (
-      image->buffer->context, upload ? device : host, upload ? host : device, stream, error);
+      image->allocation->context, upload ? device : host, upload ? host : device, stream, error);
 }
 
 /**
@@ -199,7 +199,7 @@ static gboolean
 copy_texture (GstGpuImage *image, guint plane, gpointer texture, gboolean to_texture,
     GstGpuStream *given, GError **error)
 {
-  GstGpuContext *context = image->buffer->context;
+  GstGpuContext *context = image->allocation->context;
   const GstGpuImageInfo *info = &image->info;
 
   if (!context->driver->interop->copy_texture)

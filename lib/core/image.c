@@ -11,11 +11,11 @@
 G_DEFINE_BOXED_TYPE (GstGpuImage, gst_gpu_image, gst_gpu_image_ref, gst_gpu_image_unref)
 
 GstGpuImage *
-gst_gpu_image_new_in_buffer (GstGpuBuffer *buffer, const GstGpuImageInfo *info)
+gst_gpu_image_new_in (GstGpuAllocation *allocation, const GstGpuImageInfo *info)
 {
   GstGpuImage *image = g_atomic_rc_box_new (GstGpuImage);
 
-  image->buffer = gst_gpu_buffer_ref (buffer);
+  image->allocation = gst_gpu_allocation_ref (allocation);
   image->info = *info;
   image->alignment = 0;
   return image;
@@ -23,7 +23,7 @@ gst_gpu_image_new_in_buffer (GstGpuBuffer *buffer, const GstGpuImageInfo *info)
 
 GstGpuImage *
 gst_gpu_image_new_checked (
-    GstGpuBuffer *buffer, gsize size, const GstGpuImageInfo *info, GError **error)
+    GstGpuAllocation *allocation, gsize size, const GstGpuImageInfo *info, GError **error)
 {
   if (!gst_gpu_image_info_check (info, error) ||
       !gst_gpu_image_info_check_bounds (info, size, error))
@@ -31,19 +31,19 @@ gst_gpu_image_new_checked (
 
   GstGpuImageInfo placed = *info;
   for (guint p = 0; p < info->format->n_planes; p++)
-    placed.offset[p] += buffer->block.size - size;
+    placed.offset[p] += allocation->block.size - size;
   if (!gst_gpu_image_info_is_addressable (&placed)) {
     gst_gpu_refuse (error, "strides must be positive, and the %u-byte samples of %s aligned",
         gst_gpu_format_get_sample_size (info->format), info->format->name);
     return NULL;
   }
-  return gst_gpu_image_new_in_buffer (buffer, &placed);
+  return gst_gpu_image_new_in (allocation, &placed);
 }
 
 /* Lays an image out in `spare` if that is given and large enough, else in new memory. */
 static GstGpuImage *
-allocate (GstGpuContext *context, const GstGpuImageInfo *info, gsize alignment, GstGpuBuffer *spare,
-    GError **error)
+allocate (GstGpuContext *context, const GstGpuImageInfo *info, gsize alignment,
+    GstGpuAllocation *spare, GError **error)
 {
   if (!gst_gpu_image_info_check (info, error))
     return NULL;
@@ -52,13 +52,13 @@ allocate (GstGpuContext *context, const GstGpuImageInfo *info, gsize alignment, 
   gst_gpu_image_info_pack (&packed, alignment);
 
   gsize size = packed.size * packed.batch;
-  g_autoptr (GstGpuBuffer) buffer = spare && spare->block.size >= size
-      ? gst_gpu_buffer_ref (spare)
-      : gst_gpu_buffer_new_pooled (context, size, error);
-  if (!buffer)
+  g_autoptr (GstGpuAllocation) allocation = spare && spare->block.size >= size
+      ? gst_gpu_allocation_ref (spare)
+      : gst_gpu_allocation_new_pooled (context, size, error);
+  if (!allocation)
     return NULL;
 
-  GstGpuImage *image = gst_gpu_image_new_in_buffer (buffer, &packed);
+  GstGpuImage *image = gst_gpu_image_new_in (allocation, &packed);
   image->alignment = alignment;
   return image;
 }
@@ -121,12 +121,13 @@ gst_gpu_image_new_wrapped (GstGpuContext *context, const GstGpuImageInfo *info, 
 {
   g_return_val_if_fail (GST_IS_GPU_CONTEXT (context) && info, NULL);
 
-  g_autoptr (GstGpuBuffer) buffer = gst_gpu_buffer_adopt (context, handle, size, error);
-  GstGpuImage *image = buffer ? gst_gpu_image_new_checked (buffer, size, info, error) : NULL;
+  g_autoptr (GstGpuAllocation) allocation = gst_gpu_allocation_adopt (context, handle, size, error);
+  GstGpuImage *image =
+      allocation ? gst_gpu_image_new_checked (allocation, size, info, error) : NULL;
   if (image) {
-    buffer->outlives_work = notify != NULL;
-    buffer->notify = notify;
-    buffer->user_data = user_data;
+    allocation->outlives_work = notify != NULL;
+    allocation->notify = notify;
+    allocation->user_data = user_data;
   }
   return image;
 }
@@ -192,7 +193,7 @@ gst_gpu_image_get_view (GstGpuImage *image, gint x, gint y, gint width, gint hei
     gst_gpu_format_get_plane_size (info.format, p, x, y, &left, &above);
     info.offset[p] += above * info.stride[p] + left;
   }
-  return gst_gpu_image_new_in_buffer (image->buffer, &info);
+  return gst_gpu_image_new_in (image->allocation, &info);
 }
 
 /**
@@ -214,16 +215,16 @@ gst_gpu_image_ensure_size (
 {
   g_return_val_if_fail (image && GST_IS_GPU_CONTEXT (context) && info, FALSE);
 
-  GstGpuImage *old = *image && (*image)->buffer->context == context ? *image : NULL, *result;
+  GstGpuImage *old = *image && (*image)->allocation->context == context ? *image : NULL, *result;
   if (old && old->alignment) {
-    result = allocate (context, info, old->alignment, old->buffer, error);
+    result = allocate (context, info, old->alignment, old->allocation, error);
   } else if (old && gst_gpu_image_info_has_same_shape (&old->info, info)) {
     GstGpuImageInfo kept = *info;
 
     memcpy (kept.offset, old->info.offset, sizeof kept.offset);
     memcpy (kept.stride, old->info.stride, sizeof kept.stride);
     kept.size = old->info.size;
-    result = gst_gpu_image_new_checked (old->buffer, old->buffer->block.size, &kept, error);
+    result = gst_gpu_image_new_checked (old->allocation, old->allocation->block.size, &kept, error);
   } else {
     result = gst_gpu_image_new (context, info, error);
   }
@@ -250,7 +251,7 @@ gst_gpu_image_ref (GstGpuImage *image)
 static void
 release (gpointer image)
 {
-  gst_gpu_buffer_unref (((GstGpuImage *) image)->buffer);
+  gst_gpu_allocation_unref (((GstGpuImage *) image)->allocation);
 }
 
 /**
@@ -290,13 +291,13 @@ gst_gpu_image_get_handle (GstGpuImage *image)
 {
   g_return_val_if_fail (image, NULL);
 
-  return image->buffer->block.handle;
+  return image->allocation->block.handle;
 }
 
 gboolean
 gst_gpu_image_check_stream (GstGpuImage *image, GstGpuStream *stream, GError **error)
 {
-  if (image->buffer->context == stream->context)
+  if (image->allocation->context == stream->context)
     return TRUE;
   return gst_gpu_refuse (error, "the image belongs to another context than the stream");
 }
@@ -353,7 +354,7 @@ gst_gpu_image_check_apart (GstGpuImage *source, GstGpuImage *destination, GError
 {
   const GstGpuImageInfo *in = &source->info, *out = &destination->info;
 
-  if (source->buffer != destination->buffer || in->stride[0] != out->stride[0] ||
+  if (source->allocation != destination->allocation || in->stride[0] != out->stride[0] ||
       !(in->offset[0] <= out->offset[0] ? views_meet (in, out) : views_meet (out, in)))
     return TRUE;
   return gst_gpu_refuse (error, "the destination overlaps the source");

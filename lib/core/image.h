@@ -10,22 +10,23 @@
 
 struct _GstGpuImage
 {
-  GstGpuBuffer *buffer;
-  /* Its offsets count from the start of the buffer. */
+  GstGpuAllocation *allocation;
+  /* Its offsets count from the start of the allocation. */
   GstGpuImageInfo info;
-  /* The alignment of its rows if the buffer was allocated for it alone, else 0. */
+  /* The alignment of its rows if the allocation was allocated for it alone, else 0. */
   gsize alignment;
 };
 
-/* An image in `buffer`. The caller has checked that the layout is addressable and in bounds. */
-GstGpuImage *gst_gpu_image_new_in_buffer (GstGpuBuffer *buffer, const GstGpuImageInfo *info);
+/* An image in `allocation`. The caller has checked that the layout is addressable and in bounds. */
+GstGpuImage *gst_gpu_image_new_in (GstGpuAllocation *allocation, const GstGpuImageInfo *info);
 
 /* Fails if work on `stream` cannot address the image. */
 gboolean gst_gpu_image_check_stream (GstGpuImage *image, GstGpuStream *stream, GError **error);
 
-/* The same for a layout that an application gave, within the last `size` bytes of the buffer. */
+/* The same for a layout that an application gave, within the last `size` bytes of the allocation.
+ */
 GstGpuImage *gst_gpu_image_new_checked (
-    GstGpuBuffer *buffer, gsize size, const GstGpuImageInfo *info, GError **error);
+    GstGpuAllocation *allocation, gsize size, const GstGpuImageInfo *info, GError **error);
 
 /* Fails if the two share pixels, as an image and its views can. */
 gboolean gst_gpu_image_check_apart (GstGpuImage *source, GstGpuImage *destination, GError **error);

@@ -18,13 +18,13 @@ gst_gpu_stream_finalize (GObject *object)
 {
   GstGpuStream *self = GST_GPU_STREAM (object);
 
-  /* No fence could cover its work afterwards. */
+  /* No checkpoint could cover its work afterwards. */
   if (self->listed) {
     if (!gst_gpu_stream_is_known_idle (self))
       GST_GPU_DRIVER_CALL (self->context, NULL, stream_wait, self->handle);
     g_mutex_lock (&self->context->streams_lock);
     g_ptr_array_remove_fast (self->context->streams, self);
-    gst_gpu_traffic_forget (self);
+    gst_gpu_pacing_forget (self);
     g_mutex_unlock (&self->context->streams_lock);
   }
   if (self->owns_handle)

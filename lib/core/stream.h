@@ -65,10 +65,11 @@ GstGpuStream *gst_gpu_stream_begin_call (
 gboolean gst_gpu_stream_end_call (
     GstGpuStream *stream, GstGpuStream *given, gboolean ok, GError **error);
 
-/* Wraps a native stream of `context`, which must outlive the result. Fences do not cover it. */
+/* Wraps a native stream of `context`, which must outlive the result. Checkpoints do not cover it.
+ */
 GstGpuStream *gst_gpu_stream_wrap (GstGpuContext *context, gpointer handle);
 
-/* Records the end of what was just queued. If it cannot, nothing is left running unfenced. */
+/* Records the end of what was just queued. If it cannot, it waits for the work instead. */
 GstGpuEvent *gst_gpu_stream_seal (GstGpuStream *stream, GError **error);
 
 /* Orders later work on `stream` after what `other` holds now. */

@@ -29,7 +29,7 @@ wait_and_forget (GstGpuEvent **copied, GError **error)
   return TRUE;
 }
 
-/* No driver promises when it reads pageable memory, so a page is fenced before it is used again. */
+/* No driver promises when it reads pageable memory, so a page is reused only after an event. */
 static guint8 *
 take_from_page (GstGpuTable *table, GstGpuStream *stream, gsize size, GError **error)
 {
@@ -58,8 +58,8 @@ write_pieces (GstGpuTable *table, GstGpuStream *stream, const GstGpuTablePiece *
   table->size = 0;
   /* The slot is made even if this write needs none, so that a later one allocates nothing. */
   if (!wait_and_forget (&slot->copied, error) ||
-      !gst_gpu_buffer_reserve (&table->device, stream, GST_GPU_BLOCK_DEVICE, size, error) ||
-      !gst_gpu_buffer_reserve (
+      !gst_gpu_allocation_reserve (&table->device, stream, GST_GPU_BLOCK_DEVICE, size, error) ||
+      !gst_gpu_allocation_reserve (
           &slot->host, stream, GST_GPU_BLOCK_PINNED, table->device->block.size, error))
     return FALSE;
 
@@ -107,12 +107,12 @@ gst_gpu_table_clear (GstGpuTable *table)
 {
   for (guint i = 0; i < GST_GPU_TABLE_SLOTS; i++) {
     g_clear_pointer (&table->slots[i].copied, gst_gpu_event_unref);
-    g_clear_pointer (&table->slots[i].host, gst_gpu_buffer_unref);
+    g_clear_pointer (&table->slots[i].host, gst_gpu_allocation_unref);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (table->pages); i++) {
     g_clear_pointer (&table->pages[i].copied, gst_gpu_event_unref);
     g_clear_pointer (&table->pages[i].host, g_free);
   }
-  g_clear_pointer (&table->device, gst_gpu_buffer_unref);
+  g_clear_pointer (&table->device, gst_gpu_allocation_unref);
   table->size = 0;
 }

@@ -10,10 +10,10 @@
 /* Starts as zeros. Rewriting it for every frame neither allocates nor waits for the last frame. */
 typedef struct
 {
-  GstGpuBuffer *device;
+  GstGpuAllocation *device;
   struct
   {
-    GstGpuBuffer *host;
+    GstGpuAllocation *host;
     GstGpuEvent *copied;
   } slots[GST_GPU_TABLE_SLOTS];
   guint next_slot;

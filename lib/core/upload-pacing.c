@@ -38,7 +38,7 @@ join_queue (GstGpuStream *stream)
 }
 
 void
-gst_gpu_traffic_pace_upload (GstGpuStream *stream, GstGpuEvent *done)
+gst_gpu_pace_upload (GstGpuStream *stream, GstGpuEvent *done)
 {
   gboolean complete;
 
@@ -48,7 +48,7 @@ gst_gpu_traffic_pace_upload (GstGpuStream *stream, GstGpuEvent *done)
 }
 
 void
-gst_gpu_traffic_forget (GstGpuStream *stream)
+gst_gpu_pacing_forget (GstGpuStream *stream)
 {
   gpointer *place = &stream->context->uploaders[find_place (stream)];
 

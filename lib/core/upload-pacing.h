@@ -7,7 +7,7 @@
 
 /* Call it for each frame's upload, before another stream is told to wait for `done`. It may sleep
  * for a bounded time. */
-void gst_gpu_traffic_pace_upload (GstGpuStream *stream, GstGpuEvent *done);
+void gst_gpu_pace_upload (GstGpuStream *stream, GstGpuEvent *done);
 
 /* For a stream's end, with the context's `streams_lock` held. */
-void gst_gpu_traffic_forget (GstGpuStream *stream);
+void gst_gpu_pacing_forget (GstGpuStream *stream);

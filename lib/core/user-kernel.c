@@ -127,7 +127,7 @@ gst_gpu_kernel_add_image (GstGpuKernel *kernel, GstGpuImage *image, guint plane)
 
   if (kernel->mistake || !gst_gpu_image_check_plane (image, plane, &kernel->mistake))
     return;
-  if (image->buffer->context != kernel->program->context) {
+  if (image->allocation->context != kernel->program->context) {
     gst_gpu_refuse (&kernel->mistake, "an image belongs to another context than the program");
     return;
   }
@@ -137,7 +137,7 @@ gst_gpu_kernel_add_image (GstGpuKernel *kernel, GstGpuImage *image, guint plane)
   while (component->plane != plane)
     component++;
 
-  add (kernel, &image->buffer->block.handle, sizeof (gpointer));
+  add (kernel, &image->allocation->block.handle, sizeof (gpointer));
   kernel->blocks |= G_GUINT64_CONSTANT (1) << (kernel->n_args - 1);
   add (kernel, &(gint64){ (gint64) info->offset[plane] }, sizeof (gint64));
   gst_gpu_kernel_add_int (kernel, info->stride[plane]);

@@ -3,7 +3,7 @@
 
 #include "image-info.h"
 
-#include "backend/driver.h"
+#include "base/error.h"
 #include "tensor.h"
 
 #include <string.h>

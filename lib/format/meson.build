@@ -1,1 +1,1 @@
-library_sources += files('format.c', 'image-info.c', 'tensor.c')
+library_sources += files('format.c', 'image-info.c', 'overlay.c', 'tensor.c')

@@ -3,7 +3,7 @@
 
 #include "tensor.h"
 
-#include "backend/driver.h"
+#include "base/error.h"
 #include "image-info.h"
 
 /* Width, height, channels and batch. */

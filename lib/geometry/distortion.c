@@ -18,12 +18,12 @@ typedef struct
 } Point;
 
 static Point
-distort (const GstGpuBend *bend, Point p)
+distort (const GstGpuDistortion *distortion, Point p)
 {
-  const gdouble *k = bend->k;
+  const gdouble *k = distortion->k;
   gdouble r2 = p.x * p.x + p.y * p.y;
 
-  if (bend->kind == GPU_BEND_PINHOLE) {
+  if (distortion->kind == GPU_DISTORTION_PINHOLE) {
     gdouble scale =
         (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7]))) +
         2 * (k[2] * p.y + k[3] * p.x);
@@ -32,23 +32,23 @@ distort (const GstGpuBend *bend, Point p)
   }
 
   gdouble r = MAX (sqrt (r2), PRECISION), angle = atan (r), a2 = angle * angle;
-  gdouble bent = bend->kind == GPU_BEND_FISHEYE
+  gdouble bent = distortion->kind == GPU_DISTORTION_FISHEYE
       ? angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))))
       : tan (r < G_PI_2 ? r : NAN);
   return (Point){ p.x * bent / r, p.y * bent / r };
 }
 
 gboolean
-gst_gpu_bend_apply (const GstGpuBend *bend, gdouble point[2])
+gst_gpu_distortion_apply (const GstGpuDistortion *distortion, gdouble point[2])
 {
-  if (bend->kind == GPU_BEND_NONE)
+  if (distortion->kind == GPU_DISTORTION_NONE)
     return TRUE;
 
-  Point p = distort (bend,
-      (Point){ (point[0] - bend->center[0]) / bend->straight_focal[0],
-          (point[1] - bend->center[1]) / bend->straight_focal[1] });
-  point[0] = bend->center[0] + p.x * bend->focal[0];
-  point[1] = bend->center[1] + p.y * bend->focal[1];
+  Point p = distort (distortion,
+      (Point){ (point[0] - distortion->center[0]) / distortion->straight_focal[0],
+          (point[1] - distortion->center[1]) / distortion->straight_focal[1] });
+  point[0] = distortion->center[0] + p.x * distortion->focal[0];
+  point[1] = distortion->center[1] + p.y * distortion->focal[1];
   return isfinite (point[0]) && isfinite (point[1]);
 }
 
@@ -62,11 +62,11 @@ typedef struct
 
 /* Fails past the radius where a polynomial turns back, since what lies there is a mirror image. */
 static gboolean
-make_guess (const GstGpuBend *bend, Point at, Point target, Guess *guess)
+make_guess (const GstGpuDistortion *distortion, Point at, Point target, Guess *guess)
 {
-  Point here = distort (bend, at), miss = { target.x - here.x, target.y - here.y };
-  Point right = distort (bend, (Point){ at.x + DIFFERENCE, at.y });
-  Point below = distort (bend, (Point){ at.x, at.y + DIFFERENCE });
+  Point here = distort (distortion, at), miss = { target.x - here.x, target.y - here.y };
+  Point right = distort (distortion, (Point){ at.x + DIFFERENCE, at.y });
+  Point below = distort (distortion, (Point){ at.x, at.y + DIFFERENCE });
   gdouble a = right.x - here.x, b = below.x - here.x, c = right.y - here.y, d = below.y - here.y;
   gdouble determinant = (a * d - b * c) / DIFFERENCE;
 
@@ -76,14 +76,15 @@ make_guess (const GstGpuBend *bend, Point at, Point target, Guess *guess)
 }
 
 static gboolean
-improve (const GstGpuBend *bend, Point target, Guess *guess)
+improve (const GstGpuDistortion *distortion, Point target, Guess *guess)
 {
   Point step = guess->step;
 
   for (gint i = 0; i < MOST_HALVINGS; i++, step = (Point){ step.x / 2, step.y / 2 }) {
     Guess next;
 
-    if (make_guess (bend, (Point){ guess->at.x + step.x, guess->at.y + step.y }, target, &next) &&
+    if (make_guess (
+            distortion, (Point){ guess->at.x + step.x, guess->at.y + step.y }, target, &next) &&
         next.miss < guess->miss) {
       *guess = next;
       return TRUE;
@@ -93,21 +94,21 @@ improve (const GstGpuBend *bend, Point target, Guess *guess)
 }
 
 gboolean
-gst_gpu_bend_undo (const GstGpuBend *bend, gdouble point[2])
+gst_gpu_distortion_undo (const GstGpuDistortion *distortion, gdouble point[2])
 {
-  if (bend->kind == GPU_BEND_NONE)
+  if (distortion->kind == GPU_DISTORTION_NONE)
     return TRUE;
 
-  Point target = { (point[0] - bend->center[0]) / bend->focal[0],
-    (point[1] - bend->center[1]) / bend->focal[1] };
+  Point target = { (point[0] - distortion->center[0]) / distortion->focal[0],
+    (point[1] - distortion->center[1]) / distortion->focal[1] };
   Guess guess;
 
-  make_guess (bend, (Point){ 0, 0 }, target, &guess);
+  make_guess (distortion, (Point){ 0, 0 }, target, &guess);
   for (gint i = 0; i < MOST_STEPS && guess.miss > PRECISION; i++) {
-    if (!improve (bend, target, &guess))
+    if (!improve (distortion, target, &guess))
       break;
   }
-  point[0] = bend->center[0] + guess.at.x * bend->straight_focal[0];
-  point[1] = bend->center[1] + guess.at.y * bend->straight_focal[1];
+  point[0] = distortion->center[0] + guess.at.x * distortion->straight_focal[0];
+  point[1] = distortion->center[1] + guess.at.y * distortion->straight_focal[1];
   return guess.miss <= PRECISION;
 }

@@ -11,16 +11,16 @@
  * All zeros is no lens. */
 typedef struct
 {
-  /* Which f: GPU_BEND_NONE or another of those. */
+  /* Which f: GPU_DISTORTION_NONE or another of those. */
   gint kind;
   gdouble center[2];
   gdouble focal[2];
   gdouble straight_focal[2];
   gdouble k[8];
-} GstGpuBend;
+} GstGpuDistortion;
 
 /* From a straight position to the source. Fails if it has no place there. */
-gboolean gst_gpu_bend_apply (const GstGpuBend *bend, gdouble point[2]);
+gboolean gst_gpu_distortion_apply (const GstGpuDistortion *distortion, gdouble point[2]);
 
 /* The reverse. If the lens takes no position there, gives the one that comes closest and fails. */
-gboolean gst_gpu_bend_undo (const GstGpuBend *bend, gdouble point[2]);
+gboolean gst_gpu_distortion_undo (const GstGpuDistortion *distortion, gdouble point[2]);

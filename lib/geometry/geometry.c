@@ -11,43 +11,6 @@
 /* How many points stand for an edge that a lens bends. */
 #define EDGE_POINTS 8
 
-void
-gst_gpu_matrix_multiply (gdouble result[9], const gdouble second[9], const gdouble first[9])
-{
-  gdouble product[9] = { 0 };
-
-  for (gint i = 0; i < 9; i++) {
-    for (gint k = 0; k < 3; k++)
-      product[i] += second[i / 3 * 3 + k] * first[k * 3 + i % 3];
-  }
-  memcpy (result, product, sizeof product);
-}
-
-gboolean
-gst_gpu_matrix_invert (gdouble inverse[9], const gdouble m[9])
-{
-  for (gint row = 0; row < 3; row++) {
-    for (gint column = 0; column < 3; column++) {
-      const gdouble *a = &m[(column + 1) % 3 * 3], *b = &m[(column + 2) % 3 * 3];
-
-      inverse[3 * row + column] =
-          a[(row + 1) % 3] * b[(row + 2) % 3] - a[(row + 2) % 3] * b[(row + 1) % 3];
-    }
-  }
-
-  gdouble determinant = m[0] * inverse[0] + m[1] * inverse[3] + m[2] * inverse[6];
-  for (gint i = 0; i < 9; i++)
-    inverse[i] /= determinant;
-  return isnormal (determinant);
-}
-
-static void
-apply (gdouble result[3], const gdouble m[9], gdouble x, gdouble y)
-{
-  for (gint row = 0; row < 3; row++)
-    result[row] = m[3 * row] * x + m[3 * row + 1] * y + m[3 * row + 2];
-}
-
 static void
 include_point (GstGpuBox *bounds, gdouble x, gdouble y)
 {
@@ -63,7 +26,7 @@ map_outline (const gdouble matrix[9], gdouble points[][2], gint count, GstGpuBox
   gdouble corners[4 * EDGE_POINTS][3], horizon = 0;
 
   for (gint i = 0; i < count; i++) {
-    apply (corners[i], matrix, points[i][0], points[i][1]);
+    gst_gpu_matrix_apply (corners[i], matrix, points[i][0], points[i][1]);
     horizon = MAX (horizon, corners[i][2] * HORIZON);
   }
 
@@ -110,21 +73,21 @@ gst_gpu_matrix_map_box_back (const gdouble matrix[9], gint source_width, gint so
   return TRUE;
 }
 
-G_STATIC_ASSERT (sizeof (GstGpuBend) <= sizeof (((GstGpuGeometry *) NULL)->_lens));
+G_STATIC_ASSERT (sizeof (GstGpuDistortion) <= sizeof (((GstGpuGeometry *) NULL)->_lens));
 
 void
-gst_gpu_geometry_set_bend (GstGpuGeometry *geometry, const GstGpuBend *bend)
+gst_gpu_geometry_set_distortion (GstGpuGeometry *geometry, const GstGpuDistortion *distortion)
 {
-  memcpy (geometry->_lens, bend, sizeof *bend);
+  memcpy (geometry->_lens, distortion, sizeof *distortion);
 }
 
-GstGpuBend
-gst_gpu_geometry_get_bend (const GstGpuGeometry *geometry)
+GstGpuDistortion
+gst_gpu_geometry_get_distortion (const GstGpuGeometry *geometry)
 {
-  GstGpuBend bend;
+  GstGpuDistortion distortion;
 
-  memcpy (&bend, geometry->_lens, sizeof bend);
-  return bend;
+  memcpy (&distortion, geometry->_lens, sizeof distortion);
+  return distortion;
 }
 
 /* Points around a box. A bent edge sticks out most where it passes the lens's centre, so each edge
@@ -152,19 +115,19 @@ trace_box (const GstGpuBox *box, const gdouble center[2], gdouble points[][2])
 gboolean
 gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *box)
 {
-  GstGpuBend bend = gst_gpu_geometry_get_bend (geometry);
+  GstGpuDistortion distortion = gst_gpu_geometry_get_distortion (geometry);
   gdouble points[4 * EDGE_POINTS][2];
 
-  if (bend.kind == GPU_BEND_NONE)
+  if (distortion.kind == GPU_DISTORTION_NONE)
     return map_box (geometry->matrix, box);
 
-  gdouble innermost[2] = { CLAMP (bend.center[0], box->x1, box->x2),
-    CLAMP (bend.center[1], box->y1, box->y2) };
-  if (!gst_gpu_bend_undo (&bend, innermost))
+  gdouble innermost[2] = { CLAMP (distortion.center[0], box->x1, box->x2),
+    CLAMP (distortion.center[1], box->y1, box->y2) };
+  if (!gst_gpu_distortion_undo (&distortion, innermost))
     return FALSE;
-  trace_box (box, bend.center, points);
+  trace_box (box, distortion.center, points);
   for (gint i = 0; i < 4 * EDGE_POINTS; i++)
-    gst_gpu_bend_undo (&bend, points[i]);
+    gst_gpu_distortion_undo (&distortion, points[i]);
   return map_outline (geometry->matrix, points, 4 * EDGE_POINTS, box);
 }
 
@@ -219,13 +182,13 @@ gst_gpu_geometry_map_to_source (const GstGpuGeometry *geometry, gdouble *x, gdou
 
   if (!gst_gpu_matrix_invert (inverse, geometry->matrix))
     return FALSE;
-  apply (point, inverse, *x, *y);
+  gst_gpu_matrix_apply (point, inverse, *x, *y);
   if (!(point[2] > 0))
     return FALSE;
 
-  GstGpuBend bend = gst_gpu_geometry_get_bend (geometry);
+  GstGpuDistortion distortion = gst_gpu_geometry_get_distortion (geometry);
   gdouble position[2] = { point[0] / point[2], point[1] / point[2] };
-  if (!gst_gpu_bend_apply (&bend, position))
+  if (!gst_gpu_distortion_apply (&distortion, position))
     return FALSE;
   *x = position[0];
   *y = position[1];

@@ -6,7 +6,7 @@
 #include <math.h>
 
 gboolean
-gst_gpu_warp_are_finite (const gdouble *values, guint count)
+gst_gpu_are_finite (const gdouble *values, guint count)
 {
   for (guint i = 0; i < count; i++) {
     if (!isfinite (values[i]))
@@ -32,7 +32,7 @@ check_coefficients (const GstGpuLens *lens, GError **error)
 
   if (count > GST_GPU_LENS_MAX_COEFFICIENTS)
     return gst_gpu_refuse (error, "distortion has %u numbers, which no model takes", count);
-  if (!gst_gpu_warp_are_finite (lens->coefficients, count))
+  if (!gst_gpu_are_finite (lens->coefficients, count))
     return gst_gpu_refuse (error, "distortion must be finite numbers");
 
   guint significant = gst_gpu_lens_count_significant (lens);
@@ -58,7 +58,7 @@ gst_gpu_lens_check (const GstGpuLens *lens, GError **error)
 
   if ((guint) lens->model > GST_GPU_LENS_MODEL_FISHEYE)
     return gst_gpu_refuse (error, "lens-model is not a known model");
-  if (!gst_gpu_warp_are_finite (camera, 4))
+  if (!gst_gpu_are_finite (camera, 4))
     return gst_gpu_refuse (error, "camera-matrix must be finite numbers");
   if (!(camera[0] > 0 && camera[1] > 0))
     return gst_gpu_refuse (

@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include "backend/driver.h"
+#include "base/error.h"
 
 #include <gst/gpu/gpu-lens.h>
 
-gboolean gst_gpu_warp_are_finite (const gdouble *values, guint count);
+gboolean gst_gpu_are_finite (const gdouble *values, guint count);
 
 /* The message names the part that is unusable, as the element's properties spell it. */
 gboolean gst_gpu_lens_check (const GstGpuLens *lens, GError **error);

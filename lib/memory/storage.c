@@ -20,11 +20,11 @@ struct _GstGpuStorage
   gsize size;
   /* The bytes before this are not ours: they only align wrapped memory. */
   gsize start;
-  GstGpuBuffer *device;
+  GstGpuAllocation *device;
 
   GMutex lock;
   /* The host side in pinned mode, once it has been needed. */
-  GstGpuBuffer *mirror;
+  GstGpuAllocation *mirror;
   gboolean host_stale;
   gboolean device_stale;
 
@@ -148,12 +148,12 @@ clear (GstGpuStorage *self, GError **error)
     self->device_stale = !has_one_side (self);
     return TRUE;
   }
-  return gst_gpu_buffer_clear (self->device, self->transfers->upload, error) &&
+  return gst_gpu_allocation_clear (self->device, self->transfers->upload, error) &&
       (self->write = gst_gpu_stream_seal (self->transfers->upload, error));
 }
 
 static GstGpuStorage *
-take_buffer (GstGpuTransfers *transfers, GstGpuBuffer *device, gsize size)
+take_allocation (GstGpuTransfers *transfers, GstGpuAllocation *device, gsize size)
 {
   GstGpuStorage *self = g_new0 (GstGpuStorage, 1);
 
@@ -168,9 +168,10 @@ take_buffer (GstGpuTransfers *transfers, GstGpuBuffer *device, gsize size)
 
 GstGpuStorage *
 gst_gpu_storage_wrap (
-    GstGpuTransfers *transfers, GstGpuBuffer *device, gsize start, GstGpuEvent *ready)
+    GstGpuTransfers *transfers, GstGpuAllocation *device, gsize start, GstGpuEvent *ready)
 {
-  GstGpuStorage *self = take_buffer (transfers, gst_gpu_buffer_ref (device), device->block.size);
+  GstGpuStorage *self =
+      take_allocation (transfers, gst_gpu_allocation_ref (device), device->block.size);
 
   self->start = start;
   self->host_stale = TRUE;
@@ -187,14 +188,14 @@ gst_gpu_storage_is_wrapped (GstGpuStorage *storage)
 GstGpuStorage *
 gst_gpu_storage_new (GstGpuTransfers *transfers, gsize size, GError **error)
 {
-  GstGpuBuffer *device = gst_gpu_buffer_new (transfers->upload->context,
+  GstGpuAllocation *device = gst_gpu_allocation_new (transfers->upload->context,
       transfers->mapped ? GST_GPU_BLOCK_MAPPED : GST_GPU_BLOCK_DEVICE, size, error);
 
   if (!device)
     return NULL;
   g_atomic_pointer_add (&transfers->allocations, 1);
 
-  GstGpuStorage *self = take_buffer (transfers, device, MAX (size, 1));
+  GstGpuStorage *self = take_allocation (transfers, device, MAX (size, 1));
   if (!clear (self, error))
     g_clear_pointer (&self, gst_gpu_storage_free);
   return self;
@@ -210,8 +211,8 @@ gst_gpu_storage_free (GstGpuStorage *storage)
   g_clear_pointer (&storage->write, gst_gpu_event_unref);
   g_clear_pointer (&storage->transfer, gst_gpu_event_unref);
   g_ptr_array_unref (storage->reads);
-  g_clear_pointer (&storage->mirror, gst_gpu_buffer_unref);
-  gst_gpu_buffer_unref (storage->device);
+  g_clear_pointer (&storage->mirror, gst_gpu_allocation_unref);
+  gst_gpu_allocation_unref (storage->device);
   g_mutex_clear (&storage->lock);
   g_free (storage);
 }
@@ -237,7 +238,7 @@ ensure_mirror (GstGpuStorage *self, GError **error)
     return TRUE;
 
   self->mirror =
-      gst_gpu_buffer_new (self->device->context, GST_GPU_BLOCK_PINNED, self->size, error);
+      gst_gpu_allocation_new (self->device->context, GST_GPU_BLOCK_PINNED, self->size, error);
   if (!self->mirror)
     return FALSE;
   g_atomic_pointer_add (&self->transfers->allocations, 1);
@@ -281,7 +282,7 @@ gst_gpu_storage_end_host (GstGpuStorage *storage, gboolean write)
   g_mutex_unlock (&storage->lock);
 }
 
-GstGpuBuffer *
+GstGpuAllocation *
 gst_gpu_storage_begin_device (
     GstGpuStorage *storage, GstGpuStream *stream, gboolean write, gsize *uploads, GError **error)
 {
@@ -292,7 +293,7 @@ gst_gpu_storage_begin_device (
       return NULL;
     if (uploads && !storage->mapped)
       g_atomic_pointer_add (uploads, 1);
-    gst_gpu_traffic_pace_upload (storage->transfers->upload, storage->transfer);
+    gst_gpu_pace_upload (storage->transfers->upload, storage->transfer);
   }
   return wait_for_users (storage, stream, write, error) ? storage->device : NULL;
 }

@@ -1,4 +1,4 @@
-/* The bytes behind a GstMemory: a device side, a host side, and the fences between users.
+/* The bytes behind a GstMemory: a device side, a host side, and the events between users.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -24,10 +24,10 @@ typedef struct _GstGpuStorage GstGpuStorage;
 /* Starts as zeros. `transfers` must outlive it. */
 GstGpuStorage *gst_gpu_storage_new (GstGpuTransfers *transfers, gsize size, GError **error);
 
-/* Over the application's buffer, from `start` on, whose contents are there once `ready`, which may
+/* Over the application's memory, from `start` on, whose contents are there once `ready`, which may
  * be NULL, is complete. */
 GstGpuStorage *gst_gpu_storage_wrap (
-    GstGpuTransfers *transfers, GstGpuBuffer *device, gsize start, GstGpuEvent *ready);
+    GstGpuTransfers *transfers, GstGpuAllocation *device, gsize start, GstGpuEvent *ready);
 gboolean gst_gpu_storage_is_wrapped (GstGpuStorage *storage);
 
 /* Waits for the work that uses it. */
@@ -44,7 +44,7 @@ void gst_gpu_storage_end_host (GstGpuStorage *storage, gboolean write);
 
 /* Orders `stream` after the work that must come first, and returns the device side, not referenced.
  * Adds 1 to `*uploads`, atomically, if that took a transfer. */
-GstGpuBuffer *gst_gpu_storage_begin_device (
+GstGpuAllocation *gst_gpu_storage_begin_device (
     GstGpuStorage *storage, GstGpuStream *stream, gboolean write, gsize *uploads, GError **error);
 /* `done` follows the work that was queued since. */
 void gst_gpu_storage_end_device (GstGpuStorage *storage, GstGpuEvent *done, gboolean write);

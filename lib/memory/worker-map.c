@@ -1,4 +1,4 @@
-/* Maps buffers for the device, and fences them when the work is queued.
+/* Maps buffers for the device, and orders their next users after the work.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "memory/kinds/cuda.h"
@@ -35,10 +35,10 @@ map_storage (GstGpuWorker *self, GstGpuAccess *access, GstMemory *memory,
 {
   access->storage = gst_gpu_memory_get_storage (memory);
 
-  GstGpuBuffer *buffer = gst_gpu_storage_begin_device (
+  GstGpuAllocation *buffer = gst_gpu_storage_begin_device (
       access->storage, self->stream, access->write, &self->uploads, error);
   if (buffer)
-    access->image = gst_gpu_image_new_in_buffer (buffer, info);
+    access->image = gst_gpu_image_new_in (buffer, info);
   return buffer != NULL;
 }
 
@@ -69,13 +69,13 @@ static gboolean
 map_cuda (GstGpuWorker *self, GstGpuAccess *access, GstBuffer *buffer, const GstGpuImageInfo *info,
     GError **error)
 {
-  g_autoptr (GstGpuBuffer) device =
+  g_autoptr (GstGpuAllocation) device =
       gst_gpu_cuda_memory_begin (buffer, self->stream, access->write, &access->cuda_map, error);
 
   if (!device)
     return FALSE;
   access->cuda_buffer = buffer;
-  access->image = gst_gpu_image_new_in_buffer (device, info);
+  access->image = gst_gpu_image_new_in (device, info);
   /* Only a reference to the buffer stops its pool from issuing the memory again. */
   if (!access->write)
     g_ptr_array_add (self->holding, gst_buffer_ref (buffer));

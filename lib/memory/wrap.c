@@ -34,13 +34,13 @@ gst_gpu_allocator_wrap (GstGpuAllocator *allocator, gpointer handle, gsize size,
     return NULL;
   }
 
-  g_autoptr (GstGpuBuffer) buffer = gst_gpu_buffer_adopt (context, handle, size, error);
-  if (!buffer)
+  g_autoptr (GstGpuAllocation) allocation = gst_gpu_allocation_adopt (context, handle, size, error);
+  if (!allocation)
     return NULL;
-  buffer->notify = notify;
-  buffer->user_data = user_data;
+  allocation->notify = notify;
+  allocation->user_data = user_data;
 
-  GstAllocationParams params = { .prefix = buffer->block.size - size };
+  GstAllocationParams params = { .prefix = allocation->block.size - size };
   return gst_gpu_memory_new (
-      allocator, gst_gpu_storage_wrap (transfers, buffer, params.prefix, ready), size, &params);
+      allocator, gst_gpu_storage_wrap (transfers, allocation, params.prefix, ready), size, &params);
 }

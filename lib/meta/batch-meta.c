@@ -1,7 +1,7 @@
 /* Writes and reads the custom meta that describes a batch's slots.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "geometry/geometry.h"
+#include "geometry-meta.h"
 
 #include <gst/gpu/gpu-batch.h>
 

@@ -1,7 +1,7 @@
 /* A meta that keeps a slot's source frame, and the way from the slot's boxes back to that frame.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "geometry/geometry.h"
+#include "geometry-meta.h"
 
 #include <gst/gpu/gpu-batch.h>
 #include <gst/gpu/gpu-detection.h>

@@ -1,7 +1,7 @@
 /* Keeps on a buffer the matrix from its first source frame.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "geometry/geometry.h"
+#include "geometry-meta.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,12 +1,11 @@
 /* Moves, turns and clips the rectangles of an overlay composition.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "format/overlay.h"
 #include "move.h"
 
 #include <math.h>
 #include <string.h>
-
-#define PIXEL_SIZE 4
 
 /* How one axis of a moved rectangle reads the original's pixels. */
 typedef struct
@@ -30,18 +29,6 @@ plan_walk (gdouble from, gdouble to, gint start, gint size, gint length, gssize 
   return (Walk){ step * (flip ? length - 1 - first : first), flip ? -step : step, end - first };
 }
 
-gboolean
-gst_gpu_overlay_pixels_are_usable (GstBuffer *pixels)
-{
-  const GstVideoMeta *layout = gst_buffer_get_video_meta (pixels);
-  gint64 row_size = (gint64) layout->width * PIXEL_SIZE;
-  gsize size = gst_buffer_get_size (pixels);
-
-  return row_size > 0 && layout->height > 0 && layout->stride[0] >= row_size &&
-      layout->offset[0] <= size &&
-      (guint64) layout->stride[0] * (layout->height - 1) + row_size <= size - layout->offset[0];
-}
-
 static GstBuffer *
 copy_pixels (GstBuffer *pixels, gsize offset, Walk x, Walk y)
 {
@@ -50,12 +37,12 @@ copy_pixels (GstBuffer *pixels, gsize offset, Walk x, Walk y)
   if (!gst_buffer_map (pixels, &map, GST_MAP_READ))
     return NULL;
 
-  gsize size = (gsize) x.length * y.length * PIXEL_SIZE;
+  gsize size = (gsize) x.length * y.length * GST_GPU_OVERLAY_PIXEL_SIZE;
   guint8 *data = g_malloc (size), *next = data;
   const guint8 *first = map.data + offset + x.offset + y.offset;
   for (gint row = 0; row < y.length; row++) {
-    for (gint column = 0; column < x.length; column++, next += PIXEL_SIZE)
-      memcpy (next, first + row * y.step + column * x.step, PIXEL_SIZE);
+    for (gint column = 0; column < x.length; column++, next += GST_GPU_OVERLAY_PIXEL_SIZE)
+      memcpy (next, first + row * y.step + column * x.step, GST_GPU_OVERLAY_PIXEL_SIZE);
   }
   gst_buffer_unmap (pixels, &map);
 
@@ -86,7 +73,7 @@ move_rectangle (GstVideoOverlayRectangle *rectangle, const GstGpuGeometry *geome
   GstBuffer *pixels = gst_video_overlay_rectangle_get_pixels_unscaled_raw (rectangle, flags);
   const GstVideoMeta *layout = gst_buffer_get_video_meta (pixels);
   const gint lengths[2] = { (gint) layout->width, (gint) layout->height };
-  const gssize steps[2] = { PIXEL_SIZE, layout->stride[0] };
+  const gssize steps[2] = { GST_GPU_OVERLAY_PIXEL_SIZE, layout->stride[0] };
   Walk x = plan_walk (box.x1, box.x2, shown.x, shown.w, lengths[transpose], steps[transpose],
       aligned && m[0] + m[1] < 0);
   Walk y = plan_walk (box.y1, box.y2, shown.y, shown.h, lengths[!transpose], steps[!transpose],

@@ -68,7 +68,7 @@ moves_pixels (const GstGpuGeometry *geometry)
     if (geometry->matrix[i] != (i % 4 == 0))
       return TRUE;
   }
-  return gst_gpu_geometry_get_bend (geometry).kind != GPU_BEND_NONE ||
+  return gst_gpu_geometry_get_distortion (geometry).kind != GPU_DISTORTION_NONE ||
       geometry->picture.w != geometry->source_width ||
       geometry->picture.h != geometry->source_height;
 }

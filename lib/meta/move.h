@@ -3,10 +3,7 @@
 
 #pragma once
 
-#include "geometry/geometry.h"
-
-/* Whether the video meta of an overlay rectangle's pixels lies inside their buffer. */
-gboolean gst_gpu_overlay_pixels_are_usable (GstBuffer *pixels);
+#include "geometry-meta.h"
 
 void gst_gpu_move_composition (GstBuffer *destination, GstVideoOverlayComposition *composition,
     const GstGpuGeometry *geometry);

@@ -10,7 +10,8 @@
 extern const GstGpuProgramSource gst_gpu_program_demosaic;
 
 GstGpuImage *
-gst_gpu_demosaic (GstGpuImage *source, GstGpuBuffer **scratch, GstGpuStream *stream, GError **error)
+gst_gpu_demosaic (
+    GstGpuImage *source, GstGpuAllocation **scratch, GstGpuStream *stream, GError **error)
 {
   const GstGpuImageInfo *in = &source->info;
   GstGpuImageInfo out = *in;
@@ -20,7 +21,8 @@ gst_gpu_demosaic (GstGpuImage *source, GstGpuBuffer **scratch, GstGpuStream *str
 
   gpointer kernel =
       gst_gpu_context_get_kernel (stream->context, &gst_gpu_program_demosaic, "demosaic", error);
-  if (!kernel || !gst_gpu_buffer_reserve (scratch, stream, GST_GPU_BLOCK_DEVICE, out.size, error))
+  if (!kernel ||
+      !gst_gpu_allocation_reserve (scratch, stream, GST_GPU_BLOCK_DEVICE, out.size, error))
     return NULL;
 
   GpuDemosaic params = {
@@ -34,7 +36,7 @@ gst_gpu_demosaic (GstGpuImage *source, GstGpuBuffer **scratch, GstGpuStream *str
     .red_y = in->format->red_y,
   };
   GstGpuArg args[] = { GST_GPU_ARG ((*scratch)->block.handle),
-    GST_GPU_ARG (source->buffer->block.handle), GST_GPU_ARG (params) };
+    GST_GPU_ARG (source->allocation->block.handle), GST_GPU_ARG (params) };
   GstGpuLaunch launch = {
     .groups = { gst_gpu_count_groups (in->width, GPU_DEMOSAIC_WIDTH),
         gst_gpu_count_groups (in->height, GPU_DEMOSAIC_HEIGHT), 1 },
@@ -44,5 +46,5 @@ gst_gpu_demosaic (GstGpuImage *source, GstGpuBuffer **scratch, GstGpuStream *str
   };
   if (!gst_gpu_stream_launch (stream, kernel, &launch, error))
     return NULL;
-  return gst_gpu_image_new_in_buffer (*scratch, &out);
+  return gst_gpu_image_new_in (*scratch, &out);
 }

@@ -7,4 +7,4 @@
 
 /* Queues demosaicing into `*scratch`, which grows as needed, and returns the result's image. */
 GstGpuImage *gst_gpu_demosaic (
-    GstGpuImage *source, GstGpuBuffer **scratch, GstGpuStream *stream, GError **error);
+    GstGpuImage *source, GstGpuAllocation **scratch, GstGpuStream *stream, GError **error);

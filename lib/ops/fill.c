@@ -12,7 +12,7 @@ static gboolean
 fill (GstGpuImage *image, const gfloat values[4], GstGpuStream *given, GError **error)
 {
   const GstGpuImageInfo *info = &image->info;
-  GstGpuContext *context = image->buffer->context;
+  GstGpuContext *context = image->allocation->context;
   GpuFill params = { .type = gst_gpu_get_sample_type (info->format),
     .slot_size = (gpu_long) info->size };
 
@@ -30,7 +30,7 @@ fill (GstGpuImage *image, const gfloat values[4], GstGpuStream *given, GError **
       };
   }
 
-  GstGpuArg args[] = { GST_GPU_ARG (image->buffer->block.handle), GST_GPU_ARG (params) };
+  GstGpuArg args[] = { GST_GPU_ARG (image->allocation->block.handle), GST_GPU_ARG (params) };
   GstGpuLaunch launch = {
     .groups = { gst_gpu_count_groups (info->width, GPU_FILL_WIDTH),
         gst_gpu_count_groups (info->height, GPU_FILL_HEIGHT), info->batch },

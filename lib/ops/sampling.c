@@ -3,7 +3,7 @@
 
 #include "sampling.h"
 
-#include "backend/driver.h"
+#include "base/error.h"
 
 /* Fewer rows than this cannot give both fields a row of chroma. */
 #define LEAST_INTERLEAVED_ROWS 4

@@ -73,7 +73,7 @@ order_after_writer (GstGpuLoan *loan, GstGpuStream *stream, gsize offset, GError
   GstGpuStorage *storage = gst_gpu_memory_get_storage (memory);
 
   if (storage) {
-    GstGpuBuffer *device = gst_gpu_storage_begin_device (storage, stream, FALSE, NULL, error);
+    GstGpuAllocation *device = gst_gpu_storage_begin_device (storage, stream, FALSE, NULL, error);
 
     if (device)
       loan->data = (guint8 *) device->block.handle + memory->offset + offset;
@@ -81,7 +81,7 @@ order_after_writer (GstGpuLoan *loan, GstGpuStream *stream, gsize offset, GError
   }
 
   GstMapInfo map;
-  g_autoptr (GstGpuBuffer) device =
+  g_autoptr (GstGpuAllocation) device =
       gst_gpu_cuda_memory_begin (loan->buffer, stream, FALSE, &map, error);
   if (!device)
     return FALSE;
@@ -123,7 +123,7 @@ gst_gpu_loan_begin_on_cuda (
 }
 
 static void
-fence_borrower (GstGpuLoan *loan)
+follow_borrower (GstGpuLoan *loan)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstGpuEvent) done = gst_gpu_stream_record_event (loan->stream, &error);
@@ -138,7 +138,7 @@ void
 gst_gpu_loan_end (GstGpuLoan *loan)
 {
   if (loan->stream && loan->data)
-    fence_borrower (loan);
+    follow_borrower (loan);
   g_clear_object (&loan->stream);
   if (loan->map.memory)
     gst_buffer_unmap (loan->buffer, &loan->map);

@@ -3,7 +3,7 @@
 
 #include "view.h"
 
-#include "backend/driver.h"
+#include "base/error.h"
 #include "memory/layout.h"
 
 #include <string.h>

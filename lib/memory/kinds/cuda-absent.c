@@ -40,7 +40,7 @@ gst_gpu_cuda_memory_get_layout (GstMemory *memory, GstGpuImageInfo *info)
 {
 }
 
-GstGpuBuffer *
+GstGpuAllocation *
 gst_gpu_cuda_memory_begin (
     GstBuffer *buffer, GstGpuStream *stream, gboolean write, GstMapInfo *map, GError **error)
 {

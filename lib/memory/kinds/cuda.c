@@ -156,7 +156,7 @@ get_stream_handle (GstMemory *memory)
 #endif
 }
 
-GstGpuBuffer *
+GstGpuAllocation *
 gst_gpu_cuda_memory_begin (
     GstBuffer *buffer, GstGpuStream *stream, gboolean write, GstMapInfo *map, GError **error)
 {
@@ -176,7 +176,7 @@ gst_gpu_cuda_memory_begin (
       return NULL;
     }
   }
-  return gst_gpu_buffer_wrap (stream->context, map->data, map->size);
+  return gst_gpu_allocation_wrap (stream->context, map->data, map->size);
 }
 
 gboolean

@@ -25,7 +25,7 @@ gboolean gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context);
 void gst_gpu_cuda_memory_get_layout (GstMemory *memory, GstGpuImageInfo *info);
 
 /* Maps such a buffer and orders `stream` after the work pending on it. */
-GstGpuBuffer *gst_gpu_cuda_memory_begin (
+GstGpuAllocation *gst_gpu_cuda_memory_begin (
     GstBuffer *buffer, GstGpuStream *stream, gboolean write, GstMapInfo *map, GError **error);
 
 /* Undoes the map. After a write, makes the memory's next user wait for `done`, if there is one. */

@@ -47,7 +47,7 @@ gst_gpu_atlas_append (GstGpuAtlas *atlas, gsize size, gint *offset, GError **err
 }
 
 static gboolean
-copy (GstGpuStream *stream, GstGpuBuffer *to, gsize offset, GstGpuBuffer *from, gsize size,
+copy (GstGpuStream *stream, GstGpuAllocation *to, gsize offset, GstGpuAllocation *from, gsize size,
     GError **error)
 {
   GstGpuRows destination = { &to->block, .offset = offset }, source = { &from->block };
@@ -58,14 +58,14 @@ copy (GstGpuStream *stream, GstGpuBuffer *to, gsize offset, GstGpuBuffer *from, 
 static gboolean
 grow (GstGpuAtlas *atlas, GstGpuStream *stream, gsize kept, GError **error)
 {
-  g_autoptr (GstGpuBuffer) larger = NULL;
+  g_autoptr (GstGpuAllocation) larger = NULL;
 
-  if (!gst_gpu_buffer_reserve (&larger, stream, GST_GPU_BLOCK_DEVICE,
+  if (!gst_gpu_allocation_reserve (&larger, stream, GST_GPU_BLOCK_DEVICE,
           MIN (2 * MAX (atlas->used, SLACK), LIMIT), error) ||
       (kept > 0 && !copy (stream, larger, 0, atlas->device, kept, error)) ||
       !gst_gpu_stream_wait (stream, error))
     return FALSE;
-  g_clear_pointer (&atlas->device, gst_gpu_buffer_unref);
+  g_clear_pointer (&atlas->device, gst_gpu_allocation_unref);
   atlas->device = g_steal_pointer (&larger);
   return TRUE;
 }
@@ -80,7 +80,7 @@ gst_gpu_atlas_upload (GstGpuAtlas *atlas, GstGpuStream *stream, GError **error)
   if ((!atlas->device || atlas->device->block.size < atlas->used) &&
       !grow (atlas, stream, start, error))
     return FALSE;
-  if (!gst_gpu_buffer_reserve (
+  if (!gst_gpu_allocation_reserve (
           &atlas->staging.device, stream, GST_GPU_BLOCK_DEVICE, MAX (size, LEAST_STAGING), error) ||
       !gst_gpu_table_write (&atlas->staging, stream, atlas->pending.data, size, error) ||
       !copy (stream, atlas->device, start, atlas->staging.device, size, error))
@@ -93,6 +93,6 @@ void
 gst_gpu_atlas_clear (GstGpuAtlas *atlas)
 {
   gst_gpu_table_clear (&atlas->staging);
-  g_clear_pointer (&atlas->device, gst_gpu_buffer_unref);
+  g_clear_pointer (&atlas->device, gst_gpu_allocation_unref);
   g_free (atlas->pending.data);
 }

@@ -19,7 +19,7 @@ typedef struct
   /* The last of the used bytes, which the device does not have yet. */
   GST_GPU_VECTOR (guint8) pending;
   GstGpuTable staging;
-  GstGpuBuffer *device;
+  GstGpuAllocation *device;
 } GstGpuAtlas;
 
 /* Call it before each frame. Returns whether the stamp has changed. */

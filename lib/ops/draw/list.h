@@ -33,7 +33,7 @@ struct _GstGpuDrawList
 
   GstGpuBins bins;
   GstGpuTable table;
-  GstGpuBuffer *means;
+  GstGpuAllocation *means;
   /* For any list, and for a plain one. */
   gpointer tiles_kernels[2];
   gpointer average_kernel;

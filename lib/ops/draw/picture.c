@@ -2,17 +2,15 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "list.h"
-#include "meta/move.h"
+#include "format/overlay.h"
 
 #include <string.h>
-
-#define PIXEL_SIZE 4
 
 static gboolean
 copy_to_atlas (GstGpuAtlas *atlas, GstBuffer *pixels, gint *offset, GError **error)
 {
   const GstVideoMeta *layout = gst_buffer_get_video_meta (pixels);
-  gsize row_size = (gsize) layout->width * PIXEL_SIZE;
+  gsize row_size = (gsize) layout->width * GST_GPU_OVERLAY_PIXEL_SIZE;
   GstMapInfo map;
 
   if (layout->width - 1 >= GST_GPU_MAX_SIZE || layout->height - 1 >= GST_GPU_MAX_SIZE)

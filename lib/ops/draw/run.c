@@ -77,7 +77,7 @@ static gboolean
 average_cells (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize jobs, GError **error)
 {
   GstGpuArg args[] = { GST_GPU_ARG (self->means->block.handle),
-    GST_GPU_ARG (image->buffer->block.handle), GST_GPU_ARG (self->table.device->block.handle),
+    GST_GPU_ARG (image->allocation->block.handle), GST_GPU_ARG (self->table.device->block.handle),
     GST_GPU_ARG (params) };
   GstGpuLaunch how = { { jobs, 1, 1 }, { GPU_DRAW_AVERAGE_GROUP, 1, 1 }, args,
     G_N_ELEMENTS (args) };
@@ -89,10 +89,11 @@ static gboolean
 draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tiles, GError **error)
 {
   /* The table stands in for a buffer that no item reads. */
-  GstGpuBuffer *table = self->table.device, *means = self->means ? self->means : table,
-               *atlas = self->atlas.device ? self->atlas.device : table;
-  GstGpuArg args[] = { GST_GPU_ARG (image->buffer->block.handle), GST_GPU_ARG (table->block.handle),
-    GST_GPU_ARG (atlas->block.handle), GST_GPU_ARG (means->block.handle), GST_GPU_ARG (params) };
+  GstGpuAllocation *table = self->table.device, *means = self->means ? self->means : table,
+                   *atlas = self->atlas.device ? self->atlas.device : table;
+  GstGpuArg args[] = { GST_GPU_ARG (image->allocation->block.handle),
+    GST_GPU_ARG (table->block.handle), GST_GPU_ARG (atlas->block.handle),
+    GST_GPU_ARG (means->block.handle), GST_GPU_ARG (params) };
   GstGpuLaunch how = { { tiles, 2, 2 }, { GPU_DRAW_SIDE, GPU_DRAW_SIDE, 1 }, args,
     G_N_ELEMENTS (args) };
 
@@ -122,7 +123,7 @@ run_passes (GstGpuDrawList *self, GstGpuImage *image, GError **error)
   gint tiles = params.links + (gint) pieces[2].size, jobs = tiles + (gint) pieces[3].size;
 
   /* A list that is the same as the last, such as fixed masks, needs no upload. */
-  if (!gst_gpu_buffer_reserve (
+  if (!gst_gpu_allocation_reserve (
           &self->table.device, self->stream, GST_GPU_BLOCK_DEVICE, LEAST_TABLE_SIZE, error) ||
       !gst_gpu_table_update (&self->table, self->stream, pieces, G_N_ELEMENTS (pieces), error))
     return FALSE;
@@ -171,7 +172,7 @@ gst_gpu_draw_list_run (GstGpuDrawList *list, GstGpuImage *image, GError **error)
 
   gsize means_size = list->bins.cells * sizeof (gfloat[4]);
   return (means_size == 0 ||
-             gst_gpu_buffer_reserve (&list->means, list->stream, GST_GPU_BLOCK_DEVICE,
+             gst_gpu_allocation_reserve (&list->means, list->stream, GST_GPU_BLOCK_DEVICE,
                  MAX (means_size, LEAST_MEANS_SIZE), error)) &&
       gst_gpu_atlas_upload (&list->atlas, list->stream, error) && run_passes (list, image, error);
 }

@@ -1,7 +1,7 @@
 /* A transform's options: defaults, setters and checks.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "backend/driver.h"
+#include "base/error.h"
 
 #include <gst/gpu/gpu-transform.h>
 #include <math.h>

@@ -41,8 +41,8 @@ static const struct
 typedef struct
 {
   /* What the slot reads in this run, or NULL. Not a reference. */
-  GstGpuBuffer *source;
-  GstGpuBuffer *demosaiced;
+  GstGpuAllocation *source;
+  GstGpuAllocation *demosaiced;
 } Slot;
 
 struct _GstGpuTransform
@@ -52,7 +52,7 @@ struct _GstGpuTransform
   GstGpuStream *stream;
   gpointer kernels[G_N_ELEMENTS (kernels)][2];
   GArray *slots;
-  GstGpuBuffer *scratch;
+  GstGpuAllocation *scratch;
 
   /* The plan, or NULL, its copy on the device, and what it was made for. */
   GstGpuPlan *plan;
@@ -67,7 +67,7 @@ GST_GPU_DEFINE_TYPE (GstGpuTransform, gst_gpu_transform, G_TYPE_OBJECT)
 static void
 clear_slot (gpointer slot)
 {
-  g_clear_pointer (&((Slot *) slot)->demosaiced, gst_gpu_buffer_unref);
+  g_clear_pointer (&((Slot *) slot)->demosaiced, gst_gpu_allocation_unref);
 }
 
 static void
@@ -79,7 +79,7 @@ gst_gpu_transform_finalize (GObject *object)
     gst_gpu_stream_wait (self->stream, NULL);
   gst_gpu_table_clear (&self->table);
   g_clear_pointer (&self->plan, gst_gpu_plan_free);
-  g_clear_pointer (&self->scratch, gst_gpu_buffer_unref);
+  g_clear_pointer (&self->scratch, gst_gpu_allocation_unref);
   g_array_unref (self->slots);
   g_array_unref (self->sources);
   g_clear_object (&self->stream);
@@ -140,9 +140,9 @@ set_input (GstGpuTransform *self, guint index, const GstGpuTransformInput *input
       image = demosaiced;
     }
     source.info = image->info;
-    source.capacity = image->buffer->block.size;
+    source.capacity = image->allocation->block.size;
   }
-  slot->source = image ? image->buffer : NULL;
+  slot->source = image ? image->allocation : NULL;
 
   if (!gst_gpu_image_info_is_equal (&planned->info, &source.info) ||
       planned->capacity != source.capacity ||
@@ -165,7 +165,7 @@ make_plan (GstGpuTransform *self, GError **error)
   if (!plan)
     return FALSE;
   if (plan->scratch_size &&
-      !gst_gpu_buffer_reserve (
+      !gst_gpu_allocation_reserve (
           &self->scratch, self->stream, GST_GPU_BLOCK_DEVICE, plan->scratch_size, error))
     return FALSE;
   if (!gst_gpu_table_write (
@@ -176,8 +176,8 @@ make_plan (GstGpuTransform *self, GError **error)
 }
 
 static gboolean
-launch (
-    GstGpuTransform *self, const GstGpuPlanLaunch *step, GstGpuBuffer *destination, GError **error)
+launch (GstGpuTransform *self, const GstGpuPlanLaunch *step, GstGpuAllocation *destination,
+    GError **error)
 {
   gboolean batch = step->n_sources > 1;
   gpointer *kernel = &self->kernels[step->kernel][batch];
@@ -194,7 +194,7 @@ launch (
   args[n_args++] = GST_GPU_ARG (step->jobs);
   for (guint i = 0; i < (batch ? GPU_MAX_SOURCES : 1); i++) {
     gint slot = step->sources[MIN (i, step->n_sources - 1)];
-    GstGpuBuffer *source =
+    GstGpuAllocation *source =
         slot == GST_GPU_SCRATCH ? self->scratch : g_array_index (self->slots, Slot, slot).source;
 
     /* A slot that is all border reads nothing, so any buffer will do. */
@@ -258,7 +258,7 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
     return FALSE;
   for (guint i = 0; i < transform->plan->launches->len; i++) {
     if (!launch (transform, &g_array_index (transform->plan->launches, GstGpuPlanLaunch, i),
-            destination->buffer, error))
+            destination->allocation, error))
       return FALSE;
   }
   return TRUE;

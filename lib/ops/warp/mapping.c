@@ -36,18 +36,6 @@ gst_gpu_warp_options_init (GstGpuWarpOptions *options)
   };
 }
 
-void
-gst_gpu_matrix_append (gdouble matrix[9], gdouble sx, gdouble sy, gdouble dx, gdouble dy)
-{
-  gst_gpu_matrix_multiply (matrix, (const gdouble[9]){ sx, 0, dx, 0, sy, dy, 0, 0, 1 }, matrix);
-}
-
-void
-gst_gpu_matrix_prepend_shift (gdouble matrix[9], gdouble dx, gdouble dy)
-{
-  gst_gpu_matrix_multiply (matrix, matrix, (const gdouble[9]){ 1, 0, dx, 0, 1, dy, 0, 0, 1 });
-}
-
 /* A homography means the same at any scale; this one keeps its products in range, and is exact. */
 static void
 normalize (gdouble result[9], const gdouble matrix[9])
@@ -83,7 +71,7 @@ find_problem (const GstGpuWarpOptions *options)
 {
   if ((guint) options->method > GST_GPU_WARP_METHOD_BICUBIC)
     return "method is not a known filter";
-  if (options->has_matrix && !gst_gpu_warp_are_finite (options->matrix, 9))
+  if (options->has_matrix && !gst_gpu_are_finite (options->matrix, 9))
     return "matrix must be finite numbers";
   if (options->has_matrix && is_singular (options->matrix))
     return "matrix is singular";
@@ -119,7 +107,8 @@ gst_gpu_warp_options_check (const GstGpuWarpOptions *options, GError **error)
 }
 
 static gboolean
-set_lens (GstGpuBend *bend, const GstGpuLens *lens, gint width, gint height, GError **error)
+set_lens (
+    GstGpuDistortion *distortion, const GstGpuLens *lens, gint width, gint height, GError **error)
 {
   gdouble scale[2] = { 1, 1 };
 
@@ -135,14 +124,15 @@ set_lens (GstGpuBend *bend, const GstGpuLens *lens, gint width, gint height, GEr
   }
 
   guint count = gst_gpu_lens_count_significant (lens);
-  memcpy (bend->k, lens->coefficients, count * sizeof *bend->k);
-  bend->kind = lens->model == GST_GPU_LENS_MODEL_FISHEYE ? GPU_BEND_FISHEYE
-      : count > 0                                        ? GPU_BEND_PINHOLE
-                                                         : GPU_BEND_NONE;
+  memcpy (distortion->k, lens->coefficients, count * sizeof *distortion->k);
+  distortion->kind = lens->model == GST_GPU_LENS_MODEL_FISHEYE ? GPU_DISTORTION_FISHEYE
+      : count > 0                                              ? GPU_DISTORTION_PINHOLE
+                                                               : GPU_DISTORTION_NONE;
   for (gint axis = 0; axis < 2; axis++) {
-    bend->center[axis] = (lens->camera_matrix[2 + axis] + 0.5) * scale[axis] - 0.5;
-    if (bend->kind != GPU_BEND_NONE)
-      bend->focal[axis] = bend->straight_focal[axis] = lens->camera_matrix[axis] * scale[axis];
+    distortion->center[axis] = (lens->camera_matrix[2 + axis] + 0.5) * scale[axis] - 0.5;
+    if (distortion->kind != GPU_DISTORTION_NONE)
+      distortion->focal[axis] = distortion->straight_focal[axis] =
+          lens->camera_matrix[axis] * scale[axis];
   }
   return TRUE;
 }
@@ -150,14 +140,14 @@ set_lens (GstGpuBend *bend, const GstGpuLens *lens, gint width, gint height, GEr
 /* An ideal fisheye, one way or the other, that sees the corners at the angle whose tangent is
  * `focus` and leaves them where they are. */
 static void
-set_effect (GstGpuBend *bend, gdouble focus, gint width, gint height)
+set_effect (GstGpuDistortion *distortion, gdouble focus, gint width, gint height)
 {
   gdouble corner = hypot (width, height) / 2;
   gdouble flat = corner / fabs (focus), curved = corner / atan (fabs (focus));
 
-  bend->kind = focus > 0 ? GPU_BEND_BULGE : GPU_BEND_FISHEYE;
-  bend->focal[0] = bend->focal[1] = focus > 0 ? flat : curved;
-  bend->straight_focal[0] = bend->straight_focal[1] = focus > 0 ? curved : flat;
+  distortion->kind = focus > 0 ? GPU_DISTORTION_BULGE : GPU_DISTORTION_FISHEYE;
+  distortion->focal[0] = distortion->focal[1] = focus > 0 ? flat : curved;
+  distortion->straight_focal[0] = distortion->straight_focal[1] = focus > 0 ? curved : flat;
 }
 
 /* About the origin, and exact at quarter turns. */
@@ -200,7 +190,7 @@ static gboolean
 set_matrices (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *options,
     const GstGpuImageInfo *destination, GError **error)
 {
-  const gdouble *center = mapping->bend.center, zoom = options->zoom;
+  const gdouble *center = mapping->distortion.center, zoom = options->zoom;
   gdouble *m = mapping->forward;
 
   set_placement (m, options, &mapping->crop, destination);
@@ -217,8 +207,7 @@ set_matrices (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *options,
   for (gint i = 0; i < 9; i++)
     m[i] /= side;
 
-  if (!gst_gpu_matrix_invert (mapping->backward, m) ||
-      !gst_gpu_warp_are_finite (mapping->backward, 9))
+  if (!gst_gpu_matrix_invert (mapping->backward, m) || !gst_gpu_are_finite (mapping->backward, 9))
     return gst_gpu_refuse (error, "matrix or camera-matrix is out of range");
   return TRUE;
 }
@@ -235,11 +224,11 @@ gst_gpu_warp_mapping_init (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *
     return FALSE;
 
   *mapping = (GstGpuWarpMapping){ part,
-    { GPU_BEND_NONE, { (part.w - 1) / 2.0, (part.h - 1) / 2.0 }, { 1, 1 }, { 1, 1 } } };
-  if (options->has_lens && !set_lens (&mapping->bend, &options->lens, part.w, part.h, error))
+    { GPU_DISTORTION_NONE, { (part.w - 1) / 2.0, (part.h - 1) / 2.0 }, { 1, 1 }, { 1, 1 } } };
+  if (options->has_lens && !set_lens (&mapping->distortion, &options->lens, part.w, part.h, error))
     return FALSE;
   if (fabs (options->fisheye_focus) >= LEAST_FOCUS)
-    set_effect (&mapping->bend, options->fisheye_focus, part.w, part.h);
+    set_effect (&mapping->distortion, options->fisheye_focus, part.w, part.h);
   return set_matrices (mapping, options, destination, error);
 }
 
@@ -274,8 +263,8 @@ gst_gpu_warp_options_get_geometry (const GstGpuWarpOptions *options, const GstGp
   gdouble *m = mapping.forward;
   gst_gpu_matrix_prepend_shift (m, -0.5 - part->x, -0.5 - part->y);
   gst_gpu_matrix_append (m, 1, 1, 0.5, 0.5);
-  mapping.bend.center[0] += 0.5 + part->x;
-  mapping.bend.center[1] += 0.5 + part->y;
+  mapping.distortion.center[0] += 0.5 + part->x;
+  mapping.distortion.center[1] += 0.5 + part->y;
 
   *geometry = (GstGpuGeometry){
     .source_width = source->width,
@@ -285,9 +274,9 @@ gst_gpu_warp_options_get_geometry (const GstGpuWarpOptions *options, const GstGp
   };
   for (gint i = 0; i < 9; i++)
     geometry->matrix[i] = m[i] / (fabs (m[8]) > CANCELLED ? fabs (m[8]) : 1);
-  gst_gpu_geometry_set_bend (geometry, &mapping.bend);
+  gst_gpu_geometry_set_distortion (geometry, &mapping.distortion);
 
-  if (mapping.bend.kind == GPU_BEND_NONE) {
+  if (mapping.distortion.kind == GPU_DISTORTION_NONE) {
     GstVideoRectangle shown;
 
     geometry->picture =

@@ -12,7 +12,7 @@ typedef struct
 {
   GstVideoRectangle crop;
   /* Without a lens, its centre is the crop's and its focal lengths are 1. */
-  GstGpuBend bend;
+  GstGpuDistortion distortion;
   /* From the straightened source to the destination, and back. What can be seen has a positive
    * third coordinate. */
   gdouble forward[9];
@@ -23,7 +23,3 @@ typedef struct
 gboolean gst_gpu_warp_mapping_init (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *options,
     const GstGpuImageInfo *source, const GstVideoRectangle *crop,
     const GstGpuImageInfo *destination, GError **error);
-
-/* Makes `matrix` scale and then shift its result, or shift its argument first. */
-void gst_gpu_matrix_append (gdouble matrix[9], gdouble sx, gdouble sy, gdouble dx, gdouble dy);
-void gst_gpu_matrix_prepend_shift (gdouble matrix[9], gdouble dx, gdouble dy);

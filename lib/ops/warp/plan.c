@@ -58,12 +58,13 @@ find_origin (gdouble origin[2], const GstGpuWarpMapping *mapping, const GstGpuIm
 static gboolean
 set_map (GpuWarpMap *map, GstGpuWarpMapping *mapping, const gdouble origin[2], GError **error)
 {
-  const GstGpuBend *bend = &mapping->bend;
+  const GstGpuDistortion *distortion = &mapping->distortion;
   gdouble *m = mapping->backward;
 
   gst_gpu_matrix_prepend_shift (m, origin[0], origin[1]);
-  gst_gpu_matrix_append (m, 1, 1, -bend->center[0], -bend->center[1]);
-  gst_gpu_matrix_append (m, 1 / bend->straight_focal[0], 1 / bend->straight_focal[1], 0, 0);
+  gst_gpu_matrix_append (m, 1, 1, -distortion->center[0], -distortion->center[1]);
+  gst_gpu_matrix_append (
+      m, 1 / distortion->straight_focal[0], 1 / distortion->straight_focal[1], 0, 0);
 
   /* An affine map's third coordinate becomes exactly 1. */
   gdouble unit = fabs (m[6]) + fabs (m[7]) + fabs (m[8]);
@@ -72,11 +73,11 @@ set_map (GpuWarpMap *map, GstGpuWarpMapping *mapping, const gdouble origin[2], G
       return gst_gpu_refuse (error, "matrix or camera-matrix is out of range");
     map->matrix[i] = (gfloat) (m[i] / unit);
   }
-  map->bend = bend->kind;
+  map->distortion = distortion->kind;
   for (gint i = 0; i < 2; i++)
-    map->focal[i] = (gfloat) bend->focal[i];
+    map->focal[i] = (gfloat) distortion->focal[i];
   for (gint i = 0; i < 8; i++)
-    map->k[i] = (gfloat) bend->k[i];
+    map->k[i] = (gfloat) distortion->k[i];
   return TRUE;
 }
 
@@ -89,7 +90,8 @@ get_grid (const GstGpuImageInfo *in, gint component, const GstGpuWarpMapping *ma
 
   for (gint axis = 0; axis < 2; axis++) {
     gint sub = get_sub (in, component, axis), first = starts[axis] >> sub;
-    gdouble center = mapping->bend.center[axis] + starts[axis] - get_site (in, component, axis);
+    gdouble center =
+        mapping->distortion.center[axis] + starts[axis] - get_site (in, component, axis);
 
     grid.scale[axis] = sub ? 0.5f : 1.0f;
     grid.shift[axis] = (gfloat) (center * grid.scale[axis] - first);
@@ -213,7 +215,7 @@ static GstGpuWarpKernel
 choose_kernel (GpuWarp *params, GstGpuWarpMethod method, const GstGpuImageInfo *in,
     const GstVideoRectangle *crop, const GstGpuImageInfo *out)
 {
-  gboolean lens = params->map.bend != GPU_BEND_NONE;
+  gboolean lens = params->map.distortion != GPU_DISTORTION_NONE;
 
   if (method != GST_GPU_WARP_METHOD_BICUBIC && !params->fields && has_small_bytes (in) &&
       has_small_bytes (out) && keeps_colors (in, out) &&

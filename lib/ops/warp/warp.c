@@ -32,7 +32,7 @@ struct _GstGpuWarp
   GObject parent;
 
   GstGpuStream *stream;
-  GstGpuBuffer *demosaiced;
+  GstGpuAllocation *demosaiced;
 
   /* The plan's kernel, or NULL if there is no plan; the plan; and what it was made for. */
   gpointer kernel;
@@ -50,7 +50,7 @@ gst_gpu_warp_finalize (GObject *object)
 {
   GstGpuWarp *self = GST_GPU_WARP (object);
 
-  g_clear_pointer (&self->demosaiced, gst_gpu_buffer_unref);
+  g_clear_pointer (&self->demosaiced, gst_gpu_allocation_unref);
   g_aligned_free (self->plan);
   g_clear_object (&self->stream);
 
@@ -158,8 +158,8 @@ gst_gpu_warp_run (GstGpuWarp *warp, const GstGpuWarpOptions *options, GstGpuImag
           &destination->info, error))
     return FALSE;
 
-  GstGpuArg args[] = { GST_GPU_ARG (destination->buffer->block.handle),
-    GST_GPU_ARG (source->buffer->block.handle), GST_GPU_ARG (warp->plan->params) };
+  GstGpuArg args[] = { GST_GPU_ARG (destination->allocation->block.handle),
+    GST_GPU_ARG (source->allocation->block.handle), GST_GPU_ARG (warp->plan->params) };
   GstGpuLaunch launch = {
     .groups = { warp->plan->groups[0], warp->plan->groups[1], 1 },
     .group_size = { GPU_WARP_WIDTH, GPU_WARP_HEIGHT, 1 },

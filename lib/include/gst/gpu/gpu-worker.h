@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 /**
  * GstGpuWorker:
  *
- * One line of work on a device, such as an element's: a stream, an allocator, and the fences and
+ * One line of work on a device, such as an element's: a stream, an allocator, and the events and
  * references that keep buffers safe while the device is behind. For each frame, map its buffers,
  * queue work on the stream, and submit. Use it from one thread at a time; its context, allocator
  * and statistics may be asked for from any.
