@@ -36,6 +36,7 @@ configure_file(output: 'config.h', configuration: config)
 subdir('python')
 subdir('tools')
 subdir('examples')
+subdir('docs/reference')
 subdir('tests')
 
 # GStreamer and GObject introspection search their own prefix only, which /usr/local rarely is.
@@ -61,6 +62,7 @@ summary({
   'memory:CUDAMemory': gst_cuda_dep.found(),
   'Analytics meta': gst_analytics_dep.found(),
   'Introspection': have_introspection,
+  'API reference': gi_docgen.found(),
 }, bool_yn: true)
 
 if not (found_as_it_is or system_links or meson.is_subproject())

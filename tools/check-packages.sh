@@ -72,6 +72,7 @@ check clone/install install_with_meson
 check clone/use use_prefix
 check debian/build build_packages "$@"
 check debian/use use_packages
+check debian/api-reference test -s root/usr/share/doc/gst-gpu-doc/api/index.json
 check debian/cuda has_cuda "$@"
 check debian/lintian lintian --fail-on error,warning ./*.changes
 finish

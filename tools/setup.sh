@@ -35,6 +35,8 @@ run   fonts-noto-core                 font    Noto Sans Arabic
 run   fonts-noto-cjk                  font    Noto Sans CJK SC
 run   fonts-noto-color-emoji          font    Noto Color Emoji
 test  g++                             program c++
+test  gi-docgen                       program gi-docgen
+test  abigail-tools                   program abidiff
 test  clinfo                          program clinfo
 test  gstreamer1.0-x                  element textoverlay
 test  gir1.2-gst-plugins-base-1.0     library gstreamer-app-1.0
@@ -125,7 +127,7 @@ describe_configuration() (
   printf '%s\n' "$source_dir" "$@" "${CC-}" "${CFLAGS-}" "${LDFLAGS-}"
   meson --version
   pkg-config --variable=prefix gstreamer-1.0
-  command -v nvcc
+  command -v nvcc gi-docgen
   while read -r group package kind name; do
     [[ $group == build || $group == run ]] || continue
     if [[ $kind == library ]]; then

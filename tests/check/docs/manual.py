@@ -38,11 +38,14 @@ def run(*command, folder=None, **variables):
 
 
 def main(tests):
-    """Runs each (name, function, arguments...)."""
     if not (shutil.which("gst-inspect-1.0") and shutil.which("gst-launch-1.0")):
         print("1..0 # SKIP GStreamer's tools are not installed")
         sys.exit()
+    run_tests(tests)
 
+
+def run_tests(tests):
+    """Runs each (name, function, arguments...)."""
     number = failures = 0
     for number, (name, test, *arguments) in enumerate(tests, 1):
         try:

@@ -11,3 +11,9 @@ foreach name : ['pages', 'pipelines']
   test('docs-' + name, find_program('python3'), args: files('test_' + name + '.py'),
     suite: 'unsanitized', kwargs: test_options + {'env': docs_env})
 endforeach
+
+if have_introspection
+  test('docs-reference', find_program('python3'),
+    args: [files('test_reference.py'), gstgpu, gstgpu_gir[0], api_reference],
+    kwargs: test_options + {'env': docs_env, 'depends': []})
+endif

@@ -45,12 +45,6 @@ foreach name, sources : library_suites
     kwargs: test_options + {'env': library_test_env, 'depends': [gstgpu_plugin, gpu_info]})
 endforeach
 
-test('api-reference', find_program('../../../tools/api_reference.py'), args: '--check',
-  suite: 'library')
-
-test('abi', find_program('../../../tools/abi.py'), args: [gstgpu, gstgpu_plugin], protocol: 'tap',
-  suite: 'library')
-
 if examples.length() > 0
   test('examples', files('check-examples.sh'), args: meson.project_build_root() / 'examples',
     suite: 'library', kwargs: test_options + {'depends': [gstgpu_plugin, examples]})
@@ -64,5 +58,5 @@ if not meson.is_subproject() and get_option('b_sanitize') == 'none'
     protocol: 'tap', timeout: 1800,
     args: [meson.project_build_root(), get_option('prefix'), example_python.full_path(),
       opencl_dep.found().to_string()],
-    depends: [gstgpu_plugin, gpu_info, have_introspection ? gstgpu_gir : []])
+    depends: [gstgpu_plugin, gpu_info, have_introspection ? gstgpu_gir : [], api_reference])
 endif

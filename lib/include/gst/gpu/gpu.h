@@ -1,16 +1,8 @@
-/* The one header that applications include.
+/* The one header that applications include. The API reference's page "Conventions" has the rules
+ * of ownership and threads that hold for all of the library.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
-
-/* What holds for all of the library:
- * - Arguments stay the caller's, and a result is the caller's only if it is marked `transfer full`.
- * - Each object says how threads may share it. Structs are plain values.
- * - A source comes before its destination, except in gst_gpu_buffer_move_metas(), which follows
- *   gst_buffer_copy_into(). The GError is last.
- * - Objects come from their constructors, never from g_object_new().
- * - Later versions may append values to any enum, and use a struct's private members. So expect
- *   values that you do not know, and start each struct as its description says. */
 
 #include <gst/gpu/gpu-batch.h>
 #include <gst/gpu/gpu-context.h>
