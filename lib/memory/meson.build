@@ -4,7 +4,7 @@ library_sources += files(
   'dlpack/dlpack.c',
   'dlpack/loan.c',
   'dlpack/view.c',
-  'kinds/staging.c',
+  'staging.c',
   'layout.c',
   'pool.c',
   'sharing.c',

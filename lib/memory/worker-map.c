@@ -3,7 +3,7 @@
 
 #include "memory/kinds/cuda.h"
 #include "layout.h"
-#include "memory/kinds/staging.h"
+#include "staging.h"
 #include "worker.h"
 
 /* Staged rows suit the widest loads, and an ordinary frame is still one dense copy. */
