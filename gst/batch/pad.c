@@ -121,8 +121,7 @@ get_possible_caps (GstGpuBatchPad *pad, GstGpuBinding *binding)
 {
   g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (GST_PAD (pad));
 
-  return gst_gpu_binding_takes_cuda (binding) ? g_steal_pointer (&all)
-                                              : gst_gpu_caps_remove_memory (all, FALSE);
+  return gst_gpu_caps_for_backend (all, gst_gpu_binding_get_backend (binding));
 }
 
 static gboolean

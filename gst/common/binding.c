@@ -236,15 +236,15 @@ gst_gpu_binding_answer_query (GstGpuBinding *binding, GstQuery *query)
       binding->element, query, context, backend, device_id);
 }
 
-gboolean
-gst_gpu_binding_takes_cuda (GstGpuBinding *binding)
+GstGpuBackend
+gst_gpu_binding_get_backend (GstGpuBinding *binding)
 {
   GST_OBJECT_LOCK (binding->element);
   GstGpuBackend backend = binding->worker ? gst_gpu_device_get_backend (gst_gpu_context_get_device (
                                                 gst_gpu_worker_get_context (binding->worker)))
                                           : binding->backend;
   GST_OBJECT_UNLOCK (binding->element);
-  return backend != GST_GPU_BACKEND_OPENCL;
+  return backend;
 }
 
 static gboolean
@@ -254,7 +254,7 @@ is_from_other_context (GstGpuWorker *worker, GstBuffer *buffer)
     return FALSE;
 
   GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
-  return gst_gpu_memory_get_context (memory) || gst_memory_is_type (memory, "gst.cuda.memory");
+  return gst_gpu_memory_kind_is_on_device (gst_gpu_memory_get_kind (memory));
 }
 
 GstGpuImage *

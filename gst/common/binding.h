@@ -57,8 +57,8 @@ GstStateChangeReturn gst_gpu_binding_change_state (
 /* Answers the queries that need nothing but the binding: for a context, and the memory probe. */
 gboolean gst_gpu_binding_answer_query (GstGpuBinding *binding, GstQuery *query);
 
-/* Whether CUDAMemory is on offer: until the back end turns out to be OpenCL. */
-gboolean gst_gpu_binding_takes_cuda (GstGpuBinding *binding);
+/* That of the open device, or else the one that the properties ask for. */
+GstGpuBackend gst_gpu_binding_get_backend (GstGpuBinding *binding);
 
 /* gst_gpu_worker_map() for reading, with one warning if the frame is another context's. */
 GstGpuImage *gst_gpu_binding_map_input (

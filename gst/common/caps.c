@@ -3,7 +3,6 @@
 
 #include "caps.h"
 
-#define CUDA_FEATURE "memory:CUDAMemory"
 #define COMPOSITION_FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 
 /* Never negotiated. A caps query with this filter comes back empty from every consumer but ours and
@@ -48,19 +47,38 @@ gst_gpu_caps_new_raw (GstGpuFormatTest test, gconstpointer data)
   return new_video_caps (FALSE, test, data);
 }
 
-static gboolean
-fits_cuda_memory (const GstGpuFormat *format, gconstpointer data)
+/* The next kind of memory from `*index` on that has a caps feature and suits the back end. */
+static const GstGpuMemoryKind *
+next_kind (guint *index, GstGpuBackend backend)
 {
-  return gst_gpu_format_fits_cuda_memory (format);
+  const GstGpuMemoryKind *kind;
+
+  while ((kind = gst_gpu_memory_kind_get_nth ((*index)++))) {
+    if (gst_gpu_memory_kind_get_feature (kind) && gst_gpu_memory_kind_fits_backend (kind, backend))
+      break;
+  }
+  return kind;
+}
+
+static gboolean
+fits_memory (const GstGpuFormat *format, gconstpointer kind)
+{
+  return gst_gpu_memory_kind_fits_format (kind, format);
 }
 
 GstCaps *
 gst_gpu_caps_new_template (gboolean bayer)
 {
-  GstCaps *caps = gst_gpu_caps_new_raw (fits_cuda_memory, NULL);
+  GstCaps *caps = gst_caps_new_empty ();
+  const GstGpuMemoryKind *kind;
 
-  if (!gst_caps_is_empty (caps))
-    gst_caps_set_features (caps, 0, gst_caps_features_from_string (CUDA_FEATURE));
+  for (guint i = 0; (kind = next_kind (&i, GST_GPU_BACKEND_AUTO));) {
+    GstCaps *more = gst_gpu_caps_new_raw (fits_memory, kind);
+
+    gst_caps_set_features_simple (
+        more, gst_caps_features_from_string (gst_gpu_memory_kind_get_feature (kind)));
+    gst_caps_append (caps, more);
+  }
   gst_caps_append (caps, gst_gpu_caps_new_raw (NULL, NULL));
   if (bayer)
     gst_caps_append (caps, new_video_caps (TRUE, NULL, NULL));
@@ -106,55 +124,83 @@ names_feature (const GstCapsFeatures *features, const gchar *feature)
       gst_caps_features_contains (features, feature);
 }
 
-/* `features` with `memory`, or with plain memory if that is NULL. */
+/* `features` with the feature of `kind`, or with plain memory if that is NULL. */
 static GstCapsFeatures *
-replace_memory (const GstCapsFeatures *features, const gchar *memory)
+replace_memory (const GstCapsFeatures *features, const GstGpuMemoryKind *kind)
 {
-  GstCapsFeatures *result =
-      gst_caps_features_new_single (memory ? memory : GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+  const GstGpuMemoryKind *old = gst_gpu_memory_kind_from_features (features);
+  GstCapsFeatures *result = gst_caps_features_new_single (
+      kind ? gst_gpu_memory_kind_get_feature (kind) : GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
 
   for (guint i = 0; features && i < gst_caps_features_get_size (features); i++) {
     const gchar *feature = gst_caps_features_get_nth (features, i);
 
-    if (!g_str_equal (feature, CUDA_FEATURE) &&
+    if (!(old && g_str_equal (feature, gst_gpu_memory_kind_get_feature (old))) &&
         !g_str_equal (feature, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY))
       gst_caps_features_add (result, feature);
   }
   return result;
 }
 
+static const GstGpuMemoryKind *
+get_kind (const GstCaps *caps, guint index)
+{
+  return gst_gpu_memory_kind_from_features (gst_caps_get_features (caps, index));
+}
+
+static gboolean
+fits_backend (const GstCaps *caps, guint index, GstGpuBackend backend)
+{
+  const GstGpuMemoryKind *kind = get_kind (caps, index);
+
+  return !kind || gst_gpu_memory_kind_fits_backend (kind, backend);
+}
+
 GstCaps *
-gst_gpu_caps_remove_memory (GstCaps *caps, gboolean cuda)
+gst_gpu_caps_for_backend (GstCaps *caps, GstGpuBackend backend)
+{
+  GstCaps *usable = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (fits_backend (caps, i, backend))
+      gst_caps_append (usable, gst_caps_copy_nth (caps, i));
+  }
+  return usable;
+}
+
+GstCaps *
+gst_gpu_caps_remove_memory (GstCaps *caps, GstGpuBackend backend)
 {
   GstCaps *plain = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
-
-    if (cuda || !names_feature (features, CUDA_FEATURE))
+    if (fits_backend (caps, i, backend))
       plain = gst_caps_merge_structure_full (plain,
-          gst_structure_copy (gst_caps_get_structure (caps, i)), replace_memory (features, NULL));
+          gst_structure_copy (gst_caps_get_structure (caps, i)),
+          replace_memory (gst_caps_get_features (caps, i), NULL));
   }
   return plain;
 }
 
 GstCaps *
-gst_gpu_caps_add_memory (GstCaps *caps, gboolean cuda, gboolean cuda_first)
+gst_gpu_caps_add_memory (GstCaps *caps, GstGpuBackend backend, gboolean first)
 {
   GstCaps *on_device = gst_caps_new_empty ();
+  const GstGpuMemoryKind *kind;
 
-  for (guint i = 0; cuda && i < gst_caps_get_size (caps); i++)
-    gst_caps_append_structure_full (on_device,
-        gst_structure_copy (gst_caps_get_structure (caps, i)),
-        replace_memory (gst_caps_get_features (caps, i), CUDA_FEATURE));
-  return cuda_first ? gst_caps_merge (on_device, caps) : gst_caps_merge (caps, on_device);
+  for (guint k = 0; (kind = next_kind (&k, backend));) {
+    for (guint i = 0; i < gst_caps_get_size (caps); i++)
+      gst_caps_append_structure_full (on_device,
+          gst_structure_copy (gst_caps_get_structure (caps, i)),
+          replace_memory (gst_caps_get_features (caps, i), kind));
+  }
+  return first ? gst_caps_merge (on_device, caps) : gst_caps_merge (caps, on_device);
 }
 
-gboolean
-gst_gpu_caps_is_cuda (const GstCaps *caps)
+const GstGpuMemoryKind *
+gst_gpu_caps_get_memory_kind (const GstCaps *caps)
 {
-  return gst_caps_get_size (caps) > 0 &&
-      names_feature (gst_caps_get_features (caps, 0), CUDA_FEATURE);
+  return gst_caps_get_size (caps) > 0 ? get_kind (caps, 0) : NULL;
 }
 
 GstVideoFieldOrder
@@ -187,15 +233,21 @@ gst_gpu_caps_choose_memory (GstCaps *caps, GstPad *src_pad)
 {
   g_autoptr (GstCaps) all = caps;
   g_autoptr (GstCaps) plain = gst_caps_new_empty ();
-  g_autoptr (GstCaps) cuda = gst_caps_new_empty ();
+  g_autoptr (GstCaps) on_device = gst_caps_new_empty ();
 
-  for (guint i = 0; i < gst_caps_get_size (all); i++)
-    gst_caps_append (names_feature (gst_caps_get_features (all, i), CUDA_FEATURE) ? cuda : plain,
-        gst_caps_copy_nth (all, i));
+  for (guint i = 0; i < gst_caps_get_size (all); i++) {
+    const GstGpuMemoryKind *kind = get_kind (all, i);
 
-  if (gst_caps_is_empty (cuda) || (!gst_caps_is_empty (plain) && peer_takes_our_memory (src_pad)))
+    if (!kind)
+      gst_caps_append (plain, gst_caps_copy_nth (all, i));
+    else if (gst_caps_is_empty (on_device) || kind == get_kind (on_device, 0))
+      gst_caps_append (on_device, gst_caps_copy_nth (all, i));
+  }
+
+  if (gst_caps_is_empty (on_device) ||
+      (!gst_caps_is_empty (plain) && peer_takes_our_memory (src_pad)))
     return g_steal_pointer (&plain);
-  return g_steal_pointer (&cuda);
+  return g_steal_pointer (&on_device);
 }
 
 gboolean

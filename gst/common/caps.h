@@ -1,4 +1,4 @@
-/* The caps of the format table, and choosing between plain memory and CUDAMemory.
+/* The caps of the format table, and choosing a kind of memory.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -12,7 +12,7 @@ typedef gboolean (*GstGpuFormatTest) (const GstGpuFormat *format, gconstpointer 
  */
 GstCaps *gst_gpu_caps_new_raw (GstGpuFormatTest test, gconstpointer data);
 
-/* For a pad template: raw video as CUDAMemory and plain, and then Bayer if asked for. */
+/* For a pad template: raw video in each kind of memory, and then Bayer if asked for. */
 GstCaps *gst_gpu_caps_new_template (gboolean bayer);
 
 /* Takes `caps`, and adds their raw video again with the overlay composition feature: first for an
@@ -23,13 +23,17 @@ GstCaps *gst_gpu_caps_add_compositions (GstCaps *caps, gboolean draws);
 void gst_gpu_add_pad_template (GstElementClass *klass, const gchar *name, GstPadDirection direction,
     GstPadPresence presence, GstCaps *caps);
 
-/* `caps` as plain memory, less any CUDAMemory structures unless `cuda`. Other features stay. */
-GstCaps *gst_gpu_caps_remove_memory (GstCaps *caps, gboolean cuda);
+/* `caps` less the kinds of memory that the back end cannot use; then also as plain memory. Other
+ * features stay. */
+GstCaps *gst_gpu_caps_for_backend (GstCaps *caps, GstGpuBackend backend);
+GstCaps *gst_gpu_caps_remove_memory (GstCaps *caps, GstGpuBackend backend);
 
-/* Takes plain caps. With `cuda`, returns them as CUDAMemory too, first if `cuda_first`. */
-GstCaps *gst_gpu_caps_add_memory (GstCaps *caps, gboolean cuda, gboolean cuda_first);
+/* Takes plain caps, and returns them in each kind of memory of the back end too, `first` or last.
+ */
+GstCaps *gst_gpu_caps_add_memory (GstCaps *caps, GstGpuBackend backend, gboolean first);
 
-gboolean gst_gpu_caps_is_cuda (const GstCaps *caps);
+/* The kind that the first structure names, or NULL for plain caps. */
+const GstGpuMemoryKind *gst_gpu_caps_get_memory_kind (const GstCaps *caps);
 
 /* Unknown unless the structure states one order. */
 GstVideoFieldOrder gst_gpu_structure_get_field_order (const GstStructure *structure);
@@ -37,8 +41,8 @@ GstVideoFieldOrder gst_gpu_structure_get_field_order (const GstStructure *struct
 /* Whether under these fixed caps each buffer's flags say if it is interlaced. */
 gboolean gst_gpu_caps_mix_fields (const GstCaps *caps);
 
-/* Takes what `src_pad` could send, and keeps the kind of memory that suits its peer: CUDAMemory if
- * the peer names it, unless the peer takes anything or is one of our elements. */
+/* Takes what `src_pad` could send, and keeps the kind of memory that suits its peer: the first
+ * that the peer names, unless the peer takes anything or is one of our elements. */
 GstCaps *gst_gpu_caps_choose_memory (GstCaps *caps, GstPad *src_pad);
 
 /* Answers a caps query if it is the one by which that function recognises our elements. */

@@ -46,17 +46,18 @@ gst_gpu_filter_transform_caps (
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
   GstGpuFilterClass *klass = GST_GPU_FILTER_GET_CLASS (self);
-  gboolean to_input = direction == GST_PAD_SRC, cuda = gst_gpu_binding_takes_cuda (&self->binding);
+  gboolean to_input = direction == GST_PAD_SRC;
+  GstGpuBackend backend = gst_gpu_binding_get_backend (&self->binding);
   g_autoptr (GstCaps) own_template =
       gst_pad_get_pad_template_caps (to_input ? base->srcpad : base->sinkpad);
   g_autoptr (GstCaps) other_template =
       gst_pad_get_pad_template_caps (to_input ? base->sinkpad : base->srcpad);
 
   g_autoptr (GstCaps) plain =
-      gst_gpu_caps_remove_memory (gst_caps_is_any (caps) ? own_template : caps, cuda);
+      gst_gpu_caps_remove_memory (gst_caps_is_any (caps) ? own_template : caps, backend);
   GstCaps *formats = klass->transform_formats ? klass->transform_formats (self, direction, plain)
                                               : gst_caps_ref (plain);
-  g_autoptr (GstCaps) any_memory = gst_gpu_caps_add_memory (formats, cuda, to_input);
+  g_autoptr (GstCaps) any_memory = gst_gpu_caps_add_memory (formats, backend, to_input);
   g_autoptr (GstCaps) result =
       gst_caps_intersect_full (any_memory, other_template, GST_CAPS_INTERSECT_FIRST);
 
@@ -105,7 +106,7 @@ gst_gpu_filter_set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output
     return FALSE;
   }
   self->mixed_fields = gst_gpu_caps_mix_fields (input);
-  self->same_memory = gst_gpu_caps_is_cuda (input) == gst_gpu_caps_is_cuda (output);
+  self->same_memory = gst_gpu_caps_get_memory_kind (input) == gst_gpu_caps_get_memory_kind (output);
   self->field_order = self->in_info.interleaved
       ? gst_gpu_structure_get_field_order (gst_caps_get_structure (input, 0))
       : GST_VIDEO_FIELD_ORDER_UNKNOWN;

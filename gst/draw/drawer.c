@@ -134,7 +134,7 @@ gst_gpu_drawer_decide_allocation (GstBaseTransform *base, GstQuery *query)
 
   /* CUDAMemory carries its own layout. */
   gst_query_parse_allocation (query, &caps, NULL);
-  GST_GPU_FILTER (base)->peer_takes_strides |= caps && gst_gpu_caps_is_cuda (caps);
+  GST_GPU_FILTER (base)->peer_takes_strides |= caps && gst_gpu_caps_get_memory_kind (caps);
   return decided;
 }
 

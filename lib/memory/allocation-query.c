@@ -1,21 +1,41 @@
 /* A worker's answers to the allocation query, for upstream and for its own output.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "memory/kinds/cuda.h"
 #include "worker.h"
 
-/* One being filled, one on the bus and one being read. */
-#define INPUT_BUFFERS 3
 /* One being written while downstream reads the other. */
 #define OUTPUT_BUFFERS 2
 
 typedef struct
 {
   GstCaps *caps;
-  gboolean cuda;
+  const GstGpuMemoryKind *kind;
   gboolean need_pool;
   guint size;
 } Request;
+
+static const GstGpuMemoryKind *
+refuse_memory (const gchar *feature, GError **error)
+{
+  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE,
+      "%s cannot be made by this build on this back end", feature);
+  return NULL;
+}
+
+static const GstGpuMemoryKind *
+find_kind (const GstCapsFeatures *features, GError **error)
+{
+  const GstGpuMemoryKind *kind = gst_gpu_memory_kind_from_features (features);
+
+  for (guint i = 0; !kind && i < gst_caps_features_get_size (features); i++) {
+    const gchar *feature = gst_caps_features_get_nth (features, i);
+
+    if (g_str_has_prefix (feature, "memory:") &&
+        !g_str_equal (feature, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY))
+      return refuse_memory (feature, error);
+  }
+  return kind ? kind : &gst_gpu_memory_kind_own;
+}
 
 static gboolean
 read_request (Request *request, GstQuery *query, GError **error)
@@ -33,9 +53,8 @@ read_request (Request *request, GstQuery *query, GError **error)
         info.size * info.batch);
 
   request->size = (guint) (info.size * info.batch);
-  request->cuda =
-      gst_caps_features_contains (gst_caps_get_features (request->caps, 0), GST_GPU_CUDA_FEATURE);
-  return TRUE;
+  request->kind = find_kind (gst_caps_get_features (request->caps, 0), error);
+  return request->kind != NULL;
 }
 
 /* Also updates the request's size, which a pool of pitched memory raises. */
@@ -43,21 +62,19 @@ static GstBufferPool *
 make_pool (GstGpuWorker *self, Request *request, GstBufferPool *offered, guint min, guint max,
     gboolean video_meta, GError **error)
 {
-  g_autoptr (GstBufferPool) pool = request->cuda ? gst_gpu_cuda_pool_get (self->context, offered)
-                                                 : gst_gpu_buffer_pool_new (self->allocator);
+  g_autoptr (GstBufferPool) pool = request->kind->get_pool (self, offered);
 
   if (!pool) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE,
-        GST_GPU_CUDA_FEATURE " needs the CUDA back end and gstreamer-cuda");
+    refuse_memory (request->kind->feature, error);
     return NULL;
   }
 
   GstStructure *config = gst_buffer_pool_get_config (pool);
   gst_buffer_pool_config_set_params (config, request->caps, request->size, min, max);
-  if (video_meta || request->cuda)
+  if (video_meta)
     gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (request->cuda)
-    gst_gpu_cuda_pool_add_stream (pool, config);
+  if (request->kind->configure_pool)
+    request->kind->configure_pool (pool, config);
   if (!gst_buffer_pool_set_config (pool, config)) {
     if (pool == offered)
       return make_pool (self, request, NULL, min, 0, video_meta, error);
@@ -94,11 +111,11 @@ gst_gpu_worker_propose_allocation (GstGpuWorker *worker, GstQuery *query, GError
   if (!read_request (&request, query, error))
     return FALSE;
 
-  guint min = request.cuda ? GST_GPU_HELD_BUFFERS + 1 : INPUT_BUFFERS;
+  guint min = request.kind->input_buffers;
   if (request.need_pool && !(pool = make_pool (worker, &request, NULL, min, 0, FALSE, error)))
     return FALSE;
   gst_query_add_allocation_pool (query, pool, request.size, min, 0);
-  if (!request.cuda)
+  if (request.kind == &gst_gpu_memory_kind_own)
     gst_query_add_allocation_param (query, GST_ALLOCATOR (worker->allocator), NULL);
   if (!gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
@@ -131,7 +148,8 @@ gst_gpu_worker_decide_allocation (GstGpuWorker *worker, GstQuery *query, GError 
     gst_query_parse_nth_allocation_pool (query, 0, &offered, NULL, &min, &max);
 
   min += OUTPUT_BUFFERS;
-  max = request.cuda && max > 0 ? MAX (min, max) : 0;
+  /* Only a pool that downstream may have made itself has a reason for a limit. */
+  max = request.kind->feature && max > 0 ? MAX (min, max) : 0;
   gboolean video_meta = gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   g_autoptr (GstBufferPool) pool =
       make_pool (worker, &request, offered, min, max, video_meta, error);

@@ -3,7 +3,7 @@
 
 #include "layout.h"
 
-#include "memory/kinds/cuda.h"
+#include "kinds/kind.h"
 
 #include <string.h>
 
@@ -46,8 +46,9 @@ gst_gpu_read_layout (GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
 
   if (meta && !read_video_meta (info, buffer, meta, error))
     return FALSE;
-  if (!meta && gst_buffer_n_memory (buffer) == 1)
-    gst_gpu_cuda_memory_get_layout (gst_buffer_peek_memory (buffer, 0), info);
+  const GstGpuMemoryKind *kind = meta ? NULL : gst_gpu_get_buffer_kind (buffer);
+  if (kind && kind->get_layout)
+    kind->get_layout (gst_buffer_peek_memory (buffer, 0), info);
   return gst_gpu_image_info_check (info, error) &&
       gst_gpu_image_info_check_bounds (info, gst_buffer_get_size (buffer), error);
 }

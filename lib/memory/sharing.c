@@ -2,7 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "base/debug.h"
-#include "memory/kinds/cuda.h"
+#include "kinds/kind.h"
 
 #include <gst/gpu/gpu-element.h>
 
@@ -12,6 +12,19 @@
 /* In place of a context, from an element that has yet to open its device. */
 #define BACKEND_FIELD "backend"
 #define DEVICE_FIELD "device-id"
+
+/* The next kind of memory from `*index` on whose elements can share a context on that back end. */
+static const GstGpuMemoryKind *
+next_sharing_kind (guint *index, GstGpuBackend backend)
+{
+  const GstGpuMemoryKind *kind;
+
+  while ((kind = gst_gpu_memory_kind_get_nth ((*index)++))) {
+    if (kind->context_type && gst_gpu_memory_kind_fits_backend (kind, backend))
+      break;
+  }
+  return kind;
+}
 
 /* Only to be compared: it is not referenced. */
 static gpointer
@@ -116,8 +129,11 @@ gst_gpu_element_answer_context_query (GstElement *element, GstQuery *query, GstG
     answer = gst_context_new (GST_GPU_CONTEXT_TYPE, FALSE);
     gst_structure_set (gst_context_writable_structure (answer), BACKEND_FIELD, G_TYPE_INT, backend,
         DEVICE_FIELD, G_TYPE_INT, device_id, NULL);
-  } else if (context && g_str_equal (type, GST_GPU_CUDA_CONTEXT_TYPE)) {
-    answer = gst_gpu_cuda_context_export (context);
+  } else if (context) {
+    const GstGpuMemoryKind *kind;
+
+    for (guint i = 0; !answer && (kind = next_sharing_kind (&i, context->device->backend));)
+      answer = g_str_equal (type, kind->context_type) ? kind->export_context (context) : NULL;
   }
 
   if (answer)
@@ -199,32 +215,38 @@ follow_wish (GstContext *answer, GstGpuBackend *backend, gint *device_id)
     *device_id = wished_id;
 }
 
-/* On CUDA, joins NVIDIA's elements in their context, or else invites them into the primary one. */
+/* Joins other elements, such as NVIDIA's, in their context, or else opens the default one. */
 static GstGpuContext *
 open_device (GstElement *element, GstGpuDevice *device, gint device_id, GError **error)
 {
-  if (device->backend != GST_GPU_BACKEND_CUDA)
-    return gst_gpu_context_get_default (device, error);
+  const GstGpuMemoryKind *kind;
 
-  g_autoptr (GstContext) theirs = ask_neighbours (element, GST_GPU_CUDA_CONTEXT_TYPE);
-  if (!theirs)
-    theirs = ask_above (element, GST_GPU_CUDA_CONTEXT_TYPE);
+  for (guint i = 0; (kind = next_sharing_kind (&i, device->backend));) {
+    g_autoptr (GstContext) theirs = ask_neighbours (element, kind->context_type);
 
-  GstGpuContext *context = theirs ? gst_gpu_cuda_context_import (theirs, device_id) : NULL;
-  return context ? context : gst_gpu_context_get_default (device, error);
+    if (!theirs)
+      theirs = ask_above (element, kind->context_type);
+
+    GstGpuContext *context = theirs ? kind->import_context (theirs, device_id) : NULL;
+    if (context)
+      return context;
+  }
+  return gst_gpu_context_get_default (device, error);
 }
 
 /* Publishing over a context that the bin has would replace it for every later element. */
 static void
 publish_if_first (GstElement *element, GstGpuContext *context, gboolean have_ours)
 {
+  const GstGpuMemoryKind *kind;
+
   if (!have_ours)
     publish (element, wrap (context, element));
-  if (context->device->backend == GST_GPU_BACKEND_CUDA) {
-    g_autoptr (GstContext) theirs = ask_above (element, GST_GPU_CUDA_CONTEXT_TYPE);
+  for (guint i = 0; (kind = next_sharing_kind (&i, context->device->backend));) {
+    g_autoptr (GstContext) theirs = ask_above (element, kind->context_type);
 
     if (!theirs)
-      publish (element, gst_gpu_cuda_context_export (context));
+      publish (element, kind->export_context (context));
   }
 }
 

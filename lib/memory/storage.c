@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* Beyond this many streams' reads, the oldest is waited for and forgotten. */
+/* Beyond this many streams' reads, a reader waits for the oldest, which can then be forgotten. */
 #define MOST_READS 16
 /* After the host has read what a stream wrote this many times running, the download starts early.
  */
@@ -22,6 +22,7 @@ struct _GstGpuStorage
   gsize start;
   GstGpuAllocation *device;
 
+  /* Never held while the host waits for the device. */
   GMutex lock;
   /* The host side in pinned mode, once it has been needed. */
   GstGpuAllocation *mirror;
@@ -41,6 +42,39 @@ struct _GstGpuStorage
   gboolean unread;
 };
 
+/* What the host must wait for once it has let go of the lock. */
+typedef struct
+{
+  GPtrArray *events;
+  /* One that has work with no event behind it. */
+  GstGpuStream *stream;
+} Waits;
+
+static void
+wait_later (Waits *waits, GstGpuEvent *event)
+{
+  if (!event || g_atomic_int_get (&event->complete))
+    return;
+  if (!waits->events)
+    waits->events = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_event_unref);
+  g_ptr_array_add (waits->events, gst_gpu_event_ref (event));
+}
+
+static gboolean
+unlock_and_wait (GstGpuStorage *self, Waits *waits, GError **error)
+{
+  g_autoptr (GPtrArray) events = g_steal_pointer (&waits->events);
+
+  g_mutex_unlock (&self->lock);
+  if (waits->stream)
+    gst_gpu_stream_wait (waits->stream, NULL);
+  for (guint i = 0; events && i < events->len; i++) {
+    if (!gst_gpu_event_wait (events->pdata[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static void
 set_event (GstGpuEvent **place, GstGpuEvent *event)
 {
@@ -56,7 +90,7 @@ note_write (GstGpuStorage *self, GstGpuEvent *done)
 }
 
 static void
-note_read (GstGpuStorage *self, GstGpuEvent *done)
+note_read (GstGpuStorage *self, GstGpuEvent *done, Waits *waits)
 {
   for (guint i = 0; i < self->reads->len; i++) {
     if (((GstGpuEvent *) self->reads->pdata[i])->stream_id == done->stream_id) {
@@ -65,39 +99,52 @@ note_read (GstGpuStorage *self, GstGpuEvent *done)
     }
   }
 
-  if (self->reads->len == MOST_READS) {
-    gst_gpu_event_wait (self->reads->pdata[0], NULL);
+  while (self->reads->len >= MOST_READS &&
+      g_atomic_int_get (&((GstGpuEvent *) self->reads->pdata[0])->complete))
     g_ptr_array_remove_index (self->reads, 0);
-  }
+  if (self->reads->len >= MOST_READS)
+    wait_later (waits, self->reads->pdata[0]);
   g_ptr_array_add (self->reads, gst_gpu_event_ref (done));
 }
 
-/* Makes `stream`, or the host if that is NULL, wait. */
-static gboolean
-wait_for (GstGpuStream *stream, GstGpuEvent *event, GError **error)
+/* The events that a user must come after. Each read came after the write. */
+static GstGpuEvent **
+get_users (GstGpuStorage *self, gboolean write, guint *count)
 {
-  return !event ||
-      (stream ? gst_gpu_stream_wait_event (stream, event, error)
-              : gst_gpu_event_wait (event, error));
+  if (write && self->reads->len > 0) {
+    *count = self->reads->len;
+    return (GstGpuEvent **) self->reads->pdata;
+  }
+  *count = self->write != NULL;
+  return &self->write;
 }
 
 static gboolean
-wait_for_users (GstGpuStorage *self, GstGpuStream *stream, gboolean write, GError **error)
+order_after_users (GstGpuStorage *self, GstGpuStream *stream, gboolean write, GError **error)
 {
+  guint count;
+  GstGpuEvent **users = get_users (self, write, &count);
+
   /* A stream that has read since the write is behind it already. */
-  for (guint i = 0; stream && !write && i < self->reads->len; i++) {
+  for (guint i = 0; !write && i < self->reads->len; i++) {
     if (((GstGpuEvent *) self->reads->pdata[i])->stream_id == stream->id)
       return TRUE;
   }
-  if (!write || self->reads->len == 0)
-    return wait_for (stream, self->write, error);
-
-  /* Each read came after the write. */
-  for (guint i = 0; i < self->reads->len; i++) {
-    if (!wait_for (stream, self->reads->pdata[i], error))
+  for (guint i = 0; i < count; i++) {
+    if (!gst_gpu_stream_wait_event (stream, users[i], error))
       return FALSE;
   }
   return TRUE;
+}
+
+static void
+wait_for_users (GstGpuStorage *self, gboolean write, Waits *waits)
+{
+  guint count;
+  GstGpuEvent **users = get_users (self, write, &count);
+
+  for (guint i = 0; i < count; i++)
+    wait_later (waits, users[i]);
 }
 
 static gboolean
@@ -113,26 +160,28 @@ get_host (GstGpuStorage *self)
 }
 
 static gboolean
-start_transfer (GstGpuStorage *self, gboolean upload, GError **error)
+start_transfer (GstGpuStorage *self, gboolean upload, Waits *waits, GError **error)
 {
   GstGpuStream *stream = upload ? self->transfers->upload : self->transfers->download;
   GstGpuRows device = { .block = &self->device->block, .offset = self->start };
   GstGpuRows host = { .host = get_host (self), .offset = self->start };
 
-  if (!wait_for_users (self, stream, upload, error) ||
+  if (!order_after_users (self, stream, upload, error) ||
       !gst_gpu_stream_copy (stream, upload ? &device : &host, upload ? &host : &device,
           self->size - self->start, 1, error))
     return FALSE;
 
-  g_autoptr (GstGpuEvent) done = gst_gpu_stream_seal (stream, error);
-  if (!done)
+  g_autoptr (GstGpuEvent) done = gst_gpu_stream_record_event (stream, error);
+  if (!done) {
+    waits->stream = stream;
     return FALSE;
+  }
 
   set_event (&self->transfer, done);
   if (upload) {
     note_write (self, done);
   } else {
-    note_read (self, done);
+    note_read (self, done, waits);
     if (!self->mapped)
       g_atomic_pointer_add (&self->transfers->downloads, 1);
   }
@@ -204,10 +253,15 @@ gst_gpu_storage_new (GstGpuTransfers *transfers, gsize size, GError **error)
 void
 gst_gpu_storage_free (GstGpuStorage *storage)
 {
+  Waits waits = { NULL };
+
+  g_mutex_lock (&storage->lock);
   /* The owner of wrapped memory gets what the host wrote last. */
   if (storage->device_stale && gst_gpu_storage_is_wrapped (storage))
-    start_transfer (storage, TRUE, NULL);
-  wait_for_users (storage, NULL, TRUE, NULL);
+    start_transfer (storage, TRUE, &waits, NULL);
+  wait_for_users (storage, TRUE, &waits);
+  unlock_and_wait (storage, &waits, NULL);
+
   g_clear_pointer (&storage->write, gst_gpu_event_unref);
   g_clear_pointer (&storage->transfer, gst_gpu_event_unref);
   g_ptr_array_unref (storage->reads);
@@ -231,46 +285,68 @@ gst_gpu_storage_discard (GstGpuStorage *storage)
   g_mutex_unlock (&storage->lock);
 }
 
+/* Lets go of the lock meanwhile, since a driver may wait for the device before it allocates. */
 static gboolean
 ensure_mirror (GstGpuStorage *self, GError **error)
 {
   if (get_host (self))
     return TRUE;
 
-  self->mirror =
+  g_mutex_unlock (&self->lock);
+  GstGpuAllocation *mirror =
       gst_gpu_allocation_new (self->device->context, GST_GPU_BLOCK_PINNED, self->size, error);
-  if (!self->mirror)
+  g_mutex_lock (&self->lock);
+  if (!mirror)
     return FALSE;
+
+  if (self->mirror) {
+    g_mutex_unlock (&self->lock);
+    gst_gpu_allocation_unref (mirror);
+    g_mutex_lock (&self->lock);
+    return TRUE;
+  }
+  self->mirror = mirror;
   g_atomic_pointer_add (&self->transfers->allocations, 1);
   if (!self->host_stale)
     memset (get_host (self), 0, self->size);
   return TRUE;
 }
 
+static void
+note_host_read (GstGpuStorage *self)
+{
+  gsize writer = self->write->stream_id;
+
+  self->streak = writer == self->watched_stream ? MIN (self->streak + 1, READS_BEFORE_PREFETCH) : 1;
+  self->watched_stream = writer;
+  self->unread = FALSE;
+}
+
 guint8 *
 gst_gpu_storage_begin_host (GstGpuStorage *storage, gboolean write, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&storage->lock);
+  Waits waits = { NULL };
 
+  g_mutex_lock (&storage->lock);
   /* A write-only user may leave bytes as they are, so it gets the download too. */
   if (!ensure_mirror (storage, error) ||
-      (storage->host_stale && !start_transfer (storage, FALSE, error)))
+      (storage->host_stale && !start_transfer (storage, FALSE, &waits, error))) {
+    unlock_and_wait (storage, &waits, NULL);
     return NULL;
-  if (storage->mapped && !wait_for_users (storage, NULL, write, error))
-    return NULL;
-  if (!wait_for (NULL, storage->transfer, error))
-    return NULL;
-
-  if (storage->unread && !write) {
-    gsize writer = storage->write->stream_id;
-
-    storage->streak =
-        writer == storage->watched_stream ? MIN (storage->streak + 1, READS_BEFORE_PREFETCH) : 1;
-    storage->watched_stream = writer;
-    storage->unread = FALSE;
   }
-  storage->device_stale |= write && !has_one_side (storage);
-  return get_host (storage);
+  if (storage->mapped)
+    wait_for_users (storage, write, &waits);
+  wait_later (&waits, storage->transfer);
+  if (storage->unread && !write)
+    note_host_read (storage);
+
+  guint8 *host = get_host (storage);
+  if (!unlock_and_wait (storage, &waits, error))
+    return NULL;
+  /* Only now does the host's side hold the bytes that an upload would take. */
+  if (write)
+    gst_gpu_storage_end_host (storage, TRUE);
+  return host;
 }
 
 void
@@ -286,38 +362,53 @@ GstGpuAllocation *
 gst_gpu_storage_begin_device (
     GstGpuStorage *storage, GstGpuStream *stream, gboolean write, gsize *uploads, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&storage->lock);
-
+  g_mutex_lock (&storage->lock);
   if (storage->device_stale) {
-    if (!start_transfer (storage, TRUE, error))
+    Waits waits = { NULL };
+    g_autoptr (GstGpuEvent) upload = start_transfer (storage, TRUE, &waits, error)
+        ? gst_gpu_event_ref (storage->transfer)
+        : NULL;
+
+    unlock_and_wait (storage, &waits, NULL);
+    if (!upload)
       return NULL;
     if (uploads && !storage->mapped)
       g_atomic_pointer_add (uploads, 1);
-    gst_gpu_pace_upload (storage->transfers->upload, storage->transfer);
+    gst_gpu_pace_upload (storage->transfers->upload, upload);
+    g_mutex_lock (&storage->lock);
   }
-  return wait_for_users (storage, stream, write, error) ? storage->device : NULL;
+
+  gboolean ok = order_after_users (storage, stream, write, error);
+  g_mutex_unlock (&storage->lock);
+  return ok ? storage->device : NULL;
+}
+
+static void
+note_result (GstGpuStorage *self, GstGpuEvent *done, Waits *waits)
+{
+  if (self->unread && self->write->stream_id == self->watched_stream)
+    self->streak = 0;
+  note_write (self, done);
+  self->unread = TRUE;
+  self->host_stale = !has_one_side (self);
+
+  /* If this fails, the map that follows tries again and reports it. */
+  if (self->host_stale && self->streak == READS_BEFORE_PREFETCH &&
+      done->stream_id == self->watched_stream)
+    start_transfer (self, FALSE, waits, NULL);
 }
 
 void
 gst_gpu_storage_end_device (GstGpuStorage *storage, GstGpuEvent *done, gboolean write)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&storage->lock);
+  Waits waits = { NULL };
 
-  if (!write) {
-    note_read (storage, done);
-    return;
-  }
-
-  if (storage->unread && storage->write->stream_id == storage->watched_stream)
-    storage->streak = 0;
-  note_write (storage, done);
-  storage->unread = TRUE;
-  storage->host_stale = !has_one_side (storage);
-
-  /* If this fails, the map that follows tries again and reports it. */
-  if (storage->host_stale && storage->streak == READS_BEFORE_PREFETCH &&
-      done->stream_id == storage->watched_stream)
-    start_transfer (storage, FALSE, NULL);
+  g_mutex_lock (&storage->lock);
+  if (write)
+    note_result (storage, done, &waits);
+  else
+    note_read (storage, done, &waits);
+  unlock_and_wait (storage, &waits, NULL);
 }
 
 static gboolean

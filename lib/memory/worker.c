@@ -41,7 +41,7 @@ gst_gpu_worker_class_init (GstGpuWorkerClass *klass)
 static void
 gst_gpu_worker_init (GstGpuWorker *self)
 {
-  self->accesses = g_array_new (FALSE, FALSE, sizeof (GstGpuAccess));
+  self->accesses = g_array_new (FALSE, FALSE, sizeof (GstGpuMapping));
   self->holding = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
   self->held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
 }

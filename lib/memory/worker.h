@@ -4,8 +4,7 @@
 #pragma once
 
 #include "allocator.h"
-
-#include <gst/gpu/gpu-worker.h>
+#include "kinds/kind.h"
 
 /* How many frames the host may be ahead of the device. */
 #define GST_GPU_FRAMES_IN_FLIGHT 8
@@ -15,13 +14,9 @@
 /* A buffer that is mapped. */
 typedef struct
 {
+  GstGpuAccess access;
   GstGpuImage *image;
-  gboolean write;
-  /* One of these. */
-  GstGpuStorage *storage;
-  GstBuffer *cuda_buffer;
-  GstMapInfo cuda_map;
-} GstGpuAccess;
+} GstGpuMapping;
 
 struct _GstGpuWorker
 {
@@ -36,7 +31,7 @@ struct _GstGpuWorker
   GstGpuAllocator *allocator;
   GstTaskPool *staging_threads;
 
-  /* A GstGpuAccess for each map since the last submit. */
+  /* A GstGpuMapping for each map since the last submit. */
   GArray *accesses;
   /* References that this frame's work needs, and the last frame's. */
   GPtrArray *holding;

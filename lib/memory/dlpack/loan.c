@@ -5,7 +5,6 @@
 
 #include "base/debug.h"
 #include "memory/allocator.h"
-#include "memory/kinds/cuda.h"
 
 /* DLPack's numbers for streams that have no handle. The first two are CUDA's own as well. */
 #define LEGACY_STREAM 1
@@ -16,14 +15,12 @@
 static GstGpuContext *
 get_cuda_context (GstBuffer *buffer)
 {
-  if (gst_buffer_n_memory (buffer) != 1)
-    return NULL;
+  const GstGpuMemoryKind *kind = gst_gpu_get_buffer_kind (buffer);
+  g_autoptr (GstGpuContext) context =
+      kind->get_context ? kind->get_context (gst_buffer_peek_memory (buffer, 0)) : NULL;
 
-  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
-  GstGpuContext *context = gst_gpu_memory_get_context (memory);
-  if (context)
-    return context->device->backend == GST_GPU_BACKEND_CUDA ? gst_object_ref (context) : NULL;
-  return gst_gpu_cuda_memory_get_context (memory);
+  return context && context->device->backend == GST_GPU_BACKEND_CUDA ? g_steal_pointer (&context)
+                                                                     : NULL;
 }
 
 gint
@@ -69,24 +66,12 @@ gst_gpu_loan_begin_on_host (
 static gboolean
 order_after_writer (GstGpuLoan *loan, GstGpuStream *stream, gsize offset, GError **error)
 {
-  GstMemory *memory = gst_buffer_peek_memory (loan->buffer, 0);
-  GstGpuStorage *storage = gst_gpu_memory_get_storage (memory);
+  GstGpuAccess *access = &loan->access;
 
-  if (storage) {
-    GstGpuAllocation *device = gst_gpu_storage_begin_device (storage, stream, FALSE, NULL, error);
-
-    if (device)
-      loan->data = (guint8 *) device->block.handle + memory->offset + offset;
-    return device != NULL;
-  }
-
-  GstMapInfo map;
-  g_autoptr (GstGpuAllocation) device =
-      gst_gpu_cuda_memory_begin (loan->buffer, stream, FALSE, &map, error);
-  if (!device)
+  *access = (GstGpuAccess){ gst_gpu_get_buffer_kind (loan->buffer), loan->buffer, stream };
+  if (!access->kind->begin (access, NULL, error))
     return FALSE;
-  loan->map = map;
-  loan->data = map.data + offset;
+  loan->data = (guint8 *) access->allocation->block.handle + access->start + offset;
   return TRUE;
 }
 
@@ -112,8 +97,7 @@ gst_gpu_loan_begin_on_cuda (
   loan->buffer = gst_buffer_ref (buffer);
   loan->stream = gst_gpu_stream_wrap (
       same_context ? context : primary, GSIZE_TO_POINTER (named ? stream : LEGACY_STREAM));
-  if (same_context)
-    loan->storage = gst_gpu_memory_get_storage (gst_buffer_peek_memory (buffer, 0));
+  loan->tracked = same_context && gst_gpu_get_buffer_kind (buffer)->tracks_reads;
   if (same_context && stream != UNKNOWN_STREAM)
     return order_after_writer (loan, loan->stream, offset, error);
 
@@ -128,16 +112,15 @@ follow_borrower (GstGpuLoan *loan)
   g_autoptr (GError) error = NULL;
   g_autoptr (GstGpuEvent) done = gst_gpu_stream_record_event (loan->stream, &error);
 
-  if (done && loan->storage)
-    gst_gpu_storage_end_device (loan->storage, done, FALSE);
-  else if (!done || !gst_gpu_event_wait (done, &error))
+  if (!done || (!loan->tracked && !gst_gpu_event_wait (done, &error)))
     GST_WARNING ("cannot wait for the reader of an exported tensor: %s", error->message);
+  gst_gpu_access_end (&loan->access, loan->tracked ? done : NULL, NULL);
 }
 
 void
 gst_gpu_loan_end (GstGpuLoan *loan)
 {
-  if (loan->stream && loan->data)
+  if (loan->access.allocation)
     follow_borrower (loan);
   g_clear_object (&loan->stream);
   if (loan->map.memory)

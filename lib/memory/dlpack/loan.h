@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "memory/storage.h"
+#include "memory/kinds/kind.h"
 
 /* Starts as zeros. */
 typedef struct
@@ -11,12 +11,14 @@ typedef struct
   GstBuffer *buffer;
   /* The first byte that was asked for, as the borrower addresses it. */
   guint8 *data;
-  /* Open while its memory is set. */
+  /* On the host: open while its memory is set. */
   GstMapInfo map;
 
-  /* On CUDA: the borrower's stream, and the storage if that can wait for the stream by itself. */
+  /* On CUDA: the borrower's stream, and the access, which is open while it has an allocation. */
   GstGpuStream *stream;
-  GstGpuStorage *storage;
+  GstGpuAccess access;
+  /* Whether the memory can wait for that stream by itself. */
+  gboolean tracked;
 } GstGpuLoan;
 
 /* The number of the CUDA device that can address the buffer, or -1. `on_host` tells whether the

@@ -1,11 +1,10 @@
-/* Works with gstreamer-cuda's contexts, memory and pools, by each version's rules.
+/* CUDAMemory as a kind: gstreamer-cuda's contexts, memory and pools, by each version's rules.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "cuda.h"
-
 #include "base/debug.h"
+#include "kind.h"
+#include "memory/worker.h"
 
-#include <gst/gpu/gpu-element.h>
 #include <string.h>
 
 #define GST_USE_UNSTABLE_API
@@ -35,17 +34,9 @@ static const gchar *const cuda_formats[] = {
 };
 /* clang-format on */
 
-/**
- * gst_gpu_format_fits_cuda_memory:
- * @format: a format
- *
- * Returns: whether this build exchanges the format as `memory:CUDAMemory`
- */
-gboolean
-gst_gpu_format_fits_cuda_memory (const GstGpuFormat *format)
+static gboolean
+fits_format (const GstGpuFormat *format)
 {
-  g_return_val_if_fail (format, FALSE);
-
   return g_strv_contains (cuda_formats, format->name);
 }
 
@@ -81,8 +72,8 @@ is_same_context (GstCudaContext *theirs, GstGpuContext *ours)
   return theirs && gst_cuda_context_get_handle (theirs) == gst_gpu_context_get_handle (ours);
 }
 
-GstGpuContext *
-gst_gpu_cuda_context_import (GstContext *gst_context, gint device_id)
+static GstGpuContext *
+import_context (GstContext *gst_context, gint device_id)
 {
   g_autoptr (GstObject) wrapper = NULL;
   g_autoptr (GError) error = NULL;
@@ -108,38 +99,31 @@ gst_gpu_cuda_context_import (GstContext *gst_context, gint device_id)
   return context;
 }
 
-GstContext *
-gst_gpu_cuda_context_export (GstGpuContext *context)
+static GstContext *
+export_context (GstGpuContext *context)
 {
   GstCudaContext *wrapper = get_wrapper (context, NULL);
 
   return wrapper ? gst_context_new_cuda_context (wrapper) : NULL;
 }
 
-GstGpuContext *
-gst_gpu_cuda_memory_get_context (GstMemory *memory)
+static GstGpuContext *
+get_context (GstMemory *memory)
 {
-  if (!gst_is_cuda_memory (memory))
-    return NULL;
-
   g_autoptr (GstContext) theirs =
       gst_context_new_cuda_context (GST_CUDA_MEMORY_CAST (memory)->context);
-  return gst_gpu_cuda_context_import (theirs, -1);
+  return import_context (theirs, -1);
 }
 
-gboolean
-gst_gpu_cuda_memory_is_in (GstMemory *memory, GstGpuContext *context)
+static gboolean
+is_in (GstMemory *memory, GstGpuContext *context)
 {
-  return gst_is_cuda_memory (memory) &&
-      is_same_context (GST_CUDA_MEMORY_CAST (memory)->context, context);
+  return is_same_context (GST_CUDA_MEMORY_CAST (memory)->context, context);
 }
 
-void
-gst_gpu_cuda_memory_get_layout (GstMemory *memory, GstGpuImageInfo *info)
+static void
+get_layout (GstMemory *memory, GstGpuImageInfo *info)
 {
-  if (!gst_is_cuda_memory (memory))
-    return;
-
   const GstVideoInfo *video = &GST_CUDA_MEMORY_CAST (memory)->info;
   memcpy (info->offset, video->offset, sizeof info->offset);
   memcpy (info->stride, video->stride, sizeof info->stride);
@@ -156,14 +140,17 @@ get_stream_handle (GstMemory *memory)
 #endif
 }
 
-GstGpuAllocation *
-gst_gpu_cuda_memory_begin (
-    GstBuffer *buffer, GstGpuStream *stream, gboolean write, GstMapInfo *map, GError **error)
+static gboolean
+begin (GstGpuAccess *access, GstGpuImageInfo *info, GError **error)
 {
-  if (!gst_buffer_map (buffer, map, GST_MAP_CUDA | (write ? GST_MAP_READWRITE : GST_MAP_READ))) {
+  GstGpuStream *stream = access->stream;
+  GstMapInfo *map = &access->map;
+
+  if (!gst_buffer_map (
+          access->buffer, map, GST_MAP_CUDA | (access->write ? GST_MAP_READWRITE : GST_MAP_READ))) {
     g_set_error (
         error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED, "the buffer's CUDA memory cannot be mapped");
-    return NULL;
+    return FALSE;
   }
 
   /* Only now, since the map may have queued an upload. */
@@ -172,21 +159,21 @@ gst_gpu_cuda_memory_begin (
         gst_gpu_stream_wrap (stream->context, get_stream_handle (map->memory));
 
     if (!gst_gpu_stream_wait_stream (stream, theirs, error)) {
-      gst_buffer_unmap (buffer, map);
-      return NULL;
+      gst_buffer_unmap (access->buffer, map);
+      return FALSE;
     }
   }
-  return gst_gpu_allocation_wrap (stream->context, map->data, map->size);
+  access->allocation = gst_gpu_allocation_wrap (stream->context, map->data, map->size);
+  return TRUE;
 }
 
-gboolean
-gst_gpu_cuda_memory_end (GstBuffer *buffer, GstMapInfo *map, GstGpuEvent *done, GError **error)
+static gboolean
+end (GstGpuAccess *access, GstGpuEvent *done, GError **error)
 {
-  gpointer handle = get_stream_handle (map->memory);
-  gboolean written = done && (map->flags & GST_MAP_WRITE);
+  gpointer handle = get_stream_handle (access->map.memory);
 
-  gst_buffer_unmap (buffer, map);
-  if (!written)
+  gst_buffer_unmap (access->buffer, &access->map);
+  if (!done || !access->write)
     return TRUE;
   if (!handle)
     return gst_gpu_event_wait (done, error);
@@ -196,9 +183,11 @@ gst_gpu_cuda_memory_end (GstBuffer *buffer, GstMapInfo *map, GstGpuEvent *done, 
   return gst_gpu_stream_wait_event (theirs, done, error);
 }
 
-GstBufferPool *
-gst_gpu_cuda_pool_get (GstGpuContext *context, GstBufferPool *offered)
+static GstBufferPool *
+get_pool (GstGpuWorker *worker, GstBufferPool *offered)
 {
+  GstGpuContext *context = worker->context;
+
   if (GST_IS_CUDA_BUFFER_POOL (offered) &&
       is_same_context (GST_CUDA_BUFFER_POOL (offered)->context, context))
     return gst_object_ref (offered);
@@ -207,9 +196,11 @@ gst_gpu_cuda_pool_get (GstGpuContext *context, GstBufferPool *offered)
   return wrapper ? gst_cuda_buffer_pool_new (wrapper) : NULL;
 }
 
-void
-gst_gpu_cuda_pool_add_stream (GstBufferPool *pool, GstStructure *config)
+/* Its rows are pitched, and with a stream of its own writing it need not block. */
+static void
+configure_pool (GstBufferPool *pool, GstStructure *config)
 {
+  gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
 #if MEMORY_HAS_STREAM
   GstCudaStream *stream = gst_buffer_pool_config_get_cuda_stream (config);
 
@@ -218,3 +209,21 @@ gst_gpu_cuda_pool_add_stream (GstBufferPool *pool, GstStructure *config)
   gst_clear_cuda_stream (&stream);
 #endif
 }
+
+const GstGpuMemoryKind gst_gpu_memory_kind_cuda = {
+  .feature = GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY,
+  .backend = GST_GPU_BACKEND_CUDA,
+  .input_buffers = GST_GPU_HELD_BUFFERS + 1,
+  .owns = gst_is_cuda_memory,
+  .begin = begin,
+  .end = end,
+  .get_context = get_context,
+  .is_in = is_in,
+  .get_layout = get_layout,
+  .fits_format = fits_format,
+  .get_pool = get_pool,
+  .configure_pool = configure_pool,
+  .context_type = GST_CUDA_CONTEXT_TYPE,
+  .import_context = import_context,
+  .export_context = export_context,
+};

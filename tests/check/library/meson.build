@@ -29,6 +29,7 @@ library_suites = {
   'gpu-info': [],
   'host-memory': [],
   'images': [],
+  'memory-kinds': [],
   'operations': [],
   'own-context': [],
   'programs': cuda_programs,
@@ -40,7 +41,7 @@ library_test_env.prepend('PATH', meson.project_build_root() / 'tools')
 
 foreach name, sources : library_suites
   suite = executable('test-' + name, name + '.c', sources, dependencies: [native_dep, json_dep])
-  threaded = name in ['host-memory', 'own-context', 'streams'] ? 'threaded' : []
+  threaded = name in ['host-memory', 'memory-kinds', 'own-context', 'streams'] ? 'threaded' : []
   test(name, suite, suite: ['library', threaded],
     kwargs: test_options + {'env': library_test_env, 'depends': [gstgpu_plugin, gpu_info]})
 endforeach

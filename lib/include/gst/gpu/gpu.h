@@ -20,6 +20,7 @@
 #include <gst/gpu/gpu-image-info.h>
 #include <gst/gpu/gpu-image.h>
 #include <gst/gpu/gpu-lens.h>
+#include <gst/gpu/gpu-memory-kind.h>
 #include <gst/gpu/gpu-memory.h>
 #include <gst/gpu/gpu-objects.h>
 #include <gst/gpu/gpu-program.h>

@@ -14,6 +14,7 @@ public_headers = files(
   'gpu-image-info.h',
   'gpu-image.h',
   'gpu-lens.h',
+  'gpu-memory-kind.h',
   'gpu-memory.h',
   'gpu-objects.h',
   'gpu-prelude.h',
