@@ -3,15 +3,6 @@
 
 #include "tensor-caps.h"
 
-static const gint channel_counts[] = { [GST_GPU_CHANNELS_RGB] = 3,
-  [GST_GPU_CHANNELS_BGR] = 3,
-  [GST_GPU_CHANNELS_RGBA] = 4,
-  [GST_GPU_CHANNELS_GRAY] = 1 };
-static const gchar *const type_names[] = { [GST_GPU_DATA_TYPE_FLOAT32] = "float32",
-  [GST_GPU_DATA_TYPE_FLOAT16] = "float16",
-  [GST_GPU_DATA_TYPE_UINT8] = "uint8",
-  [GST_GPU_DATA_TYPE_INT8] = "int8" };
-
 static gboolean
 may_be (GstGpuChoice choice, gint value)
 {
@@ -21,12 +12,20 @@ may_be (GstGpuChoice choice, gint value)
 GstCaps *
 gst_gpu_tensor_caps_new (const GstGpuSettings *settings)
 {
-  GstCaps *caps = gst_caps_from_string (
-      GST_GPU_TENSOR_MEDIA_TYPE ", format=static, num_tensors=1, types={ float32, float16, uint8, "
-                                "int8 }, framerate=" GST_VIDEO_FPS_RANGE);
+  GstCaps *caps = gst_caps_from_string (GST_GPU_TENSOR_MEDIA_TYPE ", format=static, num_tensors=1");
+  g_auto (GValue) types = G_VALUE_INIT;
+  g_auto (GValue) name = G_VALUE_INIT;
 
-  if (settings && settings->data_type.set)
-    gst_caps_set_simple (caps, "types", G_TYPE_STRING, type_names[settings->data_type.value], NULL);
+  g_value_init (&types, GST_TYPE_LIST);
+  g_value_init (&name, G_TYPE_STRING);
+  for (GstGpuDataType type = 0; type <= GST_GPU_DATA_TYPE_INT8; type++) {
+    if (!settings || may_be (settings->data_type, type)) {
+      g_value_set_static_string (&name, gst_gpu_data_type_to_string (type));
+      gst_value_list_append_value (&types, &name);
+    }
+  }
+  gst_caps_set_value (caps, "types", gst_value_list_get_size (&types) > 1 ? &types : &name);
+  gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT, 1, NULL);
   return caps;
 }
 
@@ -35,7 +34,7 @@ gst_gpu_tensor_caps_new (const GstGpuSettings *settings)
 gboolean
 gst_gpu_tensor_get_info (const GstCaps *caps, const GstGpuSettings *settings, GstGpuImageInfo *info)
 {
-  for (GstGpuChannels channels = 0; channels < G_N_ELEMENTS (channel_counts); channels++) {
+  for (GstGpuChannels channels = 0; channels <= GST_GPU_CHANNELS_GRAY; channels++) {
     for (GstGpuLayout layout = GST_GPU_LAYOUT_NCHW; layout <= GST_GPU_LAYOUT_NHWC; layout++) {
       GstGpuImageInfo found;
 
@@ -51,18 +50,21 @@ gst_gpu_tensor_get_info (const GstCaps *caps, const GstGpuSettings *settings, Gs
   return FALSE;
 }
 
+/* Sets none if there can be no such tensor. */
 static void
 set_dimensions (
     GstStructure *structure, const GstGpuSettings *settings, gint width, gint height, gint batch)
 {
-  gint channels = channel_counts[settings->channels.value];
+  GstGpuTensorInfo tensor;
 
-  width = settings->width ? settings->width : width;
-  height = settings->height ? settings->height : height;
-  g_autofree gchar *text = settings->layout.value == GST_GPU_LAYOUT_NCHW
-      ? g_strdup_printf ("%d:%d:%d:%d", width, height, channels, batch)
-      : g_strdup_printf ("%d:%d:%d:%d", channels, width, height, batch);
-  gst_structure_set (structure, "dimensions", G_TYPE_STRING, text, NULL);
+  if (!gst_gpu_tensor_info_init_pictures (&tensor, settings->layout.value, settings->channels.value,
+          settings->data_type.value, settings->width ? settings->width : width,
+          settings->height ? settings->height : height, batch, NULL))
+    return;
+
+  g_autoptr (GstCaps) caps = gst_gpu_caps_new_for_tensors (&tensor, 1);
+  gst_structure_set_value (structure, "dimensions",
+      gst_structure_get_value (gst_caps_get_structure (caps, 0), "dimensions"));
 }
 
 GstCaps *
@@ -80,7 +82,8 @@ gst_gpu_tensor_fixate (
       gst_structure_set_value (structure, "dimensions", gst_value_list_get_value (dimensions, i));
     else if (!dimensions)
       set_dimensions (structure, settings, width, height, batch);
-    gst_structure_fixate_field_string (structure, "types", type_names[settings->data_type.value]);
+    gst_structure_fixate_field_string (
+        structure, "types", gst_gpu_data_type_to_string (settings->data_type.value));
     gst_structure_fixate_field_nearest_fraction (structure, "framerate", 0, 1);
     gst_structure_fixate (structure);
 
@@ -101,7 +104,7 @@ gst_gpu_format_suits_settings (const GstGpuFormat *format, gconstpointer data)
   if (!settings->layout.set && !settings->channels.set)
     return TRUE;
 
-  for (GstGpuChannels channels = 0; channels < G_N_ELEMENTS (channel_counts); channels++) {
+  for (GstGpuChannels channels = 0; channels <= GST_GPU_CHANNELS_GRAY; channels++) {
     for (GstGpuLayout layout = GST_GPU_LAYOUT_NCHW; layout <= GST_GPU_LAYOUT_NHWC; layout++) {
       if (may_be (settings->layout, layout) && may_be (settings->channels, channels) &&
           gst_gpu_format_has_tensor_layout (format, layout, channels))

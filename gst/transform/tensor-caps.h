@@ -5,8 +5,6 @@
 
 #include "settings.h"
 
-#define GST_GPU_TENSOR_MEDIA_TYPE "other/tensors"
-
 /* Caps with open dimensions and rate, and the types that `settings` allow; all if that is NULL. */
 GstCaps *gst_gpu_tensor_caps_new (const GstGpuSettings *settings);
 

@@ -3,6 +3,8 @@
 
 #include "format.h"
 
+#include "number-type.h"
+
 #include <string.h>
 
 /* In order of preference, where a choice between them is otherwise even. */
@@ -40,7 +42,6 @@ static const guint8 bayer_depths[] = { 8, 10, 12, 14, 16 };
 
 static const gchar *const layout_names[] = { "nchw", "nhwc" };
 static const gchar *const channel_names[] = { "rgb", "bgr", "rgba", "gray" };
-static const gchar *const tensor_type_names[] = { "float32", "float16", "uint8", "int8" };
 
 typedef struct
 {
@@ -48,7 +49,7 @@ typedef struct
   GstGpuFormat named[G_N_ELEMENTS (video_formats) + G_N_ELEMENTS (float_formats) +
       G_N_ELEMENTS (bayer_patterns) * G_N_ELEMENTS (bayer_depths)];
   GstGpuFormat tensors[G_N_ELEMENTS (layout_names)][G_N_ELEMENTS (channel_names)]
-                      [G_N_ELEMENTS (tensor_type_names)];
+                      [GST_GPU_N_PICTURE_TYPES];
   GstGpuFormat demosaiced[G_N_ELEMENTS (bayer_depths)];
 } Table;
 
@@ -86,11 +87,17 @@ describe_video (const gchar *name)
   return format;
 }
 
+gint
+gst_gpu_channels_count (GstGpuChannels channels)
+{
+  return channels == GST_GPU_CHANNELS_GRAY ? 1 : channels == GST_GPU_CHANNELS_RGBA ? 4 : 3;
+}
+
 static GstGpuFormat
 describe_dense (
     const gchar *name, GstGpuLayout layout, GstGpuChannels channels, GstGpuDataType type)
 {
-  guint count = channels == GST_GPU_CHANNELS_GRAY ? 1 : channels == GST_GPU_CHANNELS_RGBA ? 4 : 3;
+  guint count = gst_gpu_channels_count (channels);
   GstGpuFormat format = {
     .name = name,
     .model = count == 1 ? GST_GPU_COLOR_MODEL_GRAY : GST_GPU_COLOR_MODEL_RGB,
@@ -151,9 +158,9 @@ build_table (gpointer data)
 
   for (gsize l = 0; l < G_N_ELEMENTS (layout_names); l++) {
     for (gsize c = 0; c < G_N_ELEMENTS (channel_names); c++) {
-      for (gsize t = 0; t < G_N_ELEMENTS (tensor_type_names); t++) {
-        gchar *name =
-            g_strjoin ("-", layout_names[l], channel_names[c], tensor_type_names[t], NULL);
+      for (gsize t = 0; t < GST_GPU_N_PICTURE_TYPES; t++) {
+        gchar *name = g_strjoin (
+            "-", layout_names[l], channel_names[c], gst_gpu_data_type_to_string (t), NULL);
         table->tensors[l][c][t] = describe_dense (name, l, c, t);
       }
     }
@@ -230,7 +237,7 @@ gst_gpu_format_for_tensor (GstGpuLayout layout, GstGpuChannels channels, GstGpuD
 {
   g_return_val_if_fail (layout < G_N_ELEMENTS (layout_names), NULL);
   g_return_val_if_fail (channels < G_N_ELEMENTS (channel_names), NULL);
-  g_return_val_if_fail (type < G_N_ELEMENTS (tensor_type_names), NULL);
+  g_return_val_if_fail (type < GST_GPU_N_PICTURE_TYPES, NULL);
 
   return &get_table ()->tensors[layout][channels][type];
 }
@@ -364,9 +371,7 @@ gst_gpu_format_get_subsampling (const GstGpuFormat *format, guint *horizontal, g
 guint
 gst_gpu_format_get_sample_size (const GstGpuFormat *format)
 {
-  if (format->type == GST_GPU_DATA_TYPE_FLOAT32)
-    return 4;
-  return format->type == GST_GPU_DATA_TYPE_UINT8 || format->type == GST_GPU_DATA_TYPE_INT8 ? 1 : 2;
+  return gst_gpu_number_type_of (format->type)->bits / 8;
 }
 
 void

@@ -8,6 +8,9 @@
 /* Components 0 to 2 are Y, U, V or R, G, B; grey and Bayer have only the first. */
 #define GST_GPU_ALPHA 3
 
+/* A tensor of pictures has one of the data types below this. */
+#define GST_GPU_N_PICTURE_TYPES (GST_GPU_DATA_TYPE_INT8 + 1)
+
 typedef struct
 {
   guint8 plane;
@@ -41,6 +44,8 @@ struct _GstGpuFormat
 
 /* Planar float RGB whose values are codes of `depth` bits: a Bayer image after demosaicing. */
 const GstGpuFormat *gst_gpu_format_for_demosaiced (guint depth);
+
+gint gst_gpu_channels_count (GstGpuChannels channels);
 
 guint gst_gpu_format_get_sample_size (const GstGpuFormat *format);
 

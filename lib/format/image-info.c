@@ -256,6 +256,6 @@ gst_gpu_image_info_from_caps (GstGpuImageInfo *info, const GstCaps *caps, GError
 
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
   if (gst_structure_has_name (structure, GST_GPU_TENSOR_MEDIA_TYPE))
-    return gst_gpu_tensor_guess_info (info, structure, error);
+    return gst_gpu_tensor_guess_info (info, caps, error);
   return read_video (info, structure, error);
 }

@@ -1,1 +1,2 @@
-library_sources += files('format.c', 'image-info.c', 'overlay.c', 'tensor.c')
+library_sources += files('format.c', 'image-info.c', 'number-type.c', 'overlay.c',
+  'tensor.c', 'tensor-info.c')

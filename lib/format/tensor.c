@@ -1,94 +1,115 @@
-/* Describes a tensor from its caps' type and dimensions.
+/* Tensors of pictures: between a tensor's description and an image's.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "tensor.h"
 
 #include "base/error.h"
 #include "image-info.h"
+#include "number-type.h"
 
-/* Width, height, channels and batch. */
-#define PICTURE_DIMENSIONS 4
+#define PICTURE_RANK 4
 
-static const gint channel_counts[] = {
-  [GST_GPU_CHANNELS_RGB] = 3,
-  [GST_GPU_CHANNELS_BGR] = 3,
-  [GST_GPU_CHANNELS_RGBA] = 4,
-  [GST_GPU_CHANNELS_GRAY] = 1,
-};
-
-guint
-gst_gpu_tensor_read_dimensions (
-    const GstStructure *structure, gint sizes[GST_GPU_MOST_DIMENSIONS], GError **error)
+/* Where each lies among the last four dimensions. The batch is the first. */
+static const struct
 {
-  const gchar *text = gst_structure_get_string (structure, "dimensions");
+  guint channels, height, width;
+} axes[] = { [GST_GPU_LAYOUT_NCHW] = { 1, 2, 3 }, [GST_GPU_LAYOUT_NHWC] = { 3, 1, 2 } };
 
-  if (!text || !*text)
+/**
+ * gst_gpu_tensor_info_init_pictures:
+ * @info: (out caller-allocates): the description to fill
+ * @layout: the order of the dimensions
+ * @channels: the channels
+ * @type: the type of the samples
+ * @width: pixels in a row
+ * @height: rows
+ * @batch: the number of pictures
+ * @error: what is out of range
+ *
+ * Describes a tensor of pictures, which has four dimensions.
+ *
+ * Returns: whether the arguments are usable
+ */
+gboolean
+gst_gpu_tensor_info_init_pictures (GstGpuTensorInfo *info, GstGpuLayout layout,
+    GstGpuChannels channels, GstGpuDataType type, gint width, gint height, gint batch,
+    GError **error)
+{
+  gint64 shape[PICTURE_RANK] = { batch };
+
+  g_return_val_if_fail (layout <= GST_GPU_LAYOUT_NHWC && channels <= GST_GPU_CHANNELS_GRAY, FALSE);
+  g_return_val_if_fail (type <= GST_GPU_DATA_TYPE_UINT16, FALSE);
+
+  const GstGpuNumberType *number = gst_gpu_number_type_of (type);
+  shape[axes[layout].channels] = gst_gpu_channels_count (channels);
+  shape[axes[layout].height] = height;
+  shape[axes[layout].width] = width;
+  return gst_gpu_tensor_info_init (info, number->kind, number->bits, shape, PICTURE_RANK, error);
+}
+
+gboolean
+gst_gpu_tensor_read_single (GstGpuTensorInfo *tensor, const GstCaps *caps, GError **error)
+{
+  if (gst_gpu_caps_get_n_tensors (caps) > 1)
     return gst_gpu_refuse (error, "the caps do not give the type and dimensions of one tensor");
+  if (!gst_gpu_tensor_info_from_caps (tensor, caps, 0, error))
+    return FALSE;
 
-  g_auto (GStrv) parts = g_strsplit (text, ":", GST_GPU_MOST_DIMENSIONS);
-  guint count = g_strv_length (parts);
-  for (guint i = 0; i < GST_GPU_MOST_DIMENSIONS; i++) {
-    gint64 size = 1;
-
-    if (i < count &&
-        !g_ascii_string_to_signed (g_strstrip (parts[i]), 10, 1, G_MAXINT, &size, NULL))
-      return gst_gpu_refuse (error, "the tensor's dimensions, %s, are unusable", text);
-    sizes[i] = (gint) size;
+  for (; tensor->rank < PICTURE_RANK; tensor->rank++) {
+    for (guint d = tensor->rank; d > 0; d--)
+      tensor->shape[d] = tensor->shape[d - 1];
+    tensor->shape[0] = 1;
   }
-  return MAX (count, PICTURE_DIMENSIONS);
+  return TRUE;
 }
 
 static const GstGpuFormat *
-find_format (const GstStructure *structure, GstGpuLayout layout, GstGpuChannels channels)
+find_format (const GstGpuTensorInfo *tensor, GstGpuLayout layout, GstGpuChannels channels)
 {
-  g_autofree gchar *suffix = g_strconcat ("-", gst_structure_get_string (structure, "types"), NULL);
-
-  for (GstGpuDataType type = 0; type <= GST_GPU_DATA_TYPE_INT8; type++) {
-    const GstGpuFormat *format = gst_gpu_format_for_tensor (layout, channels, type);
-
-    if (g_str_has_suffix (format->name, suffix))
-      return format;
+  for (GstGpuDataType type = 0; type < GST_GPU_N_PICTURE_TYPES; type++) {
+    if (gst_gpu_number_type_of (type) == gst_gpu_number_type_find (tensor->kind, tensor->bits))
+      return gst_gpu_format_for_tensor (layout, channels, type);
   }
   return NULL;
 }
 
 static gint
-count_channels (const gint *sizes, GstGpuLayout layout)
+get_length (const GstGpuTensorInfo *tensor, guint axis)
 {
-  return sizes[layout == GST_GPU_LAYOUT_NHWC ? 0 : 2];
+  return (gint) tensor->shape[tensor->rank - PICTURE_RANK + axis];
 }
 
 static gboolean
-describe (GstGpuImageInfo *info, const GstStructure *structure, const gint *sizes,
-    GstGpuLayout layout, GstGpuChannels channels, GError **error)
+describe (GstGpuImageInfo *info, const GstGpuTensorInfo *tensor, GstGpuLayout layout,
+    GstGpuChannels channels, GError **error)
 {
-  const gint *picture = sizes + (layout == GST_GPU_LAYOUT_NHWC);
+  gint count = get_length (tensor, axes[layout].channels);
 
-  for (guint i = PICTURE_DIMENSIONS; i < GST_GPU_MOST_DIMENSIONS; i++) {
-    if (sizes[i] != 1)
+  for (guint d = 0; d < tensor->rank - PICTURE_RANK; d++) {
+    if (tensor->shape[d] != 1)
       return gst_gpu_refuse (error, "the tensor has more than four dimensions");
   }
-  if (count_channels (sizes, layout) != channel_counts[channels])
-    return gst_gpu_refuse (error, "the tensor has %d channels, not %d",
-        count_channels (sizes, layout), channel_counts[channels]);
-  if (!gst_gpu_image_info_init (
-          info, find_format (structure, layout, channels), picture[0], picture[1], error))
+  if (count != gst_gpu_channels_count (channels))
+    return gst_gpu_refuse (
+        error, "the tensor has %d channels, not %d", count, gst_gpu_channels_count (channels));
+  if (!gst_gpu_image_info_init (info, find_format (tensor, layout, channels),
+          get_length (tensor, axes[layout].width), get_length (tensor, axes[layout].height), error))
     return FALSE;
-  info->batch = sizes[3];
+  info->batch = get_length (tensor, 0);
   return gst_gpu_image_info_check (info, error);
 }
 
 gboolean
-gst_gpu_tensor_guess_info (GstGpuImageInfo *info, const GstStructure *structure, GError **error)
+gst_gpu_tensor_guess_info (GstGpuImageInfo *info, const GstCaps *caps, GError **error)
 {
-  gint sizes[GST_GPU_MOST_DIMENSIONS] = { 0 };
+  GstGpuTensorInfo tensor = { 0 };
 
-  if (!gst_gpu_tensor_read_dimensions (structure, sizes, error))
+  if (!gst_gpu_tensor_read_single (&tensor, caps, error))
     return FALSE;
   for (GstGpuLayout layout = GST_GPU_LAYOUT_NCHW; layout <= GST_GPU_LAYOUT_NHWC; layout++) {
-    for (GstGpuChannels channels = 0; channels < G_N_ELEMENTS (channel_counts); channels++) {
-      if (count_channels (sizes, layout) == channel_counts[channels])
-        return describe (info, structure, sizes, layout, channels, error);
+    for (GstGpuChannels channels = 0; channels <= GST_GPU_CHANNELS_GRAY; channels++) {
+      if (get_length (&tensor, axes[layout].channels) == gst_gpu_channels_count (channels))
+        return describe (info, &tensor, layout, channels, error);
     }
   }
   return gst_gpu_refuse (error, "the tensor does not have 1, 3 or 4 channels");
@@ -110,16 +131,11 @@ gboolean
 gst_gpu_image_info_from_tensor_caps (GstGpuImageInfo *info, const GstCaps *caps,
     GstGpuLayout layout, GstGpuChannels channels, GError **error)
 {
-  gint sizes[GST_GPU_MOST_DIMENSIONS] = { 0 };
+  GstGpuTensorInfo tensor = { 0 };
 
   g_return_val_if_fail (info && GST_IS_CAPS (caps), FALSE);
-  g_return_val_if_fail (
-      layout <= GST_GPU_LAYOUT_NHWC && channels < G_N_ELEMENTS (channel_counts), FALSE);
+  g_return_val_if_fail (layout <= GST_GPU_LAYOUT_NHWC && channels <= GST_GPU_CHANNELS_GRAY, FALSE);
 
-  const GstStructure *structure =
-      gst_caps_is_fixed (caps) ? gst_caps_get_structure (caps, 0) : NULL;
-  if (!structure || !gst_structure_has_name (structure, GST_GPU_TENSOR_MEDIA_TYPE))
-    return gst_gpu_refuse (error, "the caps are not the fixed caps of a tensor");
-  return gst_gpu_tensor_read_dimensions (structure, sizes, error) &&
-      describe (info, structure, sizes, layout, channels, error);
+  return gst_gpu_tensor_read_single (&tensor, caps, error) &&
+      describe (info, &tensor, layout, channels, error);
 }

@@ -33,9 +33,9 @@ delete_export (DLManagedTensor *managed)
 static DLManagedTensor *
 new_export (GstSample *sample, gint plane, gboolean cuda, guintptr stream, GError **error)
 {
-  static const guint8 codes[] = { [GST_GPU_NUMBER_INT] = kDLInt,
-    [GST_GPU_NUMBER_UINT] = kDLUInt,
-    [GST_GPU_NUMBER_FLOAT] = kDLFloat };
+  static const guint8 codes[] = { [GST_GPU_NUMBER_KIND_INT] = kDLInt,
+    [GST_GPU_NUMBER_KIND_UINT] = kDLUInt,
+    [GST_GPU_NUMBER_KIND_FLOAT] = kDLFloat };
   GstBuffer *buffer = gst_sample_get_buffer (sample);
   Export *self = g_new0 (Export, 1);
   GstGpuView *view = &self->view;

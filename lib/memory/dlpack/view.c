@@ -4,47 +4,26 @@
 #include "view.h"
 
 #include "base/error.h"
+#include "format/number-type.h"
 #include "memory/layout.h"
 
-#include <string.h>
-
 static gboolean
-read_type (GstGpuView *view, const gchar *name)
+view_tensor (GstGpuView *view, const GstCaps *caps, GError **error)
 {
-  static const gchar *const prefixes[] = {
-    [GST_GPU_NUMBER_INT] = "int", [GST_GPU_NUMBER_UINT] = "uint", [GST_GPU_NUMBER_FLOAT] = "float"
-  };
-  guint64 bits;
+  GstGpuTensorInfo tensor = { 0 };
+  gsize stride = 1;
 
-  for (view->kind = 0; name && view->kind < G_N_ELEMENTS (prefixes); view->kind++) {
-    const gchar *prefix = prefixes[view->kind];
-
-    if (g_str_has_prefix (name, prefix) &&
-        g_ascii_string_to_unsigned (name + strlen (prefix), 10, 8, 64, &bits, NULL)) {
-      view->item_size = bits / 8;
-      return (bits & (bits - 1)) == 0;
-    }
-  }
-  return FALSE;
-}
-
-static gboolean
-view_tensor (GstGpuView *view, const GstStructure *structure, GError **error)
-{
-  gint sizes[GST_GPU_MOST_DIMENSIONS];
-
-  if (!read_type (view, gst_structure_get_string (structure, "types")))
-    return gst_gpu_refuse (error, "the caps do not give the type and dimensions of one tensor");
-  if (!(view->n_dimensions = (gint) gst_gpu_tensor_read_dimensions (structure, sizes, error)))
+  if (!gst_gpu_tensor_read_single (&tensor, caps, error))
     return FALSE;
 
-  view->size = view->item_size;
-  for (gint i = 0, d = view->n_dimensions - 1; d >= 0; i++, d--) {
-    view->shape[d] = sizes[i];
-    view->strides[d] = (gint64) (view->size / view->item_size);
-    if (!g_size_checked_mul (&view->size, view->size, sizes[i]))
-      return gst_gpu_refuse (error, "the tensor's dimensions, %s, are unusable",
-          gst_structure_get_string (structure, "dimensions"));
+  view->kind = tensor.kind;
+  view->item_size = tensor.bits / 8;
+  view->n_dimensions = (gint) tensor.rank;
+  view->size = tensor.size;
+  for (guint d = tensor.rank; d-- > 0;) {
+    view->shape[d] = tensor.shape[d];
+    view->strides[d] = (gint64) stride;
+    stride *= (gsize) tensor.shape[d];
   }
   return TRUE;
 }
@@ -120,7 +99,7 @@ view_frame (GstGpuView *view, GstSample *sample, gint plane, GError **error)
     first++;
 
   gint x = part.x >> first->sub_x, y = part.y >> first->sub_y;
-  view->kind = format->depth == 0 ? GST_GPU_NUMBER_FLOAT : GST_GPU_NUMBER_UINT;
+  view->kind = gst_gpu_number_type_of (format->type)->kind;
   view->size = view->item_size = gst_gpu_format_get_sample_size (format);
   view->offset = info.offset[plane] + (gsize) y * info.stride[plane] + (gsize) x * first->step;
   if (stacked)
@@ -147,7 +126,7 @@ gst_gpu_view_init (GstGpuView *view, GstSample *sample, gint plane, GError **err
     return view_frame (view, sample, plane, error);
   if (plane > 0)
     return gst_gpu_refuse (error, "a tensor has no plane %d", plane);
-  if (!view_tensor (view, structure, error))
+  if (!view_tensor (view, caps, error))
     return FALSE;
   if (view->size > gst_buffer_get_size (buffer))
     return gst_gpu_refuse (error,

@@ -5,21 +5,14 @@
 
 #include "format/tensor.h"
 
-typedef enum
-{
-  GST_GPU_NUMBER_INT,
-  GST_GPU_NUMBER_UINT,
-  GST_GPU_NUMBER_FLOAT,
-} GstGpuNumberKind;
-
 typedef struct
 {
   GstGpuNumberKind kind;
   guint item_size;
   /* The outermost is first. Strides count items. */
   gint n_dimensions;
-  gint64 shape[GST_GPU_MOST_DIMENSIONS];
-  gint64 strides[GST_GPU_MOST_DIMENSIONS];
+  gint64 shape[GST_GPU_MAX_RANK];
+  gint64 strides[GST_GPU_MAX_RANK];
   /* The bytes of the buffer that it spans. */
   gsize offset;
   gsize size;

@@ -34,6 +34,7 @@ library_suites = {
   'own-context': [],
   'programs': cuda_programs,
   'streams': [],
+  'tensors': [],
 }
 
 library_test_env = test_env

@@ -47,6 +47,9 @@ typedef enum
   GST_GPU_DATA_TYPE_UINT16,
 } GstGpuDataType;
 
+GST_GPU_API
+const gchar *gst_gpu_data_type_to_string (GstGpuDataType type);
+
 /**
  * GstGpuLayout:
  * @GST_GPU_LAYOUT_NCHW: a plane for each channel

@@ -20,6 +20,7 @@ public_headers = files(
   'gpu-prelude.h',
   'gpu-program.h',
   'gpu-stream.h',
+  'gpu-tensor-info.h',
   'gpu-transform.h',
   'gpu-warp.h',
   'gpu-worker.h',
