@@ -129,6 +129,9 @@ test_dialects_and_encodings (void)
     for (glong k = 0; k < count; k++)
       wide[k] = GUINT16_SWAP_LE_BE (wide[k]);
     assert_same_camera ((const char *) wide, 2 * count);
+    /* With half of its terminator, and with all. */
+    assert_same_camera ((const char *) wide, 2 * count + 1);
+    assert_same_camera ((const char *) wide, 2 * count + 2);
   }
 }
 

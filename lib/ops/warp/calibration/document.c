@@ -56,23 +56,18 @@ gst_gpu_document_check_depth (gsize depth, GError **error)
       gst_gpu_refuse (error, "it nests more than %d deep", GST_GPU_DOCUMENT_MAX_DEPTH);
 }
 
-static gchar *
-decode_utf16 (const guint8 *bytes, gsize size, gboolean big_endian, GError **error)
-{
-  gsize count = size / 2;
-  g_autofree gunichar2 *units = g_new (gunichar2, count);
-
-  for (gsize i = 0; i < count; i++)
-    units[i] = (gunichar2) (bytes[2 * i + !big_endian] << 8 | bytes[2 * i + big_endian]);
-  return g_utf16_to_utf8 (units, (glong) count, NULL, NULL, error);
-}
-
-/* Keys and numbers are ASCII, so bytes of another encoding can only spoil comments and names. */
+/* Keys and numbers are ASCII, so an encoding with no mark can only spoil comments and names. */
 static gchar *
 decode (const gchar *bytes, gsize size, GError **error)
 {
-  if (size >= 2 && (memcmp (bytes, "\xff\xfe", 2) == 0 || memcmp (bytes, "\xfe\xff", 2) == 0))
-    return decode_utf16 ((const guint8 *) bytes, size, bytes[0] == '\xfe', error);
+  if (size >= 2 && (memcmp (bytes, "\xff\xfe", 2) == 0 || memcmp (bytes, "\xfe\xff", 2) == 0)) {
+    gsize end = 2;
+
+    /* What follows a terminator is not text, nor is half a character. */
+    while (end + 1 < size && (bytes[end] || bytes[end + 1]))
+      end += 2;
+    return g_convert (bytes, (gssize) end, "UTF-8", "UTF-16", NULL, NULL, error);
+  }
   if (memchr (bytes, 0, size)) {
     (void) gst_gpu_refuse (error, "it is binary, and not YAML, XML or JSON");
     return NULL;
