@@ -76,6 +76,14 @@ gauges_assert_level (const Gauges *gauges, guint n_streams, guint frames_of_a_st
       !test_is_instrumented () && frames_of_a_stream / 2 >= FRAMES_TO_FILL_CACHES;
 
   g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_PAGE_LOCKED], >, 0);
+  g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_OBJECTS], >, 0);
+  if (test_memory_mode_is ("pinned"))
+    g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_DEVICE], >, 0);
+  if (test_backend_is ("cuda") &&
+      gst_gpu_device_get_kind (gauges->device) == GST_GPU_DEVICE_KIND_DISCRETE_GPU)
+    g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_WHOLE_GPU], >, 0);
+  else if (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_WHOLE_GPU] == 0)
+    test_note ("the whole GPU is not judged: that takes a discrete one that tells its free memory");
   if (!judges_host)
     test_note ("host memory is not judged: that takes %d frames in each stream, and no sanitizer",
         2 * FRAMES_TO_FILL_CACHES);

@@ -6,14 +6,20 @@
 #include <malloc.h>
 #endif
 
+#include "faults/ledger.h"
 #include "scenario.h"
 
 /* Each round moves frames of 200 KiB or more, so one lost in each is several times this. */
 #define MAX_GROWTH (16 << 20)
 
+/* Events and spare blocks come and go. One object lost in each round is several times this. */
+#define MAX_NEW_OBJECTS 48
+
 typedef struct
 {
-  gint64 host, device;
+  /* `held` is the library's memory of any driver; `device` has an NVIDIA driver's own too. */
+  gint64 host, held, device;
+  gint64 objects;
 } Usage;
 
 static gint64
@@ -54,10 +60,21 @@ device_bytes (void)
   return (gint64) (total_bytes - free_bytes);
 }
 
+/* In mapped mode the device works on page-locked memory. */
+static gint64
+held_bytes (void)
+{
+  LedgerBalance balance = ledger_get_balance ();
+  return balance.bytes[LEDGER_DEVICE_MEMORY] + balance.bytes[LEDGER_PAGE_LOCKED_MEMORY];
+}
+
 static Usage
 measure (void)
 {
-  Usage usage = { .device = device_bytes () };
+  Usage usage = { .held = held_bytes (), .device = device_bytes () };
+  LedgerBalance balance = ledger_get_balance ();
+  for (int kind = 0; kind < LEDGER_N_KINDS; kind++)
+    usage.objects += balance.objects[kind];
   usage.host = resident_bytes ();
   return usage;
 }
@@ -79,18 +96,28 @@ check_levels_off (int rounds, void (*run_round) (gpointer data, int round), gpoi
     return;
   }
   Usage after = measure ();
-  test_note ("host %+d KiB, device %+d KiB", (int) ((after.host - before.host) / 1024),
-      (int) ((after.device - before.device) / 1024));
+  test_note ("host %+d KiB, held of the driver %+d KiB in %+d objects",
+      (int) ((after.host - before.host) / 1024), (int) ((after.held - before.held) / 1024),
+      (int) (after.objects - before.objects));
+  g_assert_cmpint (after.held - before.held, <, MAX_GROWTH);
+  g_assert_cmpint (after.objects - before.objects, <, MAX_NEW_OBJECTS);
   g_assert_cmpint (after.host - before.host, <, MAX_GROWTH);
-  g_assert_cmpint (after.device - before.device, <, MAX_GROWTH);
+
+  g_assert_true (before.device > 0 || !test_backend_is ("cuda"));
+  if (before.device > 0) {
+    test_note ("the whole GPU %+d KiB", (int) ((after.device - before.device) / 1024));
+    g_assert_cmpint (after.device - before.device, <, MAX_GROWTH);
+  }
 }
 
+/* Checks the last byte, and that the ledger is not blind to frames. */
 static void
-assert_last_byte (GstBuffer *buffer, int expected)
+check_output (GstBuffer *buffer, int expected)
 {
   guint8 byte = 0;
   gst_buffer_extract (buffer, gst_buffer_get_size (buffer) - 1, &byte, 1);
   g_assert_cmpint (byte, ==, expected);
+  g_assert_cmpint (held_bytes (), >=, gst_buffer_get_size (buffer));
 }
 
 /* Each step is cheap on a CPU device, and leaves the last pixel of a flat frame as it is. There is
@@ -110,7 +137,7 @@ restart (gpointer pipeline, int round)
 {
   test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
   g_autoptr (GstSample) sample = test_pipeline_pull (pipeline, "appsink");
-  assert_last_byte (gst_sample_get_buffer (sample), 77);
+  check_output (gst_sample_get_buffer (sample), 77);
   test_pipeline_set_state (pipeline, GST_STATE_NULL);
 }
 
@@ -130,7 +157,7 @@ change_caps (gpointer rig, int round)
   TestVideo video = test_video ("BGRA", 256 + round % 125, 200 + round / 125);
   test_rig_set_input (rig, &video);
   g_autoptr (GstBuffer) output = test_rig_process (rig, frame_of_bytes (&video, round % 256));
-  assert_last_byte (output, round % 256);
+  check_output (output, round % 256);
 }
 
 static void

@@ -22,7 +22,7 @@ transform_suites = {
   'formats': [],
   'kernels': [],
   'known-values': [],
-  'leaks': [gmodule_dep],
+  'leaks': [stand_in_dep],
   'memory': [],
   'metas': [gstgpu_dep, gst_analytics_dep],
   'negotiation': [],
