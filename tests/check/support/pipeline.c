@@ -170,10 +170,34 @@ message_text (GstMessage *message, gboolean with_details)
       "%s: %s\n%s", GST_MESSAGE_SRC_NAME (message), error->message, debug ? debug : "");
 }
 
+/* The texts of the warnings that have been taken off the bus, and not yet counted. */
+static GAsyncQueue *
+get_warnings (GstElement *top)
+{
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GAsyncQueue *texts = g_object_get_data (G_OBJECT (top), "test-warnings");
+
+  if (!texts) {
+    texts = g_async_queue_new_full (g_free);
+    g_object_set_data_full (
+        G_OBJECT (top), "test-warnings", texts, (GDestroyNotify) g_async_queue_unref);
+  }
+  return texts;
+}
+
+/* The bus drops whatever comes before the message that is asked for, so warnings are put aside. */
 static GstMessage *
 pop (GstElement *top, GstClockTime timeout, GstMessageType types)
 {
-  return gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (top), timeout, types);
+  for (;;) {
+    g_autoptr (GstMessage) message =
+        gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (top), timeout, types | GST_MESSAGE_WARNING);
+
+    if (!message || GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING)
+      return g_steal_pointer (&message);
+    g_async_queue_push (get_warnings (top), message_text (message, FALSE));
+  }
 }
 
 static void
@@ -282,12 +306,10 @@ test_expect_error (GstElement *top, const char *words)
 guint
 test_count_warnings (GstElement *top, const char *words)
 {
-  for (guint count = 0;;) {
-    g_autoptr (GstMessage) message = pop (top, 0, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
-    if (!message)
-      return count;
-    fail_if_error (message);
-    g_autofree char *text = message_text (message, FALSE);
+  guint count = 0;
+
+  test_assert_no_error (top);
+  for (char *text; (text = g_async_queue_try_pop (get_warnings (top))); g_free (text))
     count += strstr (text, words) != NULL;
-  }
+  return count;
 }
