@@ -29,7 +29,7 @@ pixel_is() {
 
   gst-launch-1.0 -q filesrc location=picture.png ! pngdec ! videoconvert ! video/x-raw,format=RGB ! \
     filesink location=picture.rgb || return
-  read -r r g b < <(od -An -tu1 -N3 -j $((3 * (640 * $2 + $1))) picture.rgb)
+  read -r r g b < <(od -An -tu1 -N3 -j $((3 * (640 * $2 + $1))) picture.rgb) || return
   echo "pixel ($1,$2) is $r $g $b"
   (((r - $3) ** 2 <= 9 && (g - $4) ** 2 <= 9 && (b - $5) ** 2 <= 9))
 }

@@ -20,6 +20,8 @@ tensor_has() {
   for channel in 0 1 2; do
     value=$(od -An -tf4 -N4 -j $((4 * (((3 + channel) * 640 + $1) * 640 + 320))) tensors.f32)
     echo "row $1, channel $channel: $value"
+    # awk would take "nan" for a variable, which is 0.
+    [[ $value == *[0-9] ]] || return
     awk "BEGIN { exit ($value * 255 - ${expected[channel]}) ^ 2 > 1 }" || return
   done
 }
@@ -34,18 +36,21 @@ demo_pipeline() {
 
 lists_the_elements() { gst-inspect-1.0 gpu | grep 'gpunormalize: '; }
 
+# (255, 128, 0) with ImageNet's mean and std.
+shows_the_centre() { grep 'centre: 2.249 0.205 -1.804$'; }
+
 builds_a_program() {
   local flags
 
   read -r -a flags < <(pkg-config --cflags --libs gstreamer-gpu-1.0) &&
-    cc -o program "$source_dir/examples/no-pipeline.c" "${flags[@]}" && ./program
+    cc -o program "$source_dir/examples/no-pipeline.c" "${flags[@]}" && ./program | shows_the_centre
 }
 
 runs_python() {
   local python
 
   python=$(pkg-config --variable=prefix gstreamer-1.0)/bin/python3
-  "$python" -c 'import gstgpu' && "$python" "$source_dir/examples/no_pipeline.py"
+  "$python" -c 'import gstgpu' && "$python" "$source_dir/examples/no_pipeline.py" | shows_the_centre
 }
 
 check gst-inspect lists_the_elements

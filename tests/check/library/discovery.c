@@ -364,9 +364,10 @@ test_free_memory (void)
     return;
   }
   g_assert_true (before > 0 && before <= gst_gpu_device_get_total_memory (device));
-  /* The host has more memory than a CPU device claims. */
-  if (gst_gpu_device_get_kind (device) == GST_GPU_DEVICE_KIND_CPU)
+  if (gst_gpu_device_get_kind (device) == GST_GPU_DEVICE_KIND_CPU) {
+    test_skip ("the figure need not fall, as the host has more memory than a CPU device claims");
     return;
+  }
 
   for (int tries = 0;; tries++) {
     g_assert_cmpint (tries, <, 20);

@@ -13,7 +13,7 @@ fails() {
   local output status=0
 
   output=$(GST_GPU_TEST_FILTER=$1 "$program" 2>&1) || status=$?
-  [[ $status == 0 && $output == *'# 0 passed, 0 failed'* ]] && { skip "no device"; return; }
+  [[ $status == 0 && $output == *'# 0 passed, 0 failed, '[1-9]* ]] && { skip "no device"; return; }
   echo "$output"
   [[ $status != 0 && $output == *"$2"* ]]
 }

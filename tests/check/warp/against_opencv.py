@@ -111,7 +111,8 @@ def launch(words):
     result = subprocess.run(
         [sys.argv[1], "-q", *words], capture_output=True, text=True, timeout=280
     )
-    return " ".join((result.stderr + result.stdout).split()) if result.returncode else None
+    output = " ".join((result.stderr + result.stdout).split())
+    return (output or f"exit status {result.returncode}") if result.returncode else None
 
 
 def run(backend, mode, cases, folder):
