@@ -17,9 +17,14 @@ test_options = {
   'depends': gstgpu_plugin,
 }
 
+# For scripts in other folders that print TAP with docs/manual.py.
+script_env = test_env
+script_env.prepend('PYTHONPATH', meson.current_source_dir() / 'docs')
+
 test('self-check', executable('test-self-check', 'self-check.c', dependencies: test_support_dep),
   kwargs: test_options)
 
+subdir('abi')
 subdir('batch')
 subdir('docs')
 subdir('draw')
