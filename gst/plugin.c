@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "common/binding.h"
+#include "common/device.h"
 
 #define DECLARE(name) GST_ELEMENT_REGISTER_DECLARE (name);
 FOR_EACH_ELEMENT (DECLARE)

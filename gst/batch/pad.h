@@ -4,7 +4,7 @@
 #pragma once
 
 #include "transform/orientation.h"
-#include "common/binding.h"
+#include "common/device.h"
 
 #include <gst/base/gstaggregator.h>
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "binding.h"
+#include "device.h"
 
 #include <gst/base/gstbasetransform.h>
 

@@ -1,9 +1,9 @@
 plugin_sources += files(
-  'binding.c',
+  'device.c',
   'caps.c',
   'converter.c',
   'filter.c',
   'fixate.c',
-  'properties.c',
+  'param-specs.c',
   'selection.c',
 )

@@ -3,7 +3,7 @@
 
 #include "selection.h"
 
-#include "properties.h"
+#include "param-specs.h"
 
 enum
 {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/filter.h"
-#include "common/properties.h"
+#include "common/param-specs.h"
 #include "common/selection.h"
 
 #define GST_TYPE_GPU_DRAWER (gst_gpu_drawer_get_type ())

@@ -15,7 +15,7 @@
 #include "drawer.h"
 #include "labels.h"
 #include "palette.h"
-#include "text-properties.h"
+#include "text-settings.h"
 
 /* As in textoverlay: the width at which `auto-resize` changes nothing, and the shaded box. */
 #define NOMINAL_WIDTH 640.0

@@ -3,7 +3,7 @@
 
 #include "palette.h"
 
-#include "common/properties.h"
+#include "common/param-specs.h"
 
 /* White text is readable on each, and neighbours are far apart in hue. */
 static const guint32 palette[] = { 0x0b9aa8, 0xe8590c, 0x1d9e4b, 0xb535c9, 0xc98a00, 0x1f7ae0,

@@ -3,7 +3,7 @@
 
 #include "template.h"
 
-#include "common/properties.h"
+#include "common/param-specs.h"
 
 #include <string.h>
 

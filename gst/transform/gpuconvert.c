@@ -13,7 +13,7 @@
  * ```
  */
 
-#include "scaler.h"
+#include "transform-element.h"
 
 G_DECLARE_FINAL_TYPE (GstGpuConvert, gst_gpu_convert, GST, GPU_CONVERT, GstGpuScaler)
 

@@ -14,7 +14,7 @@
  */
 
 #include "common/caps.h"
-#include "scaler.h"
+#include "transform-element.h"
 #include "tensor-caps.h"
 
 G_DECLARE_FINAL_TYPE (GstGpuNormalize, gst_gpu_normalize, GST, GPU_NORMALIZE, GstGpuScaler)

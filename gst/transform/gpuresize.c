@@ -13,7 +13,7 @@
  * ```
  */
 
-#include "scaler.h"
+#include "transform-element.h"
 
 G_DECLARE_FINAL_TYPE (GstGpuResize, gst_gpu_resize, GST, GPU_RESIZE, GstGpuScaler)
 

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "common/binding.h"
-#include "common/properties.h"
+#include "common/device.h"
+#include "common/param-specs.h"
 
 /* A class's own property ids start here. */
 #define GST_GPU_SETTINGS_N_PROPERTIES (GST_GPU_BINDING_N_PROPERTIES + 19)

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "common/binding.h"
-#include "common/properties.h"
+#include "common/device.h"
+#include "common/param-specs.h"
 
 /* As the user gave them, usable or not. */
 typedef struct

@@ -1,7 +1,7 @@
 /* Takes up changed settings between frames, and runs the transform with them.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "scaler.h"
+#include "transform-element.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstGpuScaler, gst_gpu_scaler, GST_TYPE_GPU_CONVERTER)
 

@@ -1,7 +1,7 @@
 /* Opens an element's device, answers for it and reports its errors.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "binding.h"
+#include "device.h"
 
 #include "caps.h"
 

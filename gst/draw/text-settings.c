@@ -1,7 +1,7 @@
 /* Describes gpufontoverlay's properties.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "text-properties.h"
+#include "text-settings.h"
 
 #include "palette.h"
 

@@ -1,7 +1,7 @@
 /* The kinds of property that the elements share, and their values as a struct's members.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "properties.h"
+#include "param-specs.h"
 
 #include <math.h>
 
