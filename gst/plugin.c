@@ -3,7 +3,11 @@
 
 #include "config.h"
 
-#include "common/device.h"
+#include "common/plugin.h"
+
+#include <gst/gpu/gpu.h>
+
+GST_DEBUG_CATEGORY (gst_gpu_element_debug);
 
 #define DECLARE(name) GST_ELEMENT_REGISTER_DECLARE (name);
 FOR_EACH_ELEMENT (DECLARE)

@@ -1,4 +1,4 @@
-/* Installs, stores and checks gpubatch's properties.
+/* Describes and checks gpubatch's properties.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "batch-settings.h"
@@ -6,68 +6,36 @@
 #define DEFAULT_REGION_SLOTS 16
 #define MOST_SLOTS G_MAXUINT16
 
-enum
-{
-  PROP_SOURCE = GST_GPU_SETTINGS_N_PROPERTIES,
-  PROP_BATCH_SIZE,
-  N_PROPERTIES,
-};
-
-G_STATIC_ASSERT (N_PROPERTIES == GST_GPU_BATCH_SETTINGS_N_PROPERTIES);
+#define MEMBER(name) GST_GPU_MEMBER (GstGpuBatchSettings, name)
 
 void
-gst_gpu_batch_settings_install_properties (GObjectClass *klass)
+gst_gpu_batch_settings_install_properties (gpointer klass, gsize offset)
 {
   static const GEnumValue sources[] = {
     { GST_GPU_BATCH_SOURCE_FRAMES, "A slot for each pad", "frames" },
     { GST_GPU_BATCH_SOURCE_REGIONS, "A slot for each object", "regions" },
     { 0 },
   };
+  const GstGpuProperty table[] = {
+    { MEMBER (source),
+        g_param_spec_enum ("source", "Source",
+            "What fills the slots: each pad's frame, in pad order, or each object of those frames, "
+            "in as many tensors as it takes",
+            gst_gpu_register_enum ("GstGpuBatchSource", sources), GST_GPU_BATCH_SOURCE_FRAMES,
+            GST_GPU_PARAM_FLAGS),
+        .renegotiates = TRUE },
+    { MEMBER (batch_size),
+        g_param_spec_uint ("batch-size", "Batch size",
+            "The number of slots; 0 is the number of pads at the first batch, or 16 with "
+            "source=regions",
+            0, G_MAXUINT, 0, GST_GPU_PARAM_FLAGS),
+        .renegotiates = TRUE },
+  };
 
-  gst_gpu_settings_install_resize_properties (klass);
-  gst_gpu_settings_install_normalize_properties (klass, TRUE);
-  g_object_class_install_property (klass, PROP_SOURCE,
-      g_param_spec_enum ("source", "Source",
-          "What fills the slots: each pad's frame, in pad order, or each object of those frames, "
-          "in as many tensors as it takes",
-          gst_gpu_register_enum ("GstGpuBatchSource", sources), GST_GPU_BATCH_SOURCE_FRAMES,
-          GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_BATCH_SIZE,
-      g_param_spec_uint ("batch-size", "Batch size",
-          "The number of slots; 0 is the number of pads at the first batch, or 16 with "
-          "source=regions",
-          0, G_MAXUINT, 0, GST_GPU_PARAM_FLAGS));
-}
-
-void
-gst_gpu_batch_settings_init (GstGpuBatchSettings *settings)
-{
-  *settings = (GstGpuBatchSettings){ .source = GST_GPU_BATCH_SOURCE_FRAMES };
-  gst_gpu_settings_init (&settings->transform);
-}
-
-gboolean
-gst_gpu_batch_settings_set_property (GstGpuBatchSettings *settings, guint id, const GValue *value)
-{
-  if (id == PROP_SOURCE)
-    settings->source = g_value_get_enum (value);
-  else if (id == PROP_BATCH_SIZE)
-    settings->batch_size = g_value_get_uint (value);
-  else
-    return gst_gpu_settings_set_property (&settings->transform, id, value);
-  return TRUE;
-}
-
-gboolean
-gst_gpu_batch_settings_get_property (const GstGpuBatchSettings *settings, guint id, GValue *value)
-{
-  if (id == PROP_SOURCE)
-    g_value_set_enum (value, (gint) settings->source);
-  else if (id == PROP_BATCH_SIZE)
-    g_value_set_uint (value, settings->batch_size);
-  else
-    return gst_gpu_settings_get_property (&settings->transform, id, value);
-  return TRUE;
+  gst_gpu_properties_install (klass, offset, table, G_N_ELEMENTS (table));
+  gst_gpu_settings_install_properties (klass, offset + offsetof (GstGpuBatchSettings, transform),
+      GST_GPU_SETTINGS_RESIZE | GST_GPU_SETTINGS_NORMALIZE | GST_GPU_SETTINGS_FIXED_SIZE);
+  gst_gpu_selection_install_properties (klass, offset + offsetof (GstGpuBatchSettings, selection));
 }
 
 gboolean

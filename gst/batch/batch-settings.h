@@ -3,10 +3,8 @@
 
 #pragma once
 
+#include "common/selection.h"
 #include "transform/settings.h"
-
-/* A class's own property ids start here. */
-#define GST_GPU_BATCH_SETTINGS_N_PROPERTIES (GST_GPU_SETTINGS_N_PROPERTIES + 2)
 
 typedef enum
 {
@@ -14,24 +12,17 @@ typedef enum
   GST_GPU_BATCH_SOURCE_REGIONS,
 } GstGpuBatchSource;
 
-/* A plain value, as the user set it and not yet checked. */
+/* As the user set them, usable or not. */
 typedef struct
 {
   GstGpuSettings transform;
+  GstGpuSelection selection;
   GstGpuBatchSource source;
   guint batch_size;
 } GstGpuBatchSettings;
 
-/* The class must implement GstVideoDirection. */
-void gst_gpu_batch_settings_install_properties (GObjectClass *klass);
-
-void gst_gpu_batch_settings_init (GstGpuBatchSettings *settings);
-
-/* These return whether the id is one of the settings. */
-gboolean gst_gpu_batch_settings_set_property (
-    GstGpuBatchSettings *settings, guint id, const GValue *value);
-gboolean gst_gpu_batch_settings_get_property (
-    const GstGpuBatchSettings *settings, guint id, GValue *value);
+/* `offset` is that of the settings in the instance. The class must implement GstVideoDirection. */
+void gst_gpu_batch_settings_install_properties (gpointer klass, gsize offset);
 
 /* Checks the settings and gives the transform's options, for a stream with no orientation tag. */
 gboolean gst_gpu_batch_settings_get_options (

@@ -21,7 +21,6 @@
 #include "timeline.h"
 
 #define DEFAULT_LATENCY (40 * GST_MSECOND)
-#define FIRST_SELECTION_ID GST_GPU_BATCH_SETTINGS_N_PROPERTIES
 
 G_DECLARE_FINAL_TYPE (GstGpuBatch, gst_gpu_batch, GST, GPU_BATCH, GstAggregator)
 
@@ -29,13 +28,9 @@ struct _GstGpuBatch
 {
   GstAggregator parent;
 
-  GstGpuBinding binding;
-  GstGpuSelection selection;
-
-  /* Under the object lock. */
+  GstGpuProperties properties;
+  GstGpuElementDevice device;
   GstGpuBatchSettings settings;
-  /* Whether the stream has yet to take them up. Changed atomically. */
-  gint changed;
 
   /* The aggregating thread's. */
   GstGpuPacker packer;
@@ -46,7 +41,8 @@ struct _GstGpuBatch
   guint n_slots;
   guint first_pad_count;
   gboolean must_negotiate;
-  gboolean output_checked;
+  /* The output format that the settings are known to suit, or NULL. */
+  const GstGpuFormat *checked_format;
 };
 
 G_DEFINE_TYPE_WITH_CODE (GstGpuBatch, gst_gpu_batch, GST_TYPE_AGGREGATOR,
@@ -57,44 +53,12 @@ GST_ELEMENT_REGISTER_DEFINE (gpubatch, "gpubatch", GST_RANK_NONE, gst_gpu_batch_
 #define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_gpu_batch_parent_class)
 
 static void
-gst_gpu_batch_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstGpuBatch *self = GST_GPU_BATCH (object);
-
-  if (gst_gpu_binding_set_property (&self->binding, id, value) ||
-      gst_gpu_selection_set_property (&self->selection, id, value))
-    return;
-
-  GST_OBJECT_LOCK (self);
-  if (!gst_gpu_batch_settings_set_property (&self->settings, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  GST_OBJECT_UNLOCK (self);
-  g_atomic_int_set (&self->changed, TRUE);
-}
-
-static void
-gst_gpu_batch_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstGpuBatch *self = GST_GPU_BATCH (object);
-
-  if (gst_gpu_binding_get_property (&self->binding, id, value) ||
-      gst_gpu_selection_get_property (&self->selection, id, value))
-    return;
-
-  GST_OBJECT_LOCK (self);
-  if (!gst_gpu_batch_settings_get_property (&self->settings, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
 gst_gpu_batch_finalize (GObject *object)
 {
   GstGpuBatch *self = GST_GPU_BATCH (object);
 
   gst_gpu_packer_stop (&self->packer);
-  gst_gpu_binding_clear (&self->binding);
-  gst_gpu_selection_clear (&self->selection);
+  gst_gpu_element_device_clear (&self->device);
   g_array_unref (self->frames);
 
   G_OBJECT_CLASS (gst_gpu_batch_parent_class)->finalize (object);
@@ -103,8 +67,8 @@ gst_gpu_batch_finalize (GObject *object)
 static GstStateChangeReturn
 gst_gpu_batch_change_state (GstElement *element, GstStateChange transition)
 {
-  return gst_gpu_binding_change_state (
-      &GST_GPU_BATCH (element)->binding, gst_gpu_batch_parent_class, transition);
+  return gst_gpu_element_device_change_state (
+      &GST_GPU_BATCH (element)->device, gst_gpu_batch_parent_class, transition);
 }
 
 static gboolean
@@ -113,8 +77,6 @@ gst_gpu_batch_start (GstAggregator *aggregator)
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
   self->first_pad_count = 0;
-  self->must_negotiate = TRUE;
-  g_atomic_int_set (&self->changed, TRUE);
   gst_gpu_timeline_reset (&self->timeline);
   gst_gpu_packer_start (&self->packer);
   return TRUE;
@@ -123,7 +85,10 @@ gst_gpu_batch_start (GstAggregator *aggregator)
 static gboolean
 gst_gpu_batch_stop (GstAggregator *aggregator)
 {
-  gst_gpu_packer_stop (&GST_GPU_BATCH (aggregator)->packer);
+  GstGpuBatch *self = GST_GPU_BATCH (aggregator);
+
+  gst_gpu_packer_stop (&self->packer);
+  gst_gpu_properties_reset (&self->properties);
   return TRUE;
 }
 
@@ -133,7 +98,7 @@ gst_gpu_batch_flush (GstAggregator *aggregator)
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
   gst_gpu_timeline_reset (&self->timeline);
-  return gst_gpu_binding_flush (&self->binding) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  return gst_gpu_element_device_flush (&self->device) ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static gboolean
@@ -145,7 +110,7 @@ gst_gpu_batch_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstE
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
     self->timeline.seqnum = gst_event_get_seqnum (event);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
-    gst_gpu_binding_drain (&self->binding);
+    gst_gpu_element_device_drain (&self->device);
   } else if (GST_EVENT_IS_STICKY (event) &&
       !gst_gpu_batch_pad_handle_event (GST_GPU_BATCH_PAD (pad), event)) {
     gst_event_unref (event);
@@ -167,7 +132,7 @@ static gboolean
 gst_gpu_batch_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   return gst_gpu_batch_pad_query (
-      GST_GPU_BATCH_PAD (pad), &GST_GPU_BATCH (aggregator)->binding, query);
+      GST_GPU_BATCH_PAD (pad), &GST_GPU_BATCH (aggregator)->device, query);
 }
 
 static gboolean
@@ -179,7 +144,7 @@ gst_gpu_batch_src_query (GstAggregator *aggregator, GstQuery *query)
     return gst_gpu_timeline_query_seeking (&self->timeline, query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_DURATION)
     return gst_gpu_timeline_query_duration (&self->timeline, query);
-  return gst_gpu_binding_answer_query (&self->binding, query) ||
+  return gst_gpu_element_device_answer_query (&self->device, query) ||
       PARENT_CLASS->src_query (aggregator, query);
 }
 
@@ -215,15 +180,15 @@ gst_gpu_batch_update_src_caps (GstAggregator *aggregator, GstCaps *downstream, G
 {
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
   GstGpuPacker *packer = &self->packer;
-  g_autoptr (GstCaps) ours = gst_gpu_tensor_caps_new (&packer->settings);
+  g_autoptr (GstCaps) ours = gst_gpu_tensor_caps_new (packer->settings);
   g_autoptr (GstCaps) both = gst_caps_intersect_full (downstream, ours, GST_CAPS_INTERSECT_FIRST);
 
   for (guint i = 0; i < gst_caps_get_size (both); i++) {
     g_autoptr (GstStructure) offer = gst_structure_copy (gst_caps_get_structure (both, i));
 
     fixate_rate (self, offer);
-    if ((*result = gst_gpu_tensor_fixate (offer, &packer->settings, 0, 0, (gint) self->n_slots))) {
-      gst_gpu_tensor_get_info (*result, &packer->settings, &packer->out_info);
+    if ((*result = gst_gpu_tensor_fixate (offer, packer->settings, 0, 0, (gint) self->n_slots))) {
+      gst_gpu_tensor_get_info (*result, packer->settings, &packer->out_info);
       return GST_FLOW_OK;
     }
   }
@@ -236,7 +201,7 @@ gst_gpu_batch_decide_allocation (GstAggregator *aggregator, GstQuery *query)
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
   gst_clear_object (&self->packer.pool);
-  self->packer.pool = gst_gpu_binding_decide_allocation (&self->binding, query);
+  self->packer.pool = gst_gpu_element_device_decide_allocation (&self->device, query);
   return self->packer.pool != NULL;
 }
 
@@ -247,39 +212,38 @@ gst_gpu_batch_get_next_time (GstAggregator *aggregator)
 }
 
 static gboolean
-take_up_properties (GstGpuBatch *self, GError **error)
+apply (GstObject *owner, GError **error)
 {
-  GstGpuPacker *packer = &self->packer;
+  GstGpuBatch *self = GST_GPU_BATCH (owner);
 
-  GST_OBJECT_LOCK (self);
-  GstGpuBatchSettings settings = self->settings;
-  GST_OBJECT_UNLOCK (self);
-
-  if (!gst_gpu_batch_settings_get_options (&settings, &packer->options, error))
+  if (!gst_gpu_batch_settings_get_options (&self->settings, &self->packer.options, error))
     return FALSE;
 
-  gboolean regions = settings.source == GST_GPU_BATCH_SOURCE_REGIONS;
-  guint n_slots = gst_gpu_batch_settings_count_slots (&settings, self->first_pad_count);
-  self->must_negotiate |= n_slots != self->n_slots || regions != self->regions ||
-      gst_gpu_settings_change_tensor (&packer->settings, &settings.transform);
-  self->n_slots = n_slots;
-  self->regions = regions;
-  self->output_checked = FALSE;
-  packer->settings = settings.transform;
+  self->must_negotiate |= self->properties.must_renegotiate;
+  self->n_slots = gst_gpu_batch_settings_count_slots (&self->settings, self->first_pad_count);
+  self->regions = self->settings.source == GST_GPU_BATCH_SOURCE_REGIONS;
+  if (gst_gpu_settings_change_values (&self->settings.transform, &self->properties))
+    self->checked_format = NULL;
   return TRUE;
 }
 
+/* Controlled properties follow the round's earliest frame. */
 static gboolean
 update (GstGpuBatch *self, GError **error)
 {
-  if (self->first_pad_count == 0)
-    self->first_pad_count = self->frames->len;
-  if (g_atomic_int_compare_and_exchange (&self->changed, TRUE, FALSE) &&
-      !take_up_properties (self, error)) {
-    /* Unusable properties are looked at again after a flush. */
-    g_atomic_int_set (&self->changed, TRUE);
-    return FALSE;
+  const GstGpuBatchFrame *earliest = NULL;
+
+  for (guint i = 0; i < self->frames->len; i++) {
+    const GstGpuBatchFrame *frame = &g_array_index (self->frames, GstGpuBatchFrame, i);
+
+    if (frame->buffer && (!earliest || frame->start < earliest->start))
+      earliest = frame;
   }
+  if (earliest)
+    gst_gpu_properties_sync (&self->properties, &earliest->segment, earliest->buffer);
+
+  if (!gst_gpu_properties_update (&self->properties, apply, error))
+    return FALSE;
   return self->regions || self->frames->len <= self->n_slots ||
       gst_gpu_refuse_property (error, "there are %u pads and only %u slots; raise batch-size",
           self->frames->len, self->n_slots);
@@ -288,13 +252,13 @@ update (GstGpuBatch *self, GError **error)
 static GstFlowReturn
 prepare_output (GstGpuBatch *self)
 {
-  const GstGpuSettings *settings = &self->packer.settings;
+  const GstGpuSettings *settings = self->packer.settings;
   GError *error = NULL;
 
   if (self->must_negotiate && !PARENT_CLASS->negotiate (&self->parent)) {
     if (GST_PAD_IS_FLUSHING (self->parent.srcpad))
       return GST_FLOW_FLUSHING;
-    if (gst_gpu_binding_has_refused_caps (&self->binding))
+    if (gst_gpu_reporter_has_refused_caps (&self->device.reporter))
       return GST_FLOW_ERROR;
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("cannot negotiate a tensor of %u slots of %dx%d with downstream", self->n_slots,
@@ -304,10 +268,12 @@ prepare_output (GstGpuBatch *self)
   }
   self->must_negotiate = FALSE;
 
-  self->output_checked = self->output_checked ||
-      gst_gpu_settings_check_output (
-          settings, self->packer.out_info.format, GST_ELEMENT (self), &error);
-  return error ? gst_gpu_binding_fail (&self->binding, error) : GST_FLOW_OK;
+  if (self->checked_format != self->packer.out_info.format &&
+      !gst_gpu_settings_check_output (
+          settings, self->packer.out_info.format, GST_ELEMENT (self), &error))
+    return gst_gpu_reporter_fail (&self->device.reporter, error);
+  self->checked_format = self->packer.out_info.format;
+  return GST_FLOW_OK;
 }
 
 static gint
@@ -336,7 +302,8 @@ push_tensors (GstGpuBatch *self, const GstGpuBatchFrame *first)
   GQueue tensors = G_QUEUE_INIT;
   gboolean pushed = FALSE;
 
-  gst_gpu_packer_begin (&self->packer, self->frames, self->regions ? &self->selection : NULL);
+  gst_gpu_packer_begin (
+      &self->packer, self->frames, self->regions ? &self->settings.selection : NULL);
   while (flow == GST_FLOW_OK &&
       (flow = gst_gpu_packer_pack (&self->packer, &tensors)) == GST_FLOW_OK && tensors.length > 0) {
     pushed = self->timeline.announced = TRUE;
@@ -359,8 +326,8 @@ run_round (GstGpuBatch *self, gboolean timeout)
 
   if (self->frames->len == 0)
     return GST_FLOW_OK;
-  if (!update (self, &error))
-    return gst_gpu_binding_fail (&self->binding, error);
+  if (self->first_pad_count == 0)
+    self->first_pad_count = self->frames->len;
 
   for (guint i = 0; i < self->frames->len; i++) {
     GstAggregatorPad *pad = &g_array_index (self->frames, GstGpuBatchFrame, i).pad->parent;
@@ -371,7 +338,8 @@ run_round (GstGpuBatch *self, gboolean timeout)
       ended++;
   }
   if (ended == self->frames->len)
-    return GST_FLOW_EOS;
+    return update (self, &error) ? GST_FLOW_EOS
+                                 : gst_gpu_reporter_fail (&self->device.reporter, error);
   /* A pad's frame may have turned out to lie outside its segment. */
   if (waiting + ended < self->frames->len && !timeout)
     return GST_FLOW_OK;
@@ -382,9 +350,11 @@ run_round (GstGpuBatch *self, gboolean timeout)
     if (gst_gpu_batch_frame_take (frame) && (!first || frame->start < first->start))
       first = frame;
     if (frame->buffer)
-      g_atomic_pointer_add (&self->binding.frames, 1);
+      g_atomic_pointer_add (&self->device.frames, 1);
   }
-  if (gst_gpu_binding_has_failed (&self->binding))
+  if (!update (self, &error))
+    return gst_gpu_reporter_fail (&self->device.reporter, error);
+  if (gst_gpu_reporter_has_failed (&self->device.reporter))
     return GST_FLOW_ERROR;
   if (!first)
     return GST_FLOW_OK;
@@ -413,12 +383,10 @@ gst_gpu_batch_class_init (GstGpuBatchClass *klass)
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
   g_autoptr (GstCaps) video = gst_gpu_caps_new_template (TRUE);
 
-  object_class->set_property = gst_gpu_batch_set_property;
-  object_class->get_property = gst_gpu_batch_get_property;
   object_class->finalize = gst_gpu_batch_finalize;
-  gst_gpu_binding_install_properties (object_class);
-  gst_gpu_batch_settings_install_properties (object_class);
-  gst_gpu_selection_install_properties (object_class, FIRST_SELECTION_ID);
+  gst_gpu_properties_class_init (klass, offsetof (GstGpuBatch, properties));
+  gst_gpu_element_device_install_properties (klass, offsetof (GstGpuBatch, device));
+  gst_gpu_batch_settings_install_properties (klass, offsetof (GstGpuBatch, settings));
 
   gst_element_class_set_static_metadata (element_class, "GPU video to batched tensor",
       "Filter/Converter/Video/Hardware",
@@ -454,10 +422,9 @@ gst_gpu_batch_class_init (GstGpuBatchClass *klass)
 static void
 gst_gpu_batch_init (GstGpuBatch *self)
 {
-  gst_gpu_binding_init (&self->binding, GST_ELEMENT (self));
-  gst_gpu_selection_init (&self->selection, self, FIRST_SELECTION_ID);
-  gst_gpu_batch_settings_init (&self->settings);
-  self->packer.binding = &self->binding;
+  gst_gpu_element_device_init (&self->device, GST_ELEMENT (self));
+  self->packer.settings = &self->settings.transform;
+  self->packer.device = &self->device;
   self->timeline.owner = &self->parent;
   self->frames = g_array_new (FALSE, FALSE, sizeof (GstGpuBatchFrame));
   g_array_set_clear_func (self->frames, gst_gpu_batch_frame_clear);

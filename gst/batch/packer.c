@@ -3,6 +3,8 @@
 
 #include "packer.h"
 
+#include "common/crop-meta.h"
+
 /* This many tensors share one upload of a frame, and are in memory at once. */
 #define TENSORS_AT_ONCE 4
 
@@ -46,7 +48,7 @@ gst_gpu_packer_stop (GstGpuPacker *packer)
 }
 
 void
-gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, GstGpuSelection *selection)
+gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, const GstGpuSelection *selection)
 {
   gboolean shows = FALSE;
 
@@ -82,11 +84,11 @@ map_source (GstGpuPacker *self, Source *source, const GstGpuBatchFrame *frame, G
   source->frame = frame;
   if (!frame->pad->caps)
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "a frame came without caps");
-  else if ((source->image = gst_gpu_binding_map_input (
-                self->binding, frame->buffer, &frame->pad->info, error)) &&
+  else if ((source->image = gst_gpu_element_device_map_input (
+                self->device, frame->buffer, &frame->pad->info, error)) &&
       gst_gpu_get_visible_part (
           frame->buffer, gst_gpu_image_get_info (source->image), &source->visible, error) &&
-      gst_gpu_settings_apply_crop (&self->settings, &source->visible, error))
+      gst_gpu_settings_apply_crop (self->settings, &source->visible, error))
     return TRUE;
   g_prefix_error (error, "%s: ", GST_OBJECT_NAME (frame->pad));
   return FALSE;
@@ -105,9 +107,9 @@ intersect (gint *start, gint *size, gint other_start, gint other_size)
 static GstVideoOrientationMethod
 get_direction (const GstGpuPacker *self, const GstGpuBatchPad *pad)
 {
-  return self->settings.direction == GST_VIDEO_ORIENTATION_AUTO
+  return self->settings->direction == GST_VIDEO_ORIENTATION_AUTO
       ? gst_gpu_orientation_get (&pad->orientation)
-      : self->settings.direction;
+      : self->settings->direction;
 }
 
 /* Describes the tensor's next slot, and gives the tensor what it inherits from that frame. */
@@ -129,7 +131,7 @@ describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece,
   /* Among several slots, nothing could tell which of them a frame's metas belong to. */
   if (self->out_info.batch == 1)
     gst_gpu_buffer_move_metas (tensor, frame->buffer, &geometry);
-  if (self->settings.keep_frames) {
+  if (self->settings->keep_frames) {
     g_autoptr (GstSample) sample =
         gst_sample_new (frame->buffer, frame->pad->caps, &frame->segment, NULL);
 
@@ -184,7 +186,7 @@ choose_inputs (GstGpuPacker *self, GstBuffer *tensor, Source *source, GError **e
 static gboolean
 fill_run (GstGpuPacker *self, GstBuffer *tensor, guint run, guint first, guint end, GError **error)
 {
-  GstGpuWorker *worker = self->binding->worker;
+  GstGpuWorker *worker = self->device->worker;
   GstGpuTransformOptions options = self->options;
   GstGpuImageInfo info = self->out_info;
 
@@ -245,6 +247,7 @@ gst_gpu_packer_pack (GstGpuPacker *packer, GQueue *tensors)
     }
   }
 
-  gst_gpu_worker_submit (packer->binding->worker, error ? NULL : &error);
-  return error || flow == GST_FLOW_ERROR ? gst_gpu_binding_fail (packer->binding, error) : flow;
+  gst_gpu_worker_submit (packer->device->worker, error ? NULL : &error);
+  return error || flow == GST_FLOW_ERROR ? gst_gpu_reporter_fail (&packer->device->reporter, error)
+                                         : flow;
 }

@@ -10,8 +10,8 @@
 /* The aggregating thread's. The element keeps the first group of members up to date. */
 typedef struct
 {
-  GstGpuBinding *binding;
-  GstGpuSettings settings;
+  GstGpuElementDevice *device;
+  const GstGpuSettings *settings;
   GstGpuTransformOptions options;
   GstGpuImageInfo out_info;
   GstBufferPool *pool;
@@ -32,7 +32,7 @@ void gst_gpu_packer_stop (GstGpuPacker *packer);
 
 /* Starts a round: a piece for each frame or, with a `selection`, for each of their objects. The
  * array of GstGpuBatchFrames must stay as it is until the round is packed. */
-void gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, GstGpuSelection *selection);
+void gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, const GstGpuSelection *selection);
 
 /* Appends the round's next few tensors, or none if it is done. A failure is posted. */
 GstFlowReturn gst_gpu_packer_pack (GstGpuPacker *packer, GQueue *tensors);

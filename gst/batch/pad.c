@@ -117,17 +117,17 @@ gst_gpu_batch_pad_handle_event (GstGpuBatchPad *pad, GstEvent *event)
 }
 
 static GstCaps *
-get_possible_caps (GstGpuBatchPad *pad, GstGpuBinding *binding)
+get_possible_caps (GstGpuBatchPad *pad, GstGpuElementDevice *device)
 {
   g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (GST_PAD (pad));
 
-  return gst_gpu_caps_for_backend (all, gst_gpu_binding_get_backend (binding));
+  return gst_gpu_caps_for_backend (all, gst_gpu_element_device_get_backend (device));
 }
 
 static gboolean
-answer_caps (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
+answer_caps (GstGpuBatchPad *pad, GstGpuElementDevice *device, GstQuery *query)
 {
-  g_autoptr (GstCaps) possible = get_possible_caps (pad, binding);
+  g_autoptr (GstCaps) possible = get_possible_caps (pad, device);
   GstGpuImageInfo info;
   GstCaps *caps;
 
@@ -147,21 +147,21 @@ answer_caps (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
 }
 
 static gboolean
-answer (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
+answer (GstGpuBatchPad *pad, GstGpuElementDevice *device, GstQuery *query)
 {
   GstQueryType type = GST_QUERY_TYPE (query);
 
-  if (gst_gpu_binding_answer_query (binding, query))
+  if (gst_gpu_element_device_answer_query (device, query))
     return TRUE;
   if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS)
-    return answer_caps (pad, binding, query);
-  if (!gst_gpu_binding_drain_for_query (binding, query))
+    return answer_caps (pad, device, query);
+  if (!gst_gpu_element_device_drain_for_query (device, query))
     return FALSE;
   if (type != GST_QUERY_ALLOCATION)
-    return gst_pad_query_default (GST_PAD (pad), GST_OBJECT (binding->element), query);
+    return gst_pad_query_default (GST_PAD (pad), GST_OBJECT (device->element), query);
 
   gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  return gst_gpu_binding_propose_allocation (binding, query);
+  return gst_gpu_element_device_propose_allocation (device, query);
 }
 
 /* At a flush, GStreamer 1.22 lets a query's sender go on, and free it, while it is being answered.
@@ -187,14 +187,14 @@ gst_gpu_batch_pad_queue_query (GstAggregator *owner, GstAggregatorPad *pad, GstQ
 }
 
 gboolean
-gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query)
+gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuElementDevice *device, GstQuery *query)
 {
   if (query != pad->ticket)
-    return answer (pad, binding, query);
+    return answer (pad, device, query);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pad->query_lock);
   if (pad->query)
-    pad->answered = answer (pad, binding, g_steal_pointer (&pad->query));
+    pad->answered = answer (pad, device, g_steal_pointer (&pad->query));
   return TRUE;
 }
 

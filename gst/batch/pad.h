@@ -56,7 +56,8 @@ gboolean gst_gpu_batch_pad_queue_query (
     GstAggregator *owner, GstAggregatorPad *pad, GstQuery *query);
 
 /* Answers any query from upstream, the serialized ones on the aggregating thread. */
-gboolean gst_gpu_batch_pad_query (GstGpuBatchPad *pad, GstGpuBinding *binding, GstQuery *query);
+gboolean gst_gpu_batch_pad_query (
+    GstGpuBatchPad *pad, GstGpuElementDevice *device, GstQuery *query);
 
 /* GstAggregator's `clip`: takes a buffer that leaves the queue, and drops it if it is outside the
  * segment. */

@@ -4,6 +4,7 @@
 #include "converter.h"
 
 #include "caps.h"
+#include "crop-meta.h"
 
 #include <gst/video/navigation.h>
 #include <string.h>
@@ -201,7 +202,7 @@ gst_gpu_converter_src_event (GstBaseTransform *base, GstEvent *event)
 static GObject *
 switch_operation (GstGpuConverter *self, GstBuffer *output)
 {
-  GstGpuStream *stream = gst_gpu_worker_switch_stream (self->parent.binding.worker, output);
+  GstGpuStream *stream = gst_gpu_worker_switch_stream (self->parent.device.worker, output);
   gsize i = self->streams[0] && self->streams[0] != stream;
 
   if (!self->streams[i]) {
@@ -219,14 +220,15 @@ convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **er
   GObject *operation = switch_operation (self, output);
   GstVideoRectangle visible;
 
-  GstGpuImage *in = gst_gpu_binding_map_input (&filter->binding, input, &filter->in_info, error);
+  GstGpuImage *in =
+      gst_gpu_element_device_map_input (&filter->device, input, &filter->in_info, error);
   const GstGpuImageInfo *info = in ? gst_gpu_image_get_info (in) : NULL;
   if (!info || !gst_gpu_get_visible_part (input, info, &visible, error) ||
       !(has_geometry_for (self, info, &visible) || update_geometry (self, info, &visible, error)))
     return;
 
   GstGpuImage *out =
-      gst_gpu_worker_map (filter->binding.worker, output, &filter->out_info, GST_MAP_WRITE, error);
+      gst_gpu_worker_map (filter->device.worker, output, &filter->out_info, GST_MAP_WRITE, error);
   if (!out || !klass->convert (self, operation, in, &self->crop, out, error))
     return;
   gst_gpu_filter_update_field_flag (filter, output, &self->geometry);

@@ -10,23 +10,9 @@ G_DEFINE_ABSTRACT_TYPE (GstGpuFilter, gst_gpu_filter, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_gpu_filter_parent_class)
 
 static void
-gst_gpu_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  if (!gst_gpu_binding_set_property (&GST_GPU_FILTER (object)->binding, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-}
-
-static void
-gst_gpu_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (!gst_gpu_binding_get_property (&GST_GPU_FILTER (object)->binding, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-}
-
-static void
 gst_gpu_filter_finalize (GObject *object)
 {
-  gst_gpu_binding_clear (&GST_GPU_FILTER (object)->binding);
+  gst_gpu_element_device_clear (&GST_GPU_FILTER (object)->device);
 
   G_OBJECT_CLASS (gst_gpu_filter_parent_class)->finalize (object);
 }
@@ -34,10 +20,15 @@ gst_gpu_filter_finalize (GObject *object)
 static GstStateChangeReturn
 gst_gpu_filter_change_state (GstElement *element, GstStateChange transition)
 {
+  GstGpuFilter *self = GST_GPU_FILTER (element);
+
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
-    GST_GPU_FILTER (element)->proposed = FALSE;
-  return gst_gpu_binding_change_state (
-      &GST_GPU_FILTER (element)->binding, gst_gpu_filter_parent_class, transition);
+    self->proposed = FALSE;
+  GstStateChangeReturn result =
+      gst_gpu_element_device_change_state (&self->device, gst_gpu_filter_parent_class, transition);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_gpu_properties_reset (&self->properties);
+  return result;
 }
 
 static GstCaps *
@@ -47,7 +38,7 @@ gst_gpu_filter_transform_caps (
   GstGpuFilter *self = GST_GPU_FILTER (base);
   GstGpuFilterClass *klass = GST_GPU_FILTER_GET_CLASS (self);
   gboolean to_input = direction == GST_PAD_SRC;
-  GstGpuBackend backend = gst_gpu_binding_get_backend (&self->binding);
+  GstGpuBackend backend = gst_gpu_element_device_get_backend (&self->device);
   g_autoptr (GstCaps) own_template =
       gst_pad_get_pad_template_caps (to_input ? base->srcpad : base->sinkpad);
   g_autoptr (GstCaps) other_template =
@@ -161,7 +152,7 @@ gst_gpu_filter_propose_allocation (GstBaseTransform *base, GstQuery *decided, Gs
     return FALSE;
   /* In passthrough, downstream has answered. */
   self->proposed |= decided != NULL;
-  return !decided || gst_gpu_binding_propose_allocation (&self->binding, query);
+  return !decided || gst_gpu_element_device_propose_allocation (&self->device, query);
 }
 
 static gboolean
@@ -170,46 +161,53 @@ gst_gpu_filter_decide_allocation (GstBaseTransform *base, GstQuery *query)
   GstGpuFilter *self = GST_GPU_FILTER (base);
 
   self->peer_takes_strides = gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  g_autoptr (GstBufferPool) pool = gst_gpu_binding_decide_allocation (&self->binding, query);
+  g_autoptr (GstBufferPool) pool = gst_gpu_element_device_decide_allocation (&self->device, query);
   return pool != NULL;
+}
+
+static gboolean
+apply (GstObject *owner, GError **error)
+{
+  GstGpuFilter *self = GST_GPU_FILTER (owner);
+  GstGpuFilterClass *klass = GST_GPU_FILTER_GET_CLASS (self);
+
+  if (klass->apply && !klass->apply (self, error))
+    return FALSE;
+
+  g_autoptr (GstCaps) output = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self));
+  if (output && self->properties.must_renegotiate)
+    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
+  /* Caps that come out the same are not set again. If these no longer fit, others will come. */
+  if (output && klass->configure)
+    klass->configure (self, output);
+  return TRUE;
 }
 
 static gboolean
 gst_gpu_filter_query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
+  g_autoptr (GError) error = NULL;
 
-  if (gst_gpu_binding_answer_query (&self->binding, query))
+  if (gst_gpu_element_device_answer_query (&self->device, query))
     return TRUE;
   /* Unlike events, queries reach a pad that is inactive, when the device may be closed. */
   if (GST_QUERY_IS_SERIALIZED (query) && GST_PAD_IS_FLUSHING (base->sinkpad))
     return FALSE;
-  if (direction == GST_PAD_SINK && !gst_gpu_binding_drain_for_query (&self->binding, query))
+  if (direction == GST_PAD_SINK && !gst_gpu_element_device_drain_for_query (&self->device, query))
+    return FALSE;
+  /* This one may renegotiate, which unusable properties must not. Their error is posted already. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && self->properties.refused &&
+      !gst_gpu_properties_update (&self->properties, apply, &error))
     return FALSE;
   return PARENT_CLASS->query (base, direction, query);
-}
-
-void
-gst_gpu_filter_mark_changed (GstGpuFilter *filter)
-{
-  g_atomic_int_set (&filter->changed, TRUE);
 }
 
 static gboolean
 gst_gpu_filter_start (GstBaseTransform *base)
 {
-  gst_gpu_filter_mark_changed (GST_GPU_FILTER (base));
+  gst_gpu_properties_reset (&GST_GPU_FILTER (base)->properties);
   return TRUE;
-}
-
-static gboolean
-update (GstGpuFilter *self, GError **error)
-{
-  if (!g_atomic_int_compare_and_exchange (&self->changed, TRUE, FALSE) ||
-      GST_GPU_FILTER_GET_CLASS (self)->update (self, error))
-    return TRUE;
-  gst_gpu_filter_mark_changed (self);
-  return FALSE;
 }
 
 static gboolean
@@ -220,11 +218,11 @@ gst_gpu_filter_sink_event (GstBaseTransform *base, GstEvent *event)
   GError *error = NULL;
 
   if (type == GST_EVENT_FLUSH_STOP)
-    gst_gpu_binding_flush (&self->binding);
+    gst_gpu_element_device_flush (&self->device);
   if (type == GST_EVENT_EOS)
-    gst_gpu_binding_drain (&self->binding);
-  if (type == GST_EVENT_CAPS && !update (self, &error)) {
-    gst_gpu_binding_refuse_caps (&self->binding, error);
+    gst_gpu_element_device_drain (&self->device);
+  if (type == GST_EVENT_CAPS && !gst_gpu_properties_update (&self->properties, apply, &error)) {
+    gst_gpu_reporter_refuse_caps (&self->device.reporter, error);
     gst_event_unref (event);
     return FALSE;
   }
@@ -237,9 +235,12 @@ gst_gpu_filter_submit_input_buffer (GstBaseTransform *base, gboolean discont, Gs
   GstGpuFilter *self = GST_GPU_FILTER (base);
   GError *error = NULL;
 
-  if (gst_gpu_binding_has_failed (&self->binding) || !update (self, &error)) {
+  /* Not in `before_transform`, which comes too late to renegotiate or to end passthrough. */
+  gst_gpu_properties_sync (&self->properties, &base->segment, buffer);
+  if (gst_gpu_reporter_has_failed (&self->device.reporter) ||
+      !gst_gpu_properties_update (&self->properties, apply, &error)) {
     gst_buffer_unref (buffer);
-    return error ? gst_gpu_binding_fail (&self->binding, error) : GST_FLOW_ERROR;
+    return error ? gst_gpu_reporter_fail (&self->device.reporter, error) : GST_FLOW_ERROR;
   }
 
   gboolean interlaced = GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
@@ -247,7 +248,7 @@ gst_gpu_filter_submit_input_buffer (GstBaseTransform *base, gboolean discont, Gs
   if (self->mixed_fields)
     self->in_info.interleaved = interlaced;
   if (flow == GST_FLOW_OK)
-    g_atomic_pointer_add (&self->binding.frames, 1);
+    g_atomic_pointer_add (&self->device.frames, 1);
   return flow;
 }
 
@@ -276,7 +277,7 @@ gst_gpu_filter_prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, 
   }
 
   GstFlowReturn flow = PARENT_CLASS->prepare_output_buffer (base, input, output);
-  return flow == GST_FLOW_ERROR ? gst_gpu_binding_fail (&self->binding, NULL) : flow;
+  return flow == GST_FLOW_ERROR ? gst_gpu_reporter_fail (&self->device.reporter, NULL) : flow;
 }
 
 static gboolean
@@ -302,8 +303,8 @@ gst_gpu_filter_update_field_flag (
 GstFlowReturn
 gst_gpu_filter_submit (GstGpuFilter *filter, GError *error)
 {
-  gst_gpu_worker_submit (filter->binding.worker, error ? NULL : &error);
-  return error ? gst_gpu_binding_fail (&filter->binding, error) : GST_FLOW_OK;
+  gst_gpu_worker_submit (filter->device.worker, error ? NULL : &error);
+  return error ? gst_gpu_reporter_fail (&filter->device.reporter, error) : GST_FLOW_OK;
 }
 
 static void
@@ -312,10 +313,9 @@ gst_gpu_filter_class_init (GstGpuFilterClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_gpu_filter_set_property;
-  object_class->get_property = gst_gpu_filter_get_property;
   object_class->finalize = gst_gpu_filter_finalize;
-  gst_gpu_binding_install_properties (object_class);
+  gst_gpu_properties_class_init (klass, offsetof (GstGpuFilter, properties));
+  gst_gpu_element_device_install_properties (klass, offsetof (GstGpuFilter, device));
 
   GST_ELEMENT_CLASS (klass)->change_state = gst_gpu_filter_change_state;
 
@@ -339,6 +339,6 @@ gst_gpu_filter_class_init (GstGpuFilterClass *klass)
 static void
 gst_gpu_filter_init (GstGpuFilter *self)
 {
-  gst_gpu_binding_init (&self->binding, GST_ELEMENT (self));
+  gst_gpu_element_device_init (&self->device, GST_ELEMENT (self));
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -15,14 +15,15 @@
 #define GST_GPU_FILTER_GET_CLASS(object) \
   G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_GPU_FILTER, GstGpuFilterClass)
 
-/* Looks after the device, the memory features, the pools and draining. A subclass sees plain caps,
- * and implements GstBaseTransform's `transform`, which leaves the metas to it. Its `start` must
- * chain up. */
+/* Looks after the properties, the device, the memory features, the pools and draining. A subclass
+ * sees plain caps, and implements GstBaseTransform's `transform`, which leaves the metas to it. Its
+ * `start` must chain up. */
 typedef struct
 {
   GstBaseTransform parent;
 
-  GstGpuBinding binding;
+  GstGpuProperties properties;
+  GstGpuElementDevice device;
 
   /* The negotiated caps, for the streaming thread. `in_info.interleaved` is the current frame's. */
   GstGpuImageInfo in_info;
@@ -38,8 +39,6 @@ typedef struct
   gboolean peer_takes_strides;
   /* Passthrough for just those buffers that downstream can read. Changed atomically. */
   gint forwards;
-  /* Whether `update` is due. Changed atomically. */
-  gint changed;
 } GstGpuFilter;
 
 typedef struct
@@ -51,18 +50,21 @@ typedef struct
   /* Takes the output's caps, of one kind of memory, and fixates them for the input's, or fails
    * with empty caps. */
   GstCaps *(*fixate_output) (GstGpuFilter *filter, GstCaps *input, GstCaps *output);
-  /* Called once the infos are set, and by an `update` under caps. It may correct `out_info`. */
+  /* Called once the infos are set, and after an `apply` under caps. It may correct `out_info`. */
   gboolean (*configure) (GstGpuFilter *filter, GstCaps *output);
-  /* Takes up the properties before the next caps event or frame, passed through or not: at the
-   * start, and after gst_gpu_filter_mark_changed(). An error is posted, and nothing passes until a
-   * later call succeeds. */
-  gboolean (*update) (GstGpuFilter *filter, GError **error);
+  /* Checks changed properties, and derives what frames need, before the next caps event or frame,
+   * passed through or not. An error is posted, and nothing passes until a later call succeeds. */
+  gboolean (*apply) (GstGpuFilter *filter, GError **error);
 } GstGpuFilterClass;
 
 GType gst_gpu_filter_get_type (void);
 
-/* Call this from any thread once a property has been stored. */
-void gst_gpu_filter_mark_changed (GstGpuFilter *filter);
+/* For `apply`: whether that member of the instance, a property, has changed. */
+static inline gboolean
+gst_gpu_filter_changed (const GstGpuFilter *filter, gconstpointer member)
+{
+  return gst_gpu_properties_changed (&filter->properties, member);
+}
 
 /* Whether the output's caps describe the input's buffers, so that those could pass through. */
 gboolean gst_gpu_filter_has_same_caps (GstGpuFilter *filter);

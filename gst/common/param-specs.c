@@ -1,4 +1,4 @@
-/* The kinds of property that the elements share, and their values as a struct's members.
+/* Makes the GParamSpecs that the elements share, and reads lists of numbers.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "param-specs.h"
@@ -38,16 +38,16 @@ gst_gpu_value_get_number (const GValue *value)
   return g_value_get_double (&number);
 }
 
-static void
-numbers_from_value (GstGpuNumbers *numbers, const GValue *array)
+void
+gst_gpu_numbers_from_value (GstGpuNumbers *numbers, const GValue *array)
 {
-  *numbers = (GstGpuNumbers){ gst_value_array_get_size (array) };
+  numbers->count = gst_value_array_get_size (array);
   for (guint i = 0; i < MIN (numbers->count, GST_GPU_MOST_NUMBERS); i++)
     numbers->values[i] = gst_gpu_value_get_number (gst_value_array_get_value (array, i));
 }
 
-static void
-numbers_to_value (const GstGpuNumbers *numbers, GValue *array)
+void
+gst_gpu_numbers_to_value (const GstGpuNumbers *numbers, GValue *array)
 {
   g_value_reset (array);
   for (guint i = 0; i < MIN (numbers->count, GST_GPU_MOST_NUMBERS); i++) {
@@ -56,40 +56,6 @@ numbers_to_value (const GstGpuNumbers *numbers, GValue *array)
     g_value_set_double (g_value_init (&number, G_TYPE_DOUBLE), numbers->values[i]);
     gst_value_array_append_and_take_value (array, &number);
   }
-}
-
-void
-gst_gpu_member_from_value (gpointer member, const GValue *value)
-{
-  if (G_VALUE_HOLDS_ENUM (value))
-    *(gint *) member = g_value_get_enum (value);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    *(gboolean *) member = g_value_get_boolean (value);
-  else if (G_VALUE_HOLDS_INT (value))
-    *(gint *) member = g_value_get_int (value);
-  else if (G_VALUE_HOLDS_UINT (value))
-    *(guint *) member = g_value_get_uint (value);
-  else if (G_VALUE_HOLDS_DOUBLE (value))
-    *(gdouble *) member = g_value_get_double (value);
-  else
-    numbers_from_value (member, value);
-}
-
-void
-gst_gpu_member_to_value (gconstpointer member, GValue *value)
-{
-  if (G_VALUE_HOLDS_ENUM (value))
-    g_value_set_enum (value, *(const gint *) member);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    g_value_set_boolean (value, *(const gboolean *) member);
-  else if (G_VALUE_HOLDS_INT (value))
-    g_value_set_int (value, *(const gint *) member);
-  else if (G_VALUE_HOLDS_UINT (value))
-    g_value_set_uint (value, *(const guint *) member);
-  else if (G_VALUE_HOLDS_DOUBLE (value))
-    g_value_set_double (value, *(const gdouble *) member);
-  else
-    numbers_to_value (member, value);
 }
 
 gboolean

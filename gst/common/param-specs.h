@@ -1,4 +1,4 @@
-/* Describing properties and keeping them in a plain struct, lists of numbers among them.
+/* The kinds of property that the elements share, lists of numbers among them.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -31,9 +31,9 @@ GType gst_gpu_register_enum (const gchar *name, const GEnumValue *values);
 /* The number in a value of any numeric type, else NaN. */
 gdouble gst_gpu_value_get_number (const GValue *value);
 
-/* The value's type tells the member's: an enum, gboolean, gint, guint, gdouble or GstGpuNumbers. */
-void gst_gpu_member_from_value (gpointer member, const GValue *value);
-void gst_gpu_member_to_value (gconstpointer member, GValue *value);
+/* Fills in a list that is all zeros from a GstValueArray, and the reverse. */
+void gst_gpu_numbers_from_value (GstGpuNumbers *numbers, const GValue *array);
+void gst_gpu_numbers_to_value (const GstGpuNumbers *numbers, GValue *array);
 
 gboolean gst_gpu_numbers_are_finite (const GstGpuNumbers *numbers);
 

@@ -4,115 +4,40 @@
 #include "drawer.h"
 
 #include "common/caps.h"
+#include "common/crop-meta.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstGpuDrawer, gst_gpu_drawer, GST_TYPE_GPU_FILTER)
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_gpu_drawer_parent_class)
-#define FIRST_SELECTION_ID GST_GPU_DRAWER_N_VALUES
-
-static void
-copy_value (GValue *to, const GValue *from)
-{
-  g_value_unset (to);
-  g_value_copy (from, g_value_init (to, G_VALUE_TYPE (from)));
-}
-
-static void
-set_own_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstGpuDrawer *self = GST_GPU_DRAWER (object);
-
-  if (gst_gpu_selection_set_property (&self->selection, id, value))
-    return;
-  GST_OBJECT_LOCK (self);
-  copy_value (&self->properties[id], value);
-  self->changed |= GST_GPU_BIT (id);
-  GST_OBJECT_UNLOCK (self);
-  gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
-}
-
-static void
-get_own_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstGpuDrawer *self = GST_GPU_DRAWER (object);
-
-  if (gst_gpu_selection_get_property (&self->selection, id, value))
-    return;
-  GST_OBJECT_LOCK (self);
-  g_value_copy (&self->properties[id], value);
-  GST_OBJECT_UNLOCK (self);
-}
 
 void
 gst_gpu_drawer_install_properties (
-    GstGpuDrawerClass *klass, GParamSpec **specs, guint count, gboolean reads_objects)
+    gpointer klass, gsize offset, const GstGpuProperty *table, gsize n_rows, gboolean reads_objects)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
-  g_return_if_fail (count <= GST_GPU_DRAWER_N_VALUES);
-
-  object_class->set_property = set_own_property;
-  object_class->get_property = get_own_property;
-  for (guint id = 1; id < count; id++) {
-    /* Which gives each its default. */
-    specs[id]->flags |= G_PARAM_CONSTRUCT;
-    g_object_class_install_property (object_class, id, specs[id]);
-  }
+  /* The store does not need this flag, but programs can see it. */
+  for (gsize i = 0; i < n_rows; i++)
+    table[i].spec->flags |= G_PARAM_CONSTRUCT;
+  gst_gpu_properties_install (klass, offset, table, n_rows);
   if (reads_objects)
-    gst_gpu_selection_install_properties (object_class, FIRST_SELECTION_ID);
-}
-
-const gchar *
-gst_gpu_drawer_get_string (GstGpuDrawer *drawer, guint id)
-{
-  const gchar *text = g_value_get_string (&drawer->values[id]);
-
-  return text ? text : "";
+    gst_gpu_selection_install_properties (klass, offsetof (GstGpuDrawer, selection));
 }
 
 static void
 gst_gpu_drawer_finalize (GObject *object)
 {
-  GstGpuDrawer *self = GST_GPU_DRAWER (object);
-
-  for (guint id = 0; id < GST_GPU_DRAWER_N_VALUES; id++) {
-    g_value_unset (&self->properties[id]);
-    g_value_unset (&self->values[id]);
-  }
-  gst_gpu_selection_clear (&self->selection);
-  g_weak_ref_clear (&self->pool);
+  g_weak_ref_clear (&GST_GPU_DRAWER (object)->pool);
 
   G_OBJECT_CLASS (gst_gpu_drawer_parent_class)->finalize (object);
-}
-
-static gboolean
-gst_gpu_drawer_update (GstGpuFilter *filter, GError **error)
-{
-  GstGpuDrawer *self = GST_GPU_DRAWER (filter);
-
-  GST_OBJECT_LOCK (self);
-  self->unapplied |= self->changed;
-  for (guint id = 0; self->changed; id++, self->changed >>= 1) {
-    if (self->changed & 1)
-      copy_value (&self->values[id], &self->properties[id]);
-  }
-  GST_OBJECT_UNLOCK (self);
-
-  if (self->unapplied && !GST_GPU_DRAWER_GET_CLASS (self)->apply (self, self->unapplied, error))
-    return FALSE;
-  self->unapplied = 0;
-  return TRUE;
 }
 
 static gboolean
 gst_gpu_drawer_start (GstBaseTransform *base)
 {
   GstGpuDrawer *self = GST_GPU_DRAWER (base);
-  GstGpuStream *stream = gst_gpu_worker_get_stream (GST_GPU_FILTER (self)->binding.worker);
+  GstGpuStream *stream = gst_gpu_worker_get_stream (GST_GPU_FILTER (self)->device.worker);
 
   self->list = gst_gpu_draw_list_new (stream);
   self->cropper = gst_gpu_transform_new (stream);
-  self->unapplied = G_MAXUINT32;
   return PARENT_CLASS->start (base);
 }
 
@@ -189,7 +114,7 @@ static GstGpuImage *
 map_in_place (GstGpuDrawer *self, GstBuffer *buffer)
 {
   GstGpuFilter *filter = GST_GPU_FILTER (self);
-  GstGpuWorker *worker = filter->binding.worker;
+  GstGpuWorker *worker = filter->device.worker;
 
   if (!gst_buffer_is_writable (buffer) || !gst_gpu_worker_can_reach (worker, buffer) ||
       !gst_buffer_is_all_memory_writable (buffer) ||
@@ -219,7 +144,7 @@ gst_gpu_drawer_prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, 
   self->in_place = NULL;
   self->needs_copy = FALSE;
   if (!cropped && !compose (self, input, &error))
-    return gst_gpu_binding_fail (&filter->binding, error);
+    return gst_gpu_reporter_fail (&filter->device.reporter, error);
 
   if (!cropped && filter->same_memory && gst_gpu_filter_peer_takes_layout (filter, input) &&
       (gst_gpu_draw_list_is_empty (self->list) || (self->in_place = map_in_place (self, input)))) {
@@ -257,10 +182,11 @@ static GstGpuImage *
 copy_frame (GstGpuDrawer *self, GstBuffer *input, GstBuffer *output, GError **error)
 {
   GstGpuFilter *filter = GST_GPU_FILTER (self);
-  GstGpuWorker *worker = filter->binding.worker;
+  GstGpuWorker *worker = filter->device.worker;
 
   filter->out_info.interleaved = filter->in_info.interleaved;
-  GstGpuImage *in = gst_gpu_binding_map_input (&filter->binding, input, &filter->in_info, error);
+  GstGpuImage *in =
+      gst_gpu_element_device_map_input (&filter->device, input, &filter->in_info, error);
   GstGpuImage *out =
       in ? gst_gpu_worker_map (worker, output, &filter->out_info, GST_MAP_WRITE, error) : NULL;
   if (!out)
@@ -313,7 +239,6 @@ gst_gpu_drawer_class_init (GstGpuDrawerClass *klass)
   base_class->propose_allocation = gst_gpu_drawer_propose_allocation;
   base_class->prepare_output_buffer = gst_gpu_drawer_prepare_output_buffer;
   base_class->transform = gst_gpu_drawer_transform;
-  GST_GPU_FILTER_CLASS (klass)->update = gst_gpu_drawer_update;
 
   gst_type_mark_as_plugin_api (GST_TYPE_GPU_DRAWER, 0);
 }
@@ -321,6 +246,5 @@ gst_gpu_drawer_class_init (GstGpuDrawerClass *klass)
 static void
 gst_gpu_drawer_init (GstGpuDrawer *self)
 {
-  gst_gpu_selection_init (&self->selection, self, FIRST_SELECTION_ID);
   g_weak_ref_init (&self->pool, NULL);
 }

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "common/filter.h"
-#include "common/param-specs.h"
 #include "common/selection.h"
 
 #define GST_TYPE_GPU_DRAWER (gst_gpu_drawer_get_type ())
@@ -15,25 +14,14 @@
 #define GST_GPU_DRAWER_GET_CLASS(object) \
   G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_GPU_DRAWER, GstGpuDrawerClass)
 
-/* A subclass's property ids run from 1 to below this. */
-#define GST_GPU_DRAWER_N_VALUES 32
-#define GST_GPU_BIT(id) (1U << (id))
-
-/* Keeps the subclass's properties, and chooses for each frame between passing it on, drawing in
- * place and drawing on a copy. */
+/* Chooses for each frame between passing it on, drawing in place and drawing on a copy. */
 typedef struct
 {
   GstGpuFilter parent;
 
-  /* Under the object lock: the properties by id, and a bit for each that has been set anew. */
-  GValue properties[GST_GPU_DRAWER_N_VALUES];
-  guint32 changed;
   GstGpuSelection selection;
 
-  /* The rest is the streaming thread's. The properties as the current frame sees them: */
-  GValue values[GST_GPU_DRAWER_N_VALUES];
-  guint32 unapplied;
-
+  /* The rest is the streaming thread's. */
   GstGpuDrawList *list;
   GstGpuTransform *cropper;
   /* The input's pixels, when the current frame is drawn in place. */
@@ -48,8 +36,6 @@ typedef struct
 {
   GstGpuFilterClass parent_class;
 
-  /* Takes up the `values` whose bits are set: all of them at first, and again after a failure. */
-  gboolean (*apply) (GstGpuDrawer *drawer, guint32 changed, GError **error);
   /* Adds a frame's items to `list`. */
   gboolean (*compose) (GstGpuDrawer *drawer, GstBuffer *buffer, GError **error);
   /* The API of metas that are drawn and so must not go on, or 0. */
@@ -58,11 +44,8 @@ typedef struct
 
 GType gst_gpu_drawer_get_type (void);
 
-/* Installs `specs`, whose first is unused, with their indexes as ids. */
-void gst_gpu_drawer_install_properties (
-    GstGpuDrawerClass *klass, GParamSpec **specs, guint count, gboolean reads_objects);
-
-/* A string among the `values`, with "" for NULL. */
-const gchar *gst_gpu_drawer_get_string (GstGpuDrawer *drawer, guint id);
+/* gst_gpu_properties_install(), and the selection's properties if the element reads objects. */
+void gst_gpu_drawer_install_properties (gpointer klass, gsize offset, const GstGpuProperty *table,
+    gsize n_rows, gboolean reads_objects);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuDrawer, gst_object_unref)

@@ -28,6 +28,8 @@ struct _GstGpuFontOverlay
 {
   GstGpuDrawer parent;
 
+  GstGpuTextSettings settings;
+
   GstGpuTemplate *caption_template;
   GstGpuTemplate *label_template;
   GstGpuCaptionFacts facts;
@@ -50,8 +52,6 @@ GST_ELEMENT_REGISTER_DEFINE (
     gpufontoverlay, "gpufontoverlay", GST_RANK_NONE, gst_gpu_font_overlay_get_type ());
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_gpu_font_overlay_parent_class)
-/* A property, as the current frame sees it. */
-#define GET(type, name) g_value_get_##type (&self->parent.values[PROP_##name])
 
 static void
 forget_labels (GstGpuFontOverlay *self)
@@ -77,34 +77,35 @@ parse_template (GstGpuTemplate **parsed, const gchar *source, const gchar *const
 }
 
 static gboolean
-gst_gpu_font_overlay_apply (GstGpuDrawer *drawer, guint32 changed, GError **error)
+gst_gpu_font_overlay_apply (GstGpuFilter *filter, GError **error)
 {
-  GstGpuFontOverlay *self = GST_GPU_FONT_OVERLAY (drawer);
+  GstGpuFontOverlay *self = GST_GPU_FONT_OVERLAY (filter);
 
-  if (changed & (GST_GPU_BIT (PROP_FONT_DESC) | GST_GPU_BIT (PROP_FONT_FILE))) {
+  if (gst_gpu_filter_changed (filter, &self->settings.font_desc) ||
+      gst_gpu_filter_changed (filter, &self->settings.font_file)) {
     close_fonts (self);
     self->font_is_new = TRUE;
   }
-  if (changed & (GST_GPU_BIT (PROP_LABEL_SCALE) | GST_GPU_BIT (PROP_LABEL_TEMPLATE)))
+  if (gst_gpu_filter_changed (filter, &self->settings.label_scale) ||
+      gst_gpu_filter_changed (filter, &self->settings.label_template))
     forget_labels (self);
-  if (changed & GST_GPU_BIT (PROP_LABEL_SCALE))
+  if (gst_gpu_filter_changed (filter, &self->settings.label_scale))
     g_clear_object (&self->label_font);
 
-  if ((changed & GST_GPU_BIT (PROP_TEMPLATE)) &&
-      !parse_template (&self->caption_template, gst_gpu_drawer_get_string (drawer, PROP_TEMPLATE),
-          gst_gpu_caption_fields, "template", error))
+  if (gst_gpu_filter_changed (filter, &self->settings.template) &&
+      !parse_template (&self->caption_template, self->settings.template, gst_gpu_caption_fields,
+          "template", error))
     return FALSE;
-  return !(changed & GST_GPU_BIT (PROP_LABEL_TEMPLATE)) ||
-      parse_template (&self->label_template,
-          gst_gpu_drawer_get_string (drawer, PROP_LABEL_TEMPLATE), gst_gpu_label_fields,
+  return !gst_gpu_filter_changed (filter, &self->settings.label_template) ||
+      parse_template (&self->label_template, self->settings.label_template, gst_gpu_label_fields,
           "label-template", error);
 }
 
 static GstGpuFont *
 open_font (GstGpuFontOverlay *self, gdouble scale, GError **error)
 {
-  const gchar *file = gst_gpu_drawer_get_string (&self->parent, PROP_FONT_FILE);
-  GstGpuFont *font = gst_gpu_font_new (GET (string, FONT_DESC), *file ? file : NULL, scale, error);
+  const gchar *file = self->settings.font_file;
+  GstGpuFont *font = gst_gpu_font_new (self->settings.font_desc, *file ? file : NULL, scale, error);
 
   if (!font)
     g_prefix_error (error, "%s: ",
@@ -119,7 +120,7 @@ static gboolean
 open_caption_font (GstGpuFontOverlay *self, GError **error)
 {
   gdouble scale =
-      GET (boolean, AUTO_RESIZE) ? self->parent.parent.in_info.width / NOMINAL_WIDTH : 1;
+      self->settings.auto_resize ? self->parent.parent.in_info.width / NOMINAL_WIDTH : 1;
 
   if (scale != self->scale)
     close_fonts (self);
@@ -128,7 +129,7 @@ open_caption_font (GstGpuFontOverlay *self, GError **error)
     return FALSE;
 
   if (self->font_is_new && gst_gpu_font_is_substitute (self->caption_font)) {
-    g_autofree gchar *name = g_utf8_make_valid (GET (string, FONT_DESC), -1);
+    g_autofree gchar *name = g_utf8_make_valid (self->settings.font_desc, -1);
 
     GST_ELEMENT_WARNING (self, RESOURCE, NOT_FOUND,
         ("font-desc: \"%s\" is not installed, so another font takes its place", name), (NULL));
@@ -144,7 +145,7 @@ open_labels (GstGpuFontOverlay *self, gint width, GError **error)
     return TRUE;
   forget_labels (self);
   if (!self->label_font &&
-      !(self->label_font = open_font (self, self->scale * GET (double, LABEL_SCALE), error)))
+      !(self->label_font = open_font (self, self->scale * self->settings.label_scale, error)))
     return FALSE;
   gst_gpu_font_set_wrap (self->label_font, width, GST_GPU_LINE_ALIGNMENT_START);
   self->labels = gst_gpu_labels_new (self->label_template, self->label_font);
@@ -171,16 +172,16 @@ static gboolean
 add_labels (GstGpuFontOverlay *self, GArray *objects, GError **error)
 {
   const GstGpuImageInfo *info = &self->parent.parent.in_info;
-  guint32 color = GET (uint, COLOR), outline = GET (uint, OUTLINE_COLOR),
-          plate = GET (uint, BACKGROUND_COLOR);
-  GstGpuColorBy color_by = GET (enum, COLOR_BY);
+  guint32 color = self->settings.color, outline = self->settings.outline_color,
+          plate = self->settings.background_color;
+  GstGpuColorBy color_by = self->settings.color_by;
   g_autoptr (GError) cause = NULL;
 
   if (!open_labels (self, info->width, error))
     return FALSE;
   if (plate >> 24 == 0 && color_by != GST_GPU_COLOR_BY_NONE)
     plate = 0xff000000;
-  else if (plate >> 24 == 0 && GET (boolean, SHADED_BACKGROUND))
+  else if (plate >> 24 == 0 && self->settings.shaded_background)
     plate = SHADE_COLOR;
 
   for (guint i = 0; i < objects->len; i++) {
@@ -211,9 +212,9 @@ add_labels (GstGpuFontOverlay *self, GArray *objects, GError **error)
 static gint
 get_caption_x (GstGpuFontOverlay *self, gint width)
 {
-  gint frame = self->parent.parent.in_info.width, pad = MIN (GET (int, XPAD), G_MAXINT / 2);
+  gint frame = self->parent.parent.in_info.width, pad = MIN (self->settings.xpad, G_MAXINT / 2);
 
-  switch (GET (enum, HALIGNMENT)) {
+  switch (self->settings.halignment) {
     case HALIGN_LEFT:
       return pad;
     case HALIGN_RIGHT:
@@ -221,16 +222,16 @@ get_caption_x (GstGpuFontOverlay *self, gint width)
     case HALIGN_CENTER:
       return (frame - width) / 2;
     default:
-      return keep_inside ((gint) (frame * GET (double, XPOS)) - width / 2, width, frame);
+      return keep_inside ((gint) (frame * self->settings.xpos) - width / 2, width, frame);
   }
 }
 
 static gint
 get_caption_y (GstGpuFontOverlay *self, gint height)
 {
-  gint frame = self->parent.parent.in_info.height, pad = MIN (GET (int, YPAD), G_MAXINT / 2);
+  gint frame = self->parent.parent.in_info.height, pad = MIN (self->settings.ypad, G_MAXINT / 2);
 
-  switch (GET (enum, VALIGNMENT)) {
+  switch (self->settings.valignment) {
     case VALIGN_TOP:
       return pad;
     case VALIGN_BOTTOM:
@@ -239,17 +240,17 @@ get_caption_y (GstGpuFontOverlay *self, gint height)
     case VALIGN_CENTER:
       return (frame - height) / 2;
     default:
-      return keep_inside ((gint) (frame * GET (double, YPOS)) - height / 2, height, frame);
+      return keep_inside ((gint) (frame * self->settings.ypos) - height / 2, height, frame);
   }
 }
 
 static void
 set_caption_wrap (GstGpuFontOverlay *self)
 {
-  gint halignment = GET (enum, HALIGNMENT), width = self->parent.parent.in_info.width;
+  gint halignment = self->settings.halignment, width = self->parent.parent.in_info.width;
 
   if (halignment == HALIGN_LEFT || halignment == HALIGN_RIGHT)
-    gst_gpu_font_set_wrap (self->caption_font, MAX (width - GET (int, XPAD), 1),
+    gst_gpu_font_set_wrap (self->caption_font, MAX (width - self->settings.xpad, 1),
         halignment == HALIGN_LEFT ? GST_GPU_LINE_ALIGNMENT_START : GST_GPU_LINE_ALIGNMENT_END);
   else
     gst_gpu_font_set_wrap (self->caption_font, width, GST_GPU_LINE_ALIGNMENT_CENTER);
@@ -258,9 +259,9 @@ set_caption_wrap (GstGpuFontOverlay *self)
 static gboolean
 add_caption (GstGpuFontOverlay *self, GError **error)
 {
-  const gchar *text = gst_gpu_drawer_get_string (&self->parent, PROP_TEXT);
+  const gchar *text = self->settings.text;
   const gchar *property = *text ? "text" : "template";
-  gboolean markup = *text && GET (boolean, USE_MARKUP);
+  gboolean markup = *text && self->settings.use_markup;
   g_autoptr (GError) cause = NULL;
   GstGpuTextExtents extents;
 
@@ -278,13 +279,13 @@ add_caption (GstGpuFontOverlay *self, GError **error)
     return gst_gpu_refuse_property (error, "%s: %s", property, cause->message);
 
   gint x = get_caption_x (self, extents.width), y = get_caption_y (self, extents.height);
-  const guint32 plates[] = { GET (boolean, SHADED_BACKGROUND) ? SHADE_COLOR : 0,
-    GET (uint, BACKGROUND_COLOR) };
+  const guint32 plates[] = { self->settings.shaded_background ? SHADE_COLOR : 0,
+    self->settings.background_color };
   for (gsize i = 0; i < G_N_ELEMENTS (plates); i++)
     gst_gpu_draw_list_add_fill (self->parent.list, x - PLATE_MARGIN, y - PLATE_MARGIN,
         extents.width + 2 * PLATE_MARGIN, extents.height + 2 * PLATE_MARGIN, plates[i]);
   gst_gpu_draw_list_add_shaped_text (
-      self->parent.list, self->caption, x, y, GET (uint, COLOR), GET (uint, OUTLINE_COLOR));
+      self->parent.list, self->caption, x, y, self->settings.color, self->settings.outline_color);
   return TRUE;
 }
 
@@ -295,7 +296,7 @@ add_texts (GstGpuFontOverlay *self, GstBuffer *buffer, GError **error)
   g_autoptr (GArray) objects = gst_gpu_selection_get_objects (&self->parent.selection, buffer);
 
   self->facts.objects = objects->len;
-  self->facts.epoch = GET (boxed, DATETIME_EPOCH);
+  self->facts.epoch = self->settings.datetime_epoch;
   self->facts.stream_time = segment->format == GST_FORMAT_TIME
       ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
       : GST_BUFFER_PTS (buffer);
@@ -309,7 +310,7 @@ gst_gpu_font_overlay_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **
   GstGpuFontOverlay *self = GST_GPU_FONT_OVERLAY (drawer);
 
   gst_gpu_caption_facts_measure (&self->facts);
-  gboolean ok = GET (boolean, SILENT) || add_texts (self, buffer, error);
+  gboolean ok = self->settings.silent || add_texts (self, buffer, error);
   self->facts.frame++;
   return ok;
 }
@@ -356,12 +357,12 @@ gst_gpu_font_overlay_class_init (GstGpuFontOverlayClass *klass)
 {
   GstGpuDrawerClass *drawer_class = GST_GPU_DRAWER_CLASS (klass);
 
-  gst_gpu_text_install_properties (drawer_class);
+  gst_gpu_text_settings_install_properties (klass, offsetof (GstGpuFontOverlay, settings));
 
   GST_BASE_TRANSFORM_CLASS (klass)->start = gst_gpu_font_overlay_start;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_gpu_font_overlay_stop;
   GST_GPU_FILTER_CLASS (klass)->configure = gst_gpu_font_overlay_configure;
-  drawer_class->apply = gst_gpu_font_overlay_apply;
+  GST_GPU_FILTER_CLASS (klass)->apply = gst_gpu_font_overlay_apply;
   drawer_class->compose = gst_gpu_font_overlay_compose;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU text overlay",

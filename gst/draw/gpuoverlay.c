@@ -21,20 +21,18 @@
 #define COMPOSITION_FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 #define COMPOSITION_API GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE
 
-enum
-{
-  PROP_LOCATION = 1,
-  PROP_OFFSET_X,
-  PROP_OFFSET_Y,
-  PROP_ALPHA,
-  N_PROPERTIES,
-};
+#define MEMBER(name) GST_GPU_MEMBER (GstGpuOverlay, name)
 
 G_DECLARE_FINAL_TYPE (GstGpuOverlay, gst_gpu_overlay, GST, GPU_OVERLAY, GstGpuDrawer)
 
 struct _GstGpuOverlay
 {
   GstGpuDrawer parent;
+
+  const gchar *location;
+  gint offset_x;
+  gint offset_y;
+  gdouble alpha;
 
   GstVideoOverlayRectangle *picture;
   /* The current frame's rectangles, as a set. */
@@ -94,19 +92,17 @@ load_picture (const gchar *location, GError **error)
 }
 
 static gboolean
-gst_gpu_overlay_apply (GstGpuDrawer *drawer, guint32 changed, GError **error)
+gst_gpu_overlay_apply (GstGpuFilter *filter, GError **error)
 {
-  GstGpuOverlay *self = GST_GPU_OVERLAY (drawer);
-  const gchar *location = gst_gpu_drawer_get_string (drawer, PROP_LOCATION);
+  GstGpuOverlay *self = GST_GPU_OVERLAY (filter);
 
-  if (changed & GST_GPU_BIT (PROP_LOCATION)) {
+  if (gst_gpu_filter_changed (filter, &self->location)) {
     g_clear_pointer (&self->picture, gst_video_overlay_rectangle_unref);
-    if (*location && !(self->picture = load_picture (location, error)))
+    if (*self->location && !(self->picture = load_picture (self->location, error)))
       return FALSE;
   }
   if (self->picture)
-    gst_video_overlay_rectangle_set_global_alpha (
-        self->picture, (gfloat) g_value_get_double (&drawer->values[PROP_ALPHA]));
+    gst_video_overlay_rectangle_set_global_alpha (self->picture, (gfloat) self->alpha);
   return TRUE;
 }
 
@@ -126,9 +122,8 @@ add_logo (GstGpuOverlay *self)
 
   gst_video_overlay_rectangle_get_render_rectangle (self->picture, NULL, NULL, &width, &height);
   gst_video_overlay_rectangle_set_render_rectangle (self->picture,
-      place (g_value_get_int (&drawer->values[PROP_OFFSET_X]), width, info->width),
-      place (g_value_get_int (&drawer->values[PROP_OFFSET_Y]), height, info->height), width,
-      height);
+      place (self->offset_x, width, info->width), place (self->offset_y, height, info->height),
+      width, height);
   gst_gpu_draw_list_add_picture (drawer->list, self->picture);
 }
 
@@ -226,27 +221,31 @@ static void
 gst_gpu_overlay_class_init (GstGpuOverlayClass *klass)
 {
   GstGpuDrawerClass *drawer_class = GST_GPU_DRAWER_CLASS (klass);
-  GParamSpec *specs[N_PROPERTIES] = {
-    [PROP_LOCATION] = g_param_spec_string (
-        "location", "Location", "A PNG file to draw", NULL, GST_GPU_PARAM_FLAGS),
-    [PROP_OFFSET_X] = g_param_spec_int ("offset-x", "Horizontal offset",
-        "Pixels from the left edge to the picture or, if negative, from the right edge", G_MININT,
-        G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
-    [PROP_OFFSET_Y] = g_param_spec_int ("offset-y", "Vertical offset",
-        "Pixels from the top edge to the picture or, if negative, from the bottom edge", G_MININT,
-        G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
-    [PROP_ALPHA] = g_param_spec_double (
-        "alpha", "Alpha", "The picture's opacity", 0, 1, 1, GST_GPU_PARAM_FLAGS),
+  const GstGpuProperty table[] = {
+    { MEMBER (location),
+        g_param_spec_string (
+            "location", "Location", "A PNG file to draw", NULL, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (offset_x),
+        g_param_spec_int ("offset-x", "Horizontal offset",
+            "Pixels from the left edge to the picture or, if negative, from the right edge",
+            G_MININT, G_MAXINT, 0, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (offset_y),
+        g_param_spec_int ("offset-y", "Vertical offset",
+            "Pixels from the top edge to the picture or, if negative, from the bottom edge",
+            G_MININT, G_MAXINT, 0, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (alpha),
+        g_param_spec_double (
+            "alpha", "Alpha", "The picture's opacity", 0, 1, 1, GST_GPU_PARAM_FLAGS) },
   };
 
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_overlay_finalize;
-  gst_gpu_drawer_install_properties (drawer_class, specs, N_PROPERTIES, FALSE);
+  gst_gpu_drawer_install_properties (klass, 0, table, G_N_ELEMENTS (table), FALSE);
   gst_gpu_add_pad_template (GST_ELEMENT_CLASS (klass), "sink", GST_PAD_SINK, GST_PAD_ALWAYS,
       gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE), TRUE));
 
   GST_BASE_TRANSFORM_CLASS (klass)->propose_allocation = gst_gpu_overlay_propose_allocation;
   GST_GPU_FILTER_CLASS (klass)->transform_formats = gst_gpu_overlay_transform_formats;
-  drawer_class->apply = gst_gpu_overlay_apply;
+  GST_GPU_FILTER_CLASS (klass)->apply = gst_gpu_overlay_apply;
   drawer_class->compose = gst_gpu_overlay_compose;
   drawer_class->consumed_meta = COMPOSITION_API;
 

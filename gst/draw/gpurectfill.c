@@ -37,17 +37,7 @@ typedef enum
   MODE_PIXELATE,
 } Mode;
 
-enum
-{
-  PROP_RECTS = 1,
-  PROP_UNITS,
-  PROP_MODE,
-  PROP_COLOR,
-  PROP_COLOR_BY,
-  PROP_LINE_WIDTH,
-  PROP_STRENGTH,
-  N_PROPERTIES,
-};
+#define MEMBER(name) GST_GPU_MEMBER (GstGpuRectFill, name)
 
 G_DECLARE_FINAL_TYPE (GstGpuRectFill, gst_gpu_rect_fill, GST, GPU_RECT_FILL, GstGpuDrawer)
 
@@ -55,11 +45,16 @@ struct _GstGpuRectFill
 {
   GstGpuDrawer parent;
 
-  /* Four doubles for each of `rects`. */
-  GArray *rects;
+  const GValue *rects;
+  Units units;
   Mode mode;
+  guint32 color;
+  GstGpuColorBy color_by;
   gint line_width;
   gint strength;
+
+  /* Four doubles for each of `rects`. */
+  GArray *boxes;
   gboolean invisible;
 };
 
@@ -93,16 +88,12 @@ read_rects (GArray *rects, const GValue *list, GError **error)
 }
 
 static gboolean
-gst_gpu_rect_fill_apply (GstGpuDrawer *drawer, guint32 changed, GError **error)
+gst_gpu_rect_fill_apply (GstGpuFilter *filter, GError **error)
 {
-  GstGpuRectFill *self = GST_GPU_RECT_FILL (drawer);
-  guint color = g_value_get_uint (&drawer->values[PROP_COLOR]);
-
-  self->mode = g_value_get_enum (&drawer->values[PROP_MODE]);
-  self->line_width = g_value_get_int (&drawer->values[PROP_LINE_WIDTH]);
-  self->strength = g_value_get_int (&drawer->values[PROP_STRENGTH]);
-
+  GstGpuRectFill *self = GST_GPU_RECT_FILL (filter);
+  guint32 color = self->color;
   gboolean invisible = color >> 24 == 0 && self->mode < MODE_BLUR;
+
   if (invisible && !self->invisible)
     GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
         ("color is 0x%08x, whose alpha of 0 hides nothing; opaque is 0x%08x", color,
@@ -110,8 +101,8 @@ gst_gpu_rect_fill_apply (GstGpuDrawer *drawer, guint32 changed, GError **error)
         (NULL));
   self->invisible = invisible;
 
-  return !(changed & GST_GPU_BIT (PROP_RECTS)) ||
-      read_rects (self->rects, &drawer->values[PROP_RECTS], error);
+  return !gst_gpu_filter_changed (filter, &self->rects) ||
+      read_rects (self->boxes, self->rects, error);
 }
 
 static void
@@ -145,17 +136,15 @@ gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **err
 {
   GstGpuRectFill *self = GST_GPU_RECT_FILL (drawer);
   const GstGpuImageInfo *info = &drawer->parent.in_info;
-  gboolean fraction = g_value_get_enum (&drawer->values[PROP_UNITS]) == UNITS_FRACTION;
-  GstGpuColorBy color_by = g_value_get_enum (&drawer->values[PROP_COLOR_BY]);
-  guint32 color = g_value_get_uint (&drawer->values[PROP_COLOR]);
+  gboolean fraction = self->units == UNITS_FRACTION;
 
-  for (guint i = 0; i < self->rects->len; i++) {
-    const gdouble *rect = &g_array_index (self->rects, gdouble, 4 * i);
+  for (guint i = 0; i < self->boxes->len; i++) {
+    const gdouble *rect = &g_array_index (self->boxes, gdouble, 4 * i);
     gint x, y, width, height;
 
     round_outwards (rect[0], rect[2], fraction ? info->width : 1, &x, &width);
     round_outwards (rect[1], rect[3], fraction ? info->height : 1, &y, &height);
-    add_box (self, x, y, width, height, color);
+    add_box (self, x, y, width, height, self->color);
   }
 
   g_autoptr (GArray) objects = gst_gpu_selection_get_objects (&drawer->selection, buffer);
@@ -163,7 +152,7 @@ gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **err
     const GstGpuObject *object = &g_array_index (objects, GstGpuObject, i);
 
     add_box (self, object->x, object->y, object->width, object->height,
-        gst_gpu_palette_pick (color_by, object, color));
+        gst_gpu_palette_pick (self->color_by, object, self->color));
   }
   return TRUE;
 }
@@ -171,7 +160,7 @@ gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **err
 static void
 gst_gpu_rect_fill_finalize (GObject *object)
 {
-  g_array_unref (GST_GPU_RECT_FILL (object)->rects);
+  g_array_unref (GST_GPU_RECT_FILL (object)->boxes);
 
   G_OBJECT_CLASS (gst_gpu_rect_fill_parent_class)->finalize (object);
 }
@@ -193,28 +182,34 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
     { 0 },
   };
   GstGpuDrawerClass *drawer_class = GST_GPU_DRAWER_CLASS (klass);
-  GParamSpec *specs[N_PROPERTIES] = {
-    [PROP_RECTS] = gst_gpu_param_spec_numbers (
-        "rects", "Rectangles", "Fixed rectangles, as <<x,y,width,height>,...>"),
-    [PROP_UNITS] = g_param_spec_enum ("units", "Units", "What the numbers in rects count",
-        gst_gpu_register_enum ("GstGpuRectUnits", units), UNITS_PIXELS, GST_GPU_PARAM_FLAGS),
-    [PROP_MODE] = g_param_spec_enum ("mode", "Mode", "What to do to each rectangle",
-        gst_gpu_register_enum ("GstGpuRectMode", modes), MODE_FILL, GST_GPU_PARAM_FLAGS),
-    [PROP_COLOR] = gst_gpu_param_spec_color (
-        "color", "Colour", "The colour as 0xAARRGGBB; blur and pixelate ignore it", 0xff00ff00),
-    [PROP_COLOR_BY] =
-        gst_gpu_param_spec_color_by ("Colour objects from a palette, with the alpha of color"),
-    [PROP_LINE_WIDTH] = g_param_spec_int ("line-width", "Line width",
-        "An outline's thickness in pixels, inside the rectangle", 0, GST_GPU_MAX_SIZE, 2,
-        GST_GPU_PARAM_FLAGS),
-    [PROP_STRENGTH] = g_param_spec_int ("strength", "Strength",
-        "The blur's radius or the cells' size in pixels; 0 is an eighth of the longer side", 0,
-        G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
+  const GstGpuProperty table[] = {
+    { MEMBER (rects),
+        gst_gpu_param_spec_numbers (
+            "rects", "Rectangles", "Fixed rectangles, as <<x,y,width,height>,...>") },
+    { MEMBER (units),
+        g_param_spec_enum ("units", "Units", "What the numbers in rects count",
+            gst_gpu_register_enum ("GstGpuRectUnits", units), UNITS_PIXELS, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (mode),
+        g_param_spec_enum ("mode", "Mode", "What to do to each rectangle",
+            gst_gpu_register_enum ("GstGpuRectMode", modes), MODE_FILL, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (color),
+        gst_gpu_param_spec_color ("color", "Colour",
+            "The colour as 0xAARRGGBB; blur and pixelate ignore it", 0xff00ff00) },
+    { MEMBER (color_by),
+        gst_gpu_param_spec_color_by ("Colour objects from a palette, with the alpha of color") },
+    { MEMBER (line_width),
+        g_param_spec_int ("line-width", "Line width",
+            "An outline's thickness in pixels, inside the rectangle", 0, GST_GPU_MAX_SIZE, 2,
+            GST_GPU_PARAM_FLAGS) },
+    { MEMBER (strength),
+        g_param_spec_int ("strength", "Strength",
+            "The blur's radius or the cells' size in pixels; 0 is an eighth of the longer side", 0,
+            G_MAXINT, 0, GST_GPU_PARAM_FLAGS) },
   };
 
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_rect_fill_finalize;
-  gst_gpu_drawer_install_properties (drawer_class, specs, N_PROPERTIES, TRUE);
-  drawer_class->apply = gst_gpu_rect_fill_apply;
+  gst_gpu_drawer_install_properties (klass, 0, table, G_N_ELEMENTS (table), TRUE);
+  GST_GPU_FILTER_CLASS (klass)->apply = gst_gpu_rect_fill_apply;
   drawer_class->compose = gst_gpu_rect_fill_compose;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU boxes and privacy masks",
@@ -227,5 +222,5 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
 static void
 gst_gpu_rect_fill_init (GstGpuRectFill *self)
 {
-  self->rects = g_array_new (FALSE, FALSE, sizeof (gdouble[4]));
+  self->boxes = g_array_new (FALSE, FALSE, sizeof (gdouble[4]));
 }

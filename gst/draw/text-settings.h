@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "drawer.h"
+#include "palette.h"
 
 /* The numbers are textoverlay's. */
 enum
@@ -23,30 +23,32 @@ enum
   VALIGN_CENTER,
 };
 
-enum
+typedef struct
 {
-  PROP_TEXT = 1,
-  PROP_USE_MARKUP,
-  PROP_TEMPLATE,
-  PROP_DATETIME_EPOCH,
-  PROP_FONT_DESC,
-  PROP_FONT_FILE,
-  PROP_AUTO_RESIZE,
-  PROP_SILENT,
-  PROP_SHADED_BACKGROUND,
-  PROP_COLOR,
-  PROP_OUTLINE_COLOR,
-  PROP_BACKGROUND_COLOR,
-  PROP_HALIGNMENT,
-  PROP_VALIGNMENT,
-  PROP_XPOS,
-  PROP_YPOS,
-  PROP_XPAD,
-  PROP_YPAD,
-  PROP_LABEL_TEMPLATE,
-  PROP_LABEL_SCALE,
-  PROP_COLOR_BY,
-  N_PROPERTIES,
-};
+  const gchar *text;
+  gboolean use_markup;
+  const gchar *template;
+  GDateTime *datetime_epoch;
+  const gchar *label_template;
+  gboolean silent;
 
-void gst_gpu_text_install_properties (GstGpuDrawerClass *drawer_class);
+  const gchar *font_desc;
+  const gchar *font_file;
+  gboolean auto_resize;
+  gdouble label_scale;
+  gboolean shaded_background;
+  guint32 color;
+  guint32 outline_color;
+  guint32 background_color;
+  GstGpuColorBy color_by;
+
+  gint halignment;
+  gint valignment;
+  gdouble xpos;
+  gdouble ypos;
+  gint xpad;
+  gint ypad;
+} GstGpuTextSettings;
+
+/* `offset` is that of the settings in the instance, which is a GstGpuDrawer. */
+void gst_gpu_text_settings_install_properties (gpointer klass, gsize offset);

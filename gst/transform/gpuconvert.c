@@ -15,20 +15,21 @@
 
 #include "transform-element.h"
 
-G_DECLARE_FINAL_TYPE (GstGpuConvert, gst_gpu_convert, GST, GPU_CONVERT, GstGpuScaler)
+G_DECLARE_FINAL_TYPE (GstGpuConvert, gst_gpu_convert, GST, GPU_CONVERT, GstGpuConverter)
 
 struct _GstGpuConvert
 {
-  GstGpuScaler parent;
+  GstGpuTransformElement parent;
 };
 
-G_DEFINE_TYPE (GstGpuConvert, gst_gpu_convert, GST_TYPE_GPU_SCALER)
+G_DEFINE_TYPE (GstGpuConvert, gst_gpu_convert, GST_TYPE_GPU_CONVERTER)
 GST_ELEMENT_REGISTER_DECLARE (gpuconvert);
 GST_ELEMENT_REGISTER_DEFINE (gpuconvert, "gpuconvert", GST_RANK_NONE, gst_gpu_convert_get_type ());
 
 static void
 gst_gpu_convert_class_init (GstGpuConvertClass *klass)
 {
+  gst_gpu_transform_element_class_init (klass, 0);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU video converter",
       "Filter/Converter/Video/Colorspace/Hardware",
       "Converts video between formats and colorimetries on a CUDA or OpenCL device; the caps "

@@ -14,17 +14,17 @@
  */
 
 #include "common/caps.h"
-#include "transform-element.h"
 #include "tensor-caps.h"
+#include "transform-element.h"
 
-G_DECLARE_FINAL_TYPE (GstGpuNormalize, gst_gpu_normalize, GST, GPU_NORMALIZE, GstGpuScaler)
+G_DECLARE_FINAL_TYPE (GstGpuNormalize, gst_gpu_normalize, GST, GPU_NORMALIZE, GstGpuConverter)
 
 struct _GstGpuNormalize
 {
-  GstGpuScaler parent;
+  GstGpuTransformElement parent;
 };
 
-G_DEFINE_TYPE_WITH_CODE (GstGpuNormalize, gst_gpu_normalize, GST_TYPE_GPU_SCALER,
+G_DEFINE_TYPE_WITH_CODE (GstGpuNormalize, gst_gpu_normalize, GST_TYPE_GPU_CONVERTER,
     G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
 GST_ELEMENT_REGISTER_DECLARE (gpunormalize);
 GST_ELEMENT_REGISTER_DEFINE (
@@ -77,7 +77,8 @@ gst_gpu_normalize_transform_formats (GstGpuFilter *filter, GstPadDirection direc
     return PARENT_CLASS->transform_formats (filter, direction, video);
   }
 
-  GstGpuSettings settings = gst_gpu_scaler_get_settings (GST_GPU_SCALER (filter));
+  GstGpuSettings settings =
+      gst_gpu_transform_element_get_settings (GST_GPU_TRANSFORM_ELEMENT (filter));
   g_autoptr (GstCaps) video = PARENT_CLASS->transform_formats (filter, direction, caps);
   g_autoptr (GstCaps) limits = get_video_limits (&settings);
   GstCaps *result = gst_caps_new_empty ();
@@ -91,7 +92,7 @@ gst_gpu_normalize_transform_formats (GstGpuFilter *filter, GstPadDirection direc
 static void
 gst_gpu_normalize_make_wish (GstGpuConverter *converter, GstGpuWish *wish)
 {
-  GST_GPU_CONVERTER_CLASS (gst_gpu_normalize_parent_class)->make_wish (converter, wish);
+  gst_gpu_transform_element_make_wish (converter, wish);
   wish->independent_sides = TRUE;
   wish->floats = TRUE;
 }
@@ -113,8 +114,8 @@ gst_gpu_normalize_fixate_output (GstGpuFilter *filter, GstCaps *input, GstCaps *
 
     if (!is_tensor (structure))
       gst_caps_append (video, gst_caps_copy_nth (offered, i));
-    else if ((tensor = gst_gpu_tensor_fixate (
-                  structure, &GST_GPU_SCALER (filter)->settings, wish.width, wish.height, 1)))
+    else if ((tensor = gst_gpu_tensor_fixate (structure,
+                  &GST_GPU_TRANSFORM_ELEMENT (filter)->settings, wish.width, wish.height, 1)))
       return tensor;
   }
   return PARENT_CLASS->fixate_output (filter, input, g_steal_pointer (&video));
@@ -124,9 +125,10 @@ static gboolean
 gst_gpu_normalize_configure (GstGpuFilter *filter, GstCaps *output)
 {
   if (is_tensor (gst_caps_get_structure (output, 0)) &&
-      !gst_gpu_tensor_get_info (output, &GST_GPU_SCALER (filter)->settings, &filter->out_info))
+      !gst_gpu_tensor_get_info (
+          output, &GST_GPU_TRANSFORM_ELEMENT (filter)->settings, &filter->out_info))
     return FALSE;
-  return PARENT_CLASS->configure (filter, output);
+  return gst_gpu_transform_element_configure (filter, output);
 }
 
 static GstFlowReturn
@@ -134,7 +136,7 @@ gst_gpu_normalize_transform (GstBaseTransform *base, GstBuffer *input, GstBuffer
 {
   GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (PARENT_CLASS)->transform (base, input, output);
 
-  if (flow == GST_FLOW_OK && GST_GPU_SCALER (base)->settings.keep_frames) {
+  if (flow == GST_FLOW_OK && GST_GPU_TRANSFORM_ELEMENT (base)->settings.keep_frames) {
     g_autoptr (GstCaps) caps = gst_pad_get_current_caps (base->sinkpad);
     g_autoptr (GstSample) frame = gst_sample_new (input, caps, &base->segment, NULL);
 
@@ -146,14 +148,11 @@ gst_gpu_normalize_transform (GstBaseTransform *base, GstBuffer *input, GstBuffer
 static void
 gst_gpu_normalize_class_init (GstGpuNormalizeClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstGpuFilterClass *filter_class = GST_GPU_FILTER_CLASS (klass);
 
-  object_class->set_property = gst_gpu_scaler_set_property;
-  object_class->get_property = gst_gpu_scaler_get_property;
-  gst_gpu_settings_install_resize_properties (object_class);
-  gst_gpu_settings_install_normalize_properties (object_class, FALSE);
+  gst_gpu_transform_element_class_init (
+      klass, GST_GPU_SETTINGS_RESIZE | GST_GPU_SETTINGS_NORMALIZE);
 
   gst_element_class_set_static_metadata (element_class, "GPU video to tensor",
       "Filter/Converter/Video/Hardware",

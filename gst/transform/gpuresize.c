@@ -15,14 +15,14 @@
 
 #include "transform-element.h"
 
-G_DECLARE_FINAL_TYPE (GstGpuResize, gst_gpu_resize, GST, GPU_RESIZE, GstGpuScaler)
+G_DECLARE_FINAL_TYPE (GstGpuResize, gst_gpu_resize, GST, GPU_RESIZE, GstGpuConverter)
 
 struct _GstGpuResize
 {
-  GstGpuScaler parent;
+  GstGpuTransformElement parent;
 };
 
-G_DEFINE_TYPE_WITH_CODE (GstGpuResize, gst_gpu_resize, GST_TYPE_GPU_SCALER,
+G_DEFINE_TYPE_WITH_CODE (GstGpuResize, gst_gpu_resize, GST_TYPE_GPU_CONVERTER,
     G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
 GST_ELEMENT_REGISTER_DECLARE (gpuresize);
 GST_ELEMENT_REGISTER_DEFINE (gpuresize, "gpuresize", GST_RANK_NONE, gst_gpu_resize_get_type ());
@@ -30,11 +30,7 @@ GST_ELEMENT_REGISTER_DEFINE (gpuresize, "gpuresize", GST_RANK_NONE, gst_gpu_resi
 static void
 gst_gpu_resize_class_init (GstGpuResizeClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
-  object_class->set_property = gst_gpu_scaler_set_property;
-  object_class->get_property = gst_gpu_scaler_get_property;
-  gst_gpu_settings_install_resize_properties (object_class);
+  gst_gpu_transform_element_class_init (klass, GST_GPU_SETTINGS_RESIZE);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "GPU video scaler and converter", "Filter/Converter/Video/Scaler/Colorspace/Hardware",
@@ -43,10 +39,10 @@ gst_gpu_resize_class_init (GstGpuResizeClass *klass)
       GST_GPU_AUTHORS);
 
   GST_GPU_CONVERTER_CLASS (klass)->scales = TRUE;
-  GST_GPU_SCALER_CLASS (klass)->adds_borders = TRUE;
 }
 
 static void
 gst_gpu_resize_init (GstGpuResize *self)
 {
+  self->parent.adds_borders = TRUE;
 }

@@ -1,4 +1,4 @@
-/* Installs, stores and checks the transform's properties.
+/* Describes and checks the transform's properties.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "settings.h"
@@ -6,201 +6,155 @@
 #include <math.h>
 #include <string.h>
 
-enum
-{
-  PROP_METHOD = GST_GPU_BINDING_N_PROPERTIES,
-  PROP_ANTIALIAS,
-  PROP_FIT,
-  PROP_ADD_BORDERS,
-  PROP_CROP_FRACTION,
-  PROP_ANCHOR,
-  PROP_BORDER_COLOR,
-  PROP_CROP,
-  PROP_VIDEO_DIRECTION,
-  PROP_WIDTH,
-  PROP_HEIGHT,
-  PROP_INPUT_RANGE,
-  PROP_OUTPUT_RANGE,
-  PROP_MEAN,
-  PROP_STD,
-  PROP_KEEP_FRAMES,
-  PROP_LAYOUT,
-  PROP_CHANNELS,
-  PROP_DATA_TYPE,
-  N_PROPERTIES,
-};
+#define MEMBER(name) GST_GPU_MEMBER (GstGpuSettings, name)
 
-G_STATIC_ASSERT (N_PROPERTIES == GST_GPU_SETTINGS_N_PROPERTIES);
-
-#define MEMBER(name) G_STRUCT_OFFSET (GstGpuSettings, name)
-
-/* Where each property is kept. Its value's type says how. */
-static const glong members[N_PROPERTIES] = {
-  [PROP_METHOD] = MEMBER (method),
-  [PROP_ANTIALIAS] = MEMBER (antialias),
-  [PROP_FIT] = MEMBER (fit),
-  [PROP_ADD_BORDERS] = MEMBER (add_borders),
-  [PROP_CROP_FRACTION] = MEMBER (crop_fraction),
-  [PROP_ANCHOR] = MEMBER (anchor),
-  [PROP_BORDER_COLOR] = MEMBER (border_color),
-  [PROP_CROP] = MEMBER (crop),
-  [PROP_VIDEO_DIRECTION] = MEMBER (direction),
-  [PROP_WIDTH] = MEMBER (width),
-  [PROP_HEIGHT] = MEMBER (height),
-  [PROP_INPUT_RANGE] = MEMBER (input_range),
-  [PROP_OUTPUT_RANGE] = MEMBER (output_range),
-  [PROP_MEAN] = MEMBER (mean),
-  [PROP_STD] = MEMBER (std),
-  [PROP_KEEP_FRAMES] = MEMBER (keep_frames),
-  [PROP_LAYOUT] = MEMBER (layout),
-  [PROP_CHANNELS] = MEMBER (channels),
-  [PROP_DATA_TYPE] = MEMBER (data_type),
-};
-
-/* The values of GstGpuDataType that a tensor can have. */
+/* The values of GstGpuDataType that a tensor can have, by their names in its caps. */
 static gpointer
 register_tensor_type (gpointer data)
 {
-  static const GEnumValue values[] = {
-    { GST_GPU_DATA_TYPE_FLOAT32, "Single precision", "float32" },
-    { GST_GPU_DATA_TYPE_FLOAT16, "Half precision", "float16" },
-    { GST_GPU_DATA_TYPE_UINT8, "0 to 255", "uint8" },
-    { GST_GPU_DATA_TYPE_INT8, "-128 to 127", "int8" },
+  static GEnumValue values[] = {
+    { GST_GPU_DATA_TYPE_FLOAT32, "Single precision" },
+    { GST_GPU_DATA_TYPE_FLOAT16, "Half precision" },
+    { GST_GPU_DATA_TYPE_UINT8, "0 to 255" },
+    { GST_GPU_DATA_TYPE_INT8, "-128 to 127" },
     { 0 },
   };
 
+  for (GEnumValue *entry = values; entry->value_name; entry++)
+    entry->value_nick = gst_gpu_data_type_to_string (entry->value);
   return GSIZE_TO_POINTER (gst_gpu_register_enum ("GstGpuTensorType", values));
 }
 
-void
-gst_gpu_settings_install_resize_properties (GObjectClass *klass)
+static void
+install (gpointer klass, gsize offset, const GstGpuProperty *table, gsize n_rows, gboolean offered)
 {
-  g_object_class_install_property (klass, PROP_METHOD,
-      g_param_spec_enum ("method", "Method",
-          "The resampling filter; area averages what each output pixel covers, and it and nearest "
-          "ignore antialias",
-          GST_TYPE_GPU_METHOD, GST_GPU_METHOD_BILINEAR, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_ANTIALIAS,
-      g_param_spec_boolean ("antialias", "Antialias",
-          "Widen the filter when shrinking, as Pillow and torchvision do; without it, pixels match "
-          "OpenCV",
-          TRUE, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_FIT,
-      g_param_spec_enum ("fit", "Fit",
-          "What to do when the aspect ratios differ: stretch, contain (letterbox) or cover (crop); "
-          "auto is as videoscale for video, and stretches for a model",
-          GST_TYPE_GPU_FIT, GST_GPU_FIT_AUTO, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_ADD_BORDERS,
-      g_param_spec_boolean ("add-borders", "Add borders",
-          "With gpuresize's fit=auto, add borders if that is the only way to keep the display "
-          "aspect ratio",
-          TRUE, GST_GPU_PARAM_FLAGS));
-  /* The range is checked with the other settings, so that a mistake is a bus error. */
-  g_object_class_install_property (klass, PROP_CROP_FRACTION,
-      g_param_spec_double ("crop-fraction", "Crop fraction",
-          "With fit=cover, scale to cover the output divided by this (0.01 to 1), then cut; 0.875 "
-          "at 224x224 is torchvision's Resize(256) and CenterCrop(224)",
-          -G_MAXDOUBLE, G_MAXDOUBLE, 1, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_ANCHOR,
-      g_param_spec_enum ("anchor", "Anchor",
-          "With fit=contain, where the picture lies between its borders; with fit=cover, which "
-          "part is kept",
-          GST_TYPE_GPU_ANCHOR, GST_GPU_ANCHOR_CENTER, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_BORDER_COLOR,
-      gst_gpu_param_spec_color (
-          "border-color", "Border colour", "The borders' colour, as 0xAARRGGBB", 0xff000000));
-  g_object_class_install_property (klass, PROP_CROP,
-      gst_gpu_param_spec_numbers ("crop", "Crop",
-          "<x,y,width,height>: the part of the input to use, clipped to it; empty for all of it"));
-  g_object_class_override_property (klass, PROP_VIDEO_DIRECTION, "video-direction");
+  for (gsize i = 0; !offered && i < n_rows; i++)
+    table[i].spec->flags &= ~G_PARAM_READWRITE;
+  gst_gpu_properties_install (klass, offset, table, n_rows);
 }
 
-void
-gst_gpu_settings_install_normalize_properties (GObjectClass *klass, gboolean needs_size)
+static void
+install_resize (gpointer klass, gsize offset, gboolean offered, gboolean needs_size)
+{
+  gpointer turnable = g_type_default_interface_ref (GST_TYPE_VIDEO_DIRECTION);
+  const GstGpuProperty table[] = {
+    { MEMBER (method),
+        g_param_spec_enum ("method", "Method",
+            "The resampling filter; area averages what each output pixel covers, and it and "
+            "nearest ignore antialias",
+            GST_TYPE_GPU_METHOD, GST_GPU_METHOD_BILINEAR, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (antialias),
+        g_param_spec_boolean ("antialias", "Antialias",
+            "Widen the filter when shrinking, as Pillow and torchvision do; without it, pixels "
+            "match OpenCV",
+            TRUE, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (fit),
+        g_param_spec_enum ("fit", "Fit",
+            "What to do when the aspect ratios differ: stretch, contain (letterbox) or cover "
+            "(crop); auto is as videoscale for video, and stretches for a model",
+            GST_TYPE_GPU_FIT, GST_GPU_FIT_AUTO, GST_GPU_PARAM_FLAGS),
+        .renegotiates = !needs_size },
+    { MEMBER (add_borders),
+        g_param_spec_boolean ("add-borders", "Add borders",
+            "With gpuresize's fit=auto, add borders if that is the only way to keep the display "
+            "aspect ratio",
+            TRUE, GST_GPU_PARAM_FLAGS) },
+    /* The range is checked with the other settings, so that a mistake is a bus error. */
+    { MEMBER (crop_fraction),
+        g_param_spec_double ("crop-fraction", "Crop fraction",
+            "With fit=cover, scale to cover the output divided by this (0.01 to 1), then cut; "
+            "0.875 at 224x224 is torchvision's Resize(256) and CenterCrop(224)",
+            -G_MAXDOUBLE, G_MAXDOUBLE, 1, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (anchor),
+        g_param_spec_enum ("anchor", "Anchor",
+            "With fit=contain, where the picture lies between its borders; with fit=cover, which "
+            "part is kept",
+            GST_TYPE_GPU_ANCHOR, GST_GPU_ANCHOR_CENTER, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (border_color),
+        gst_gpu_param_spec_color (
+            "border-color", "Border colour", "The borders' colour, as 0xAARRGGBB", 0xff000000) },
+    { MEMBER (crop),
+        gst_gpu_param_spec_numbers ("crop", "Crop",
+            "<x,y,width,height>: the part of the input to use, clipped to it; empty for all of it"),
+        .renegotiates = !needs_size },
+    { MEMBER (direction),
+        g_param_spec_override (
+            "video-direction", g_object_interface_find_property (turnable, "video-direction")) },
+  };
+
+  install (klass, offset, table, G_N_ELEMENTS (table), offered);
+  g_type_default_interface_unref (turnable);
+}
+
+static void
+install_normalize (gpointer klass, gsize offset, gboolean offered, gboolean needs_size)
 {
   static GOnce once = G_ONCE_INIT;
   GType tensor_type = GPOINTER_TO_SIZE (g_once (&once, register_tensor_type, NULL));
+  const GstGpuProperty table[] = {
+    { MEMBER (width),
+        g_param_spec_int ("width", "Width",
+            needs_size
+                ? "A slot's width, which must be set"
+                : "The output's width; 0 takes it from the downstream caps, else from the input",
+            0, G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
+        .renegotiates = TRUE },
+    { MEMBER (height),
+        g_param_spec_int ("height", "Height",
+            needs_size
+                ? "A slot's height, which must be set"
+                : "The output's height; 0 takes it from the downstream caps, else from the input",
+            0, G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
+        .renegotiates = TRUE },
+    { MEMBER (input_range),
+        gst_gpu_param_spec_numbers ("input-range", "Input range",
+            "<min,max>: the input values that become output-range; empty for the format's nominal "
+            "range") },
+    { MEMBER (output_range),
+        gst_gpu_param_spec_numbers ("output-range", "Output range",
+            "<min,max>: what input-range becomes, before mean and std; empty for 0 to 1 in floats "
+            "and the whole range in integers") },
+    { MEMBER (mean),
+        gst_gpu_param_spec_numbers ("mean", "Mean",
+            "<mean> or <r,g,b>: subtracted after scaling to output-range, in that order whatever "
+            "the channels"),
+        .initial = "<0>" },
+    { MEMBER (std),
+        gst_gpu_param_spec_numbers (
+            "std", "Standard deviation", "<std> or <r,g,b>: divides after the mean is subtracted"),
+        .initial = "<1>" },
+    { MEMBER (keep_frames),
+        g_param_spec_boolean ("keep-frames", "Keep frames",
+            "Make each tensor hold its source frames, so that a model's detections can be put onto "
+            "them with gst_gpu_buffer_get_frame_with_detections() or gstgpu.frame()",
+            FALSE, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (layout),
+        g_param_spec_enum ("layout", "Layout",
+            "The order of the tensor's dimensions: nchw has a plane for each channel, nhwc has "
+            "each pixel's channels together",
+            GST_TYPE_GPU_LAYOUT, GST_GPU_LAYOUT_NCHW, GST_GPU_PARAM_FLAGS),
+        .renegotiates = TRUE },
+    { MEMBER (channels),
+        g_param_spec_enum ("channels", "Channels", "The tensor's channels and their order",
+            GST_TYPE_GPU_CHANNELS, GST_GPU_CHANNELS_RGB, GST_GPU_PARAM_FLAGS),
+        .renegotiates = TRUE },
+    { MEMBER (data_type),
+        g_param_spec_enum ("data-type", "Data type",
+            "The type of the tensor's values; integers round to nearest and saturate", tensor_type,
+            GST_GPU_DATA_TYPE_FLOAT32, GST_GPU_PARAM_FLAGS),
+        .renegotiates = TRUE },
+  };
 
-  g_object_class_install_property (klass, PROP_WIDTH,
-      g_param_spec_int ("width", "Width",
-          needs_size
-              ? "A slot's width, which must be set"
-              : "The output's width; 0 takes it from the downstream caps, else from the input",
-          0, G_MAXINT, 0, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_HEIGHT,
-      g_param_spec_int ("height", "Height",
-          needs_size
-              ? "A slot's height, which must be set"
-              : "The output's height; 0 takes it from the downstream caps, else from the input",
-          0, G_MAXINT, 0, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_INPUT_RANGE,
-      gst_gpu_param_spec_numbers ("input-range", "Input range",
-          "<min,max>: the input values that become output-range; empty for the format's nominal "
-          "range"));
-  g_object_class_install_property (klass, PROP_OUTPUT_RANGE,
-      gst_gpu_param_spec_numbers ("output-range", "Output range",
-          "<min,max>: what input-range becomes, before mean and std; empty for 0 to 1 in floats "
-          "and the whole range in integers"));
-  g_object_class_install_property (klass, PROP_MEAN,
-      gst_gpu_param_spec_numbers ("mean", "Mean",
-          "<mean> or <r,g,b>: subtracted after scaling to output-range, in that order whatever the "
-          "channels"));
-  g_object_class_install_property (klass, PROP_STD,
-      gst_gpu_param_spec_numbers (
-          "std", "Standard deviation", "<std> or <r,g,b>: divides after the mean is subtracted"));
-  g_object_class_install_property (klass, PROP_KEEP_FRAMES,
-      g_param_spec_boolean ("keep-frames", "Keep frames",
-          "Make each tensor hold its source frames, so that a model's detections can be put onto "
-          "them with gst_gpu_buffer_get_frame_with_detections() or gstgpu.frame()",
-          FALSE, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_LAYOUT,
-      g_param_spec_enum ("layout", "Layout",
-          "The order of the tensor's dimensions: nchw has a plane for each channel, nhwc has each "
-          "pixel's channels together",
-          GST_TYPE_GPU_LAYOUT, GST_GPU_LAYOUT_NCHW, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_CHANNELS,
-      g_param_spec_enum ("channels", "Channels", "The tensor's channels and their order",
-          GST_TYPE_GPU_CHANNELS, GST_GPU_CHANNELS_RGB, GST_GPU_PARAM_FLAGS));
-  g_object_class_install_property (klass, PROP_DATA_TYPE,
-      g_param_spec_enum ("data-type", "Data type",
-          "The type of the tensor's values; integers round to nearest and saturate", tensor_type,
-          GST_GPU_DATA_TYPE_FLOAT32, GST_GPU_PARAM_FLAGS));
+  install (klass, offset, table, G_N_ELEMENTS (table), offered);
 }
 
 void
-gst_gpu_settings_init (GstGpuSettings *settings)
+gst_gpu_settings_install_properties (gpointer klass, gsize offset, GstGpuSettingsFlags flags)
 {
-  *settings = (GstGpuSettings){
-    .method = GST_GPU_METHOD_BILINEAR,
-    .antialias = TRUE,
-    .add_borders = TRUE,
-    .crop_fraction = 1,
-    .border_color = 0xff000000,
-    .mean = { 1, { 0 } },
-    .std = { 1, { 1 } },
-  };
-}
+  gboolean needs_size = (flags & GST_GPU_SETTINGS_FIXED_SIZE) != 0;
 
-gboolean
-gst_gpu_settings_set_property (GstGpuSettings *settings, guint id, const GValue *value)
-{
-  if (id < PROP_METHOD || id >= N_PROPERTIES)
-    return FALSE;
-
-  gst_gpu_member_from_value (G_STRUCT_MEMBER_P (settings, members[id]), value);
-  if (id >= PROP_LAYOUT)
-    G_STRUCT_MEMBER (GstGpuChoice, settings, members[id]).set = TRUE;
-  return TRUE;
-}
-
-gboolean
-gst_gpu_settings_get_property (const GstGpuSettings *settings, guint id, GValue *value)
-{
-  if (id < PROP_METHOD || id >= N_PROPERTIES)
-    return FALSE;
-
-  gst_gpu_member_to_value (G_STRUCT_MEMBER_P (settings, members[id]), value);
-  return TRUE;
+  install_resize (klass, offset, (flags & GST_GPU_SETTINGS_RESIZE) != 0, needs_size);
+  install_normalize (klass, offset, (flags & GST_GPU_SETTINGS_NORMALIZE) != 0, needs_size);
 }
 
 static gboolean
@@ -308,30 +262,12 @@ gst_gpu_settings_check_output (
   return TRUE;
 }
 
-static gboolean
-is_same_choice (GstGpuChoice a, GstGpuChoice b)
-{
-  return a.set == b.set && a.value == b.value;
-}
-
 gboolean
-gst_gpu_settings_change_tensor (const GstGpuSettings *before, const GstGpuSettings *after)
+gst_gpu_settings_change_values (const GstGpuSettings *settings, const GstGpuProperties *properties)
 {
-  return before->width != after->width || before->height != after->height ||
-      !is_same_choice (before->layout, after->layout) ||
-      !is_same_choice (before->channels, after->channels) ||
-      !is_same_choice (before->data_type, after->data_type);
-}
-
-gboolean
-gst_gpu_settings_change_shape (const GstGpuSettings *before, const GstGpuSettings *after)
-{
-  gboolean changed = before->fit != after->fit || gst_gpu_settings_change_tensor (before, after);
-
-  /* Even a crop that only moves may be clipped to another size. */
-  for (gint i = 0; i < 4; i++)
-    changed |= before->crop.values[i] != after->crop.values[i];
-  return changed;
+  return gst_gpu_properties_changed (properties, &settings->mean) ||
+      gst_gpu_properties_changed (properties, &settings->std) ||
+      gst_gpu_properties_changed (properties, &settings->output_range);
 }
 
 static gboolean

@@ -3,20 +3,21 @@
 
 #pragma once
 
-#include "common/device.h"
-#include "common/param-specs.h"
+#include "common/properties.h"
 
-/* A class's own property ids start here. */
-#define GST_GPU_SETTINGS_N_PROPERTIES (GST_GPU_BINDING_N_PROPERTIES + 19)
+#include <gst/gpu/gpu.h>
 
-/* A choice that downstream may make while the property has not been set. */
-typedef struct
+/* Which of the settings an element offers as properties. The others keep their defaults. */
+typedef enum
 {
-  gint value;
-  gboolean set;
-} GstGpuChoice;
+  /* The class must implement GstVideoDirection. */
+  GST_GPU_SETTINGS_RESIZE = 1 << 0,
+  GST_GPU_SETTINGS_NORMALIZE = 1 << 1,
+  /* `width` and `height` must be set, and nothing else has a say in the output's size. */
+  GST_GPU_SETTINGS_FIXED_SIZE = 1 << 2,
+} GstGpuSettingsFlags;
 
-/* A plain value, as the user set it and not yet checked. */
+/* As the user set them, usable or not. */
 typedef struct
 {
   GstGpuMethod method;
@@ -41,15 +42,8 @@ typedef struct
   GstGpuChoice data_type;
 } GstGpuSettings;
 
-/* The class must implement GstVideoDirection. */
-void gst_gpu_settings_install_resize_properties (GObjectClass *klass);
-void gst_gpu_settings_install_normalize_properties (GObjectClass *klass, gboolean needs_size);
-
-void gst_gpu_settings_init (GstGpuSettings *settings);
-
-/* These return whether the id is one of the settings. */
-gboolean gst_gpu_settings_set_property (GstGpuSettings *settings, guint id, const GValue *value);
-gboolean gst_gpu_settings_get_property (const GstGpuSettings *settings, guint id, GValue *value);
+/* `offset` is that of the settings in the instance. */
+void gst_gpu_settings_install_properties (gpointer klass, gsize offset, GstGpuSettingsFlags flags);
 
 /* Checks the settings and gives the transform's options. `tagged` is the stream's orientation. */
 gboolean gst_gpu_settings_get_options (const GstGpuSettings *settings,
@@ -62,11 +56,9 @@ gboolean gst_gpu_settings_check_output (const GstGpuSettings *settings, const Gs
 /* Whether `mean` and `std` change any value. The settings must be usable. */
 gboolean gst_gpu_settings_standardize (const GstGpuSettings *settings);
 
-/* Whether going from one to the other changes the size, layout, channels or type asked for. */
-gboolean gst_gpu_settings_change_tensor (const GstGpuSettings *before, const GstGpuSettings *after);
-
-/* Whether going from one to the other may call for other output caps, `video-direction` aside. */
-gboolean gst_gpu_settings_change_shape (const GstGpuSettings *before, const GstGpuSettings *after);
+/* While properties are applied: whether gst_gpu_settings_check_output() has anything new to see. */
+gboolean gst_gpu_settings_change_values (
+    const GstGpuSettings *settings, const GstGpuProperties *properties);
 
 /* Narrows `part`, the visible part of a frame, by the `crop` property. */
 gboolean gst_gpu_settings_apply_crop (

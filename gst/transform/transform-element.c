@@ -3,45 +3,20 @@
 
 #include "transform-element.h"
 
-G_DEFINE_ABSTRACT_TYPE (GstGpuScaler, gst_gpu_scaler, GST_TYPE_GPU_CONVERTER)
-
-void
-gst_gpu_scaler_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstGpuScaler *self = GST_GPU_SCALER (object);
-
-  GST_OBJECT_LOCK (self);
-  gboolean known = gst_gpu_settings_set_property (&self->properties, id, value);
-  GST_OBJECT_UNLOCK (self);
-  gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
-  if (!known)
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-}
-
-void
-gst_gpu_scaler_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstGpuScaler *self = GST_GPU_SCALER (object);
-
-  GST_OBJECT_LOCK (self);
-  gboolean known = gst_gpu_settings_get_property (&self->properties, id, value);
-  GST_OBJECT_UNLOCK (self);
-  if (!known)
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-}
+#define PARENT_CLASS g_type_class_peek_static (GST_TYPE_GPU_CONVERTER)
 
 GstGpuSettings
-gst_gpu_scaler_get_settings (GstGpuScaler *scaler)
+gst_gpu_transform_element_get_settings (GstGpuTransformElement *self)
 {
-  GST_OBJECT_LOCK (scaler);
-  GstGpuSettings settings = scaler->streaming ? scaler->settings : scaler->properties;
-  GST_OBJECT_UNLOCK (scaler);
+  GST_OBJECT_LOCK (self);
+  GstGpuSettings settings = self->settings;
+  GST_OBJECT_UNLOCK (self);
   return settings;
 }
 
 /* Whether the output would be the input's buffer again. */
 static gboolean
-changes_nothing (GstGpuScaler *self)
+changes_nothing (GstGpuTransformElement *self)
 {
   const GstGpuFilter *filter = GST_GPU_FILTER (self);
   const GstGpuImageInfo *in = &filter->in_info;
@@ -61,86 +36,78 @@ changes_nothing (GstGpuScaler *self)
       geometry.picture.h == in->height;
 }
 
-static gboolean
-gst_gpu_scaler_configure (GstGpuFilter *filter, GstCaps *output)
+gboolean
+gst_gpu_transform_element_configure (GstGpuFilter *filter, GstCaps *output)
 {
-  GstGpuScaler *self = GST_GPU_SCALER (filter);
+  GstGpuTransformElement *self = GST_GPU_TRANSFORM_ELEMENT (filter);
 
-  self->output_checked = FALSE;
   gst_gpu_filter_set_passthrough (filter, changes_nothing (self));
-  return GST_GPU_FILTER_CLASS (gst_gpu_scaler_parent_class)->configure (filter, output);
+  return GST_GPU_FILTER_CLASS (PARENT_CLASS)->configure (filter, output);
+}
+
+/* Takes an event, and returns it as downstream should see it. */
+static GstEvent *
+pass_tags (GstGpuTransformElement *self, GstEvent *event)
+{
+  self->has_reset_tags =
+      gst_gpu_transform_element_get_settings (self).direction == GST_VIDEO_ORIENTATION_AUTO;
+  return self->has_reset_tags ? gst_gpu_orientation_reset_tag (event) : event;
 }
 
 /* The tags that went by before `video-direction` became or stopped being `auto`. */
 static void
-resend_tags (GstGpuScaler *self)
+resend_tags (GstGpuTransformElement *self)
 {
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   GstEvent *event;
 
   for (guint i = 0; (event = gst_pad_get_sticky_event (base->sinkpad, GST_EVENT_TAG, i)); i++)
-    gst_pad_push_event (base->srcpad,
-        self->settings.direction == GST_VIDEO_ORIENTATION_AUTO
-            ? gst_gpu_orientation_reset_tag (event)
-            : event);
+    gst_pad_push_event (base->srcpad, pass_tags (self, event));
 }
 
 static gboolean
-gst_gpu_scaler_update (GstGpuFilter *filter, GError **error)
+gst_gpu_transform_element_apply (GstGpuFilter *filter, GError **error)
 {
-  GstGpuScaler *self = GST_GPU_SCALER (filter);
+  GstGpuTransformElement *self = GST_GPU_TRANSFORM_ELEMENT (filter);
+  const GstGpuSettings *settings = &self->settings;
   GstGpuTransformOptions options;
 
-  GST_OBJECT_LOCK (self);
-  GstGpuSettings settings = self->properties, before = self->settings;
-  gboolean usable = gst_gpu_settings_get_options (
-      &settings, gst_gpu_orientation_get (&self->orientation), &options, error);
-  if (usable) {
-    self->settings = settings;
-    self->streaming = TRUE;
-  }
-  GST_OBJECT_UNLOCK (self);
-  if (!usable)
+  if (!gst_gpu_settings_get_options (
+          settings, gst_gpu_orientation_get (&self->orientation), &options, error))
     return FALSE;
 
-  if (options.fit == GST_GPU_FIT_AUTO && settings.add_borders &&
-      GST_GPU_SCALER_GET_CLASS (self)->adds_borders)
+  if (options.fit == GST_GPU_FIT_AUTO && settings->add_borders && self->adds_borders)
     options.fit = GST_GPU_FIT_CONTAIN;
-  gboolean turned = gst_gpu_direction_transposes (options.direction) !=
+  /* The direction may be the tags', and only a quarter turn changes the shape. */
+  filter->properties.must_renegotiate |= gst_gpu_direction_transposes (options.direction) !=
       gst_gpu_direction_transposes (self->options.direction);
   self->options = options;
-  self->output_checked = FALSE;
+  if (gst_gpu_settings_change_values (settings, &filter->properties))
+    self->checked_format = NULL;
 
-  g_autoptr (GstCaps) output = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self));
-  if (!output)
-    return TRUE;
-  if ((settings.direction == GST_VIDEO_ORIENTATION_AUTO) !=
-      (before.direction == GST_VIDEO_ORIENTATION_AUTO))
+  if (gst_gpu_filter_changed (filter, &settings->direction) &&
+      (self->has_reset_tags || settings->direction == GST_VIDEO_ORIENTATION_AUTO) &&
+      gst_pad_has_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self)))
     resend_tags (self);
-  if (turned || gst_gpu_settings_change_shape (&before, &settings))
-    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
-  /* Caps that come out the same are not set again. If these no longer fit, others will come. */
-  GST_GPU_FILTER_GET_CLASS (self)->configure (filter, output);
   return TRUE;
 }
 
 static gboolean
-gst_gpu_scaler_sink_event (GstBaseTransform *base, GstEvent *event)
+gst_gpu_transform_element_sink_event (GstBaseTransform *base, GstEvent *event)
 {
-  GstGpuScaler *self = GST_GPU_SCALER (base);
+  GstGpuTransformElement *self = GST_GPU_TRANSFORM_ELEMENT (base);
 
   if (gst_gpu_orientation_handle_event (&self->orientation, event))
-    gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
-  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG &&
-      gst_gpu_scaler_get_settings (self).direction == GST_VIDEO_ORIENTATION_AUTO)
-    event = gst_gpu_orientation_reset_tag (event);
-  return GST_BASE_TRANSFORM_CLASS (gst_gpu_scaler_parent_class)->sink_event (base, event);
+    gst_gpu_properties_invalidate (&GST_GPU_FILTER (self)->properties);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+    event = pass_tags (self, event);
+  return GST_BASE_TRANSFORM_CLASS (PARENT_CLASS)->sink_event (base, event);
 }
 
-static void
-gst_gpu_scaler_make_wish (GstGpuConverter *converter, GstGpuWish *wish)
+void
+gst_gpu_transform_element_make_wish (GstGpuConverter *converter, GstGpuWish *wish)
 {
-  GstGpuScaler *self = GST_GPU_SCALER (converter);
+  GstGpuTransformElement *self = GST_GPU_TRANSFORM_ELEMENT (converter);
   GstVideoRectangle crop = { 0, 0, wish->width, wish->height };
 
   /* A crop outside the frame is reported with the first frame. */
@@ -153,79 +120,59 @@ gst_gpu_scaler_make_wish (GstGpuConverter *converter, GstGpuWish *wish)
 }
 
 static gboolean
-gst_gpu_scaler_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *in,
+gst_gpu_transform_element_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *in,
     GstVideoRectangle *crop, const GstGpuImageInfo *out, GstGpuGeometry *geometry, GError **error)
 {
-  GstGpuScaler *self = GST_GPU_SCALER (converter);
+  GstGpuTransformElement *self = GST_GPU_TRANSFORM_ELEMENT (converter);
 
   return gst_gpu_settings_apply_crop (&self->settings, crop, error) &&
       gst_gpu_transform_options_get_geometry (&self->options, in, crop, out, geometry, error);
 }
 
 static GObject *
-gst_gpu_scaler_new_operation (GstGpuStream *stream)
+gst_gpu_transform_element_new_operation (GstGpuStream *stream)
 {
   return G_OBJECT (gst_gpu_transform_new (stream));
 }
 
 static gboolean
-gst_gpu_scaler_convert (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
+gst_gpu_transform_element_convert (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
     const GstVideoRectangle *crop, GstGpuImage *out, GError **error)
 {
-  GstGpuScaler *self = GST_GPU_SCALER (converter);
+  GstGpuTransformElement *self = GST_GPU_TRANSFORM_ELEMENT (converter);
   GstGpuTransformInput input = { in, *crop };
+  const GstGpuFormat *format = gst_gpu_image_get_info (out)->format;
 
-  if (!self->output_checked &&
-      !gst_gpu_settings_check_output (
-          &self->settings, gst_gpu_image_get_info (out)->format, GST_ELEMENT (self), error))
+  if (format != self->checked_format &&
+      !gst_gpu_settings_check_output (&self->settings, format, GST_ELEMENT (self), error))
     return FALSE;
-  self->output_checked = TRUE;
+  self->checked_format = format;
   return gst_gpu_transform_run (
       GST_GPU_TRANSFORM (operation), &self->options, &input, 1, out, error);
 }
 
 static gboolean
-gst_gpu_scaler_start (GstBaseTransform *base)
+gst_gpu_transform_element_start (GstBaseTransform *base)
 {
-  GST_GPU_SCALER (base)->orientation = (GstGpuOrientation){ 0 };
-  return GST_BASE_TRANSFORM_CLASS (gst_gpu_scaler_parent_class)->start (base);
+  GST_GPU_TRANSFORM_ELEMENT (base)->orientation = (GstGpuOrientation){ 0 };
+  return GST_BASE_TRANSFORM_CLASS (PARENT_CLASS)->start (base);
 }
 
-static gboolean
-gst_gpu_scaler_stop (GstBaseTransform *base)
-{
-  GstGpuScaler *self = GST_GPU_SCALER (base);
-
-  GST_OBJECT_LOCK (self);
-  self->streaming = FALSE;
-  GST_OBJECT_UNLOCK (self);
-  return GST_BASE_TRANSFORM_CLASS (gst_gpu_scaler_parent_class)->stop (base);
-}
-
-static void
-gst_gpu_scaler_class_init (GstGpuScalerClass *klass)
+void
+gst_gpu_transform_element_class_init (gpointer klass, GstGpuSettingsFlags flags)
 {
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstGpuFilterClass *filter_class = GST_GPU_FILTER_CLASS (klass);
   GstGpuConverterClass *converter_class = GST_GPU_CONVERTER_CLASS (klass);
 
-  base_class->start = gst_gpu_scaler_start;
-  base_class->stop = gst_gpu_scaler_stop;
-  base_class->sink_event = gst_gpu_scaler_sink_event;
-  filter_class->configure = gst_gpu_scaler_configure;
-  filter_class->update = gst_gpu_scaler_update;
-  converter_class->make_wish = gst_gpu_scaler_make_wish;
-  converter_class->get_geometry = gst_gpu_scaler_get_geometry;
-  converter_class->new_operation = gst_gpu_scaler_new_operation;
-  converter_class->convert = gst_gpu_scaler_convert;
+  base_class->start = gst_gpu_transform_element_start;
+  base_class->sink_event = gst_gpu_transform_element_sink_event;
+  filter_class->configure = gst_gpu_transform_element_configure;
+  filter_class->apply = gst_gpu_transform_element_apply;
+  converter_class->make_wish = gst_gpu_transform_element_make_wish;
+  converter_class->get_geometry = gst_gpu_transform_element_get_geometry;
+  converter_class->new_operation = gst_gpu_transform_element_new_operation;
+  converter_class->convert = gst_gpu_transform_element_convert;
 
-  gst_type_mark_as_plugin_api (GST_TYPE_GPU_SCALER, 0);
-}
-
-static void
-gst_gpu_scaler_init (GstGpuScaler *self)
-{
-  gst_gpu_settings_init (&self->properties);
-  gst_gpu_settings_init (&self->settings);
-  gst_gpu_transform_options_init (&self->options);
+  gst_gpu_settings_install_properties (klass, offsetof (GstGpuTransformElement, settings), flags);
 }

@@ -1,4 +1,4 @@
-/* The base of gpuconvert, gpuresize and gpunormalize, which are views of one transform.
+/* What gpuconvert, gpuresize and gpunormalize share, as views of one transform.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -7,46 +7,31 @@
 #include "orientation.h"
 #include "settings.h"
 
-#define GST_TYPE_GPU_SCALER (gst_gpu_scaler_get_type ())
-#define GST_GPU_SCALER(object) \
-  G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_GPU_SCALER, GstGpuScaler)
-#define GST_GPU_SCALER_CLASS(klass) \
-  G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_GPU_SCALER, GstGpuScalerClass)
-#define GST_GPU_SCALER_GET_CLASS(object) \
-  G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_GPU_SCALER, GstGpuScalerClass)
-
+/* The instance of each of them, or its start. Their parent type is GstGpuConverter. */
 typedef struct
 {
   GstGpuConverter parent;
 
-  /* Under the object lock. */
-  GstGpuSettings properties;
-  /* What the current frame and caps go by. The streaming thread writes these under the lock. */
-  gboolean streaming;
   GstGpuSettings settings;
+  /* Whether `fit=auto` heeds `add-borders`; otherwise it stretches. */
+  gboolean adds_borders;
 
   /* The streaming thread's. */
   GstGpuOrientation orientation;
+  gboolean has_reset_tags;
   GstGpuTransformOptions options;
-  gboolean output_checked;
-} GstGpuScaler;
+  /* The output format that the settings are known to suit, or NULL. */
+  const GstGpuFormat *checked_format;
+} GstGpuTransformElement;
 
-typedef struct
-{
-  GstGpuConverterClass parent_class;
+#define GST_GPU_TRANSFORM_ELEMENT(object) ((GstGpuTransformElement *) GST_GPU_CONVERTER (object))
 
-  /* Whether `fit=auto` heeds `add-borders`; otherwise it stretches. */
-  gboolean adds_borders;
-} GstGpuScalerClass;
-
-GType gst_gpu_scaler_get_type (void);
-
-/* A subclass that installs the settings' properties uses these as its accessors. */
-void gst_gpu_scaler_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec);
-void gst_gpu_scaler_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec);
+/* Makes a class run the transform, with those of its settings as properties. */
+void gst_gpu_transform_element_class_init (gpointer klass, GstGpuSettingsFlags flags);
 
 /* The settings that caps should follow, from any thread. */
-GstGpuSettings gst_gpu_scaler_get_settings (GstGpuScaler *scaler);
+GstGpuSettings gst_gpu_transform_element_get_settings (GstGpuTransformElement *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuScaler, gst_object_unref)
+/* For a class that replaces these methods to call. */
+gboolean gst_gpu_transform_element_configure (GstGpuFilter *filter, GstCaps *output);
+void gst_gpu_transform_element_make_wish (GstGpuConverter *converter, GstGpuWish *wish);

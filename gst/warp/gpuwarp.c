@@ -23,46 +23,17 @@ struct _GstGpuwarp
 {
   GstGpuConverter parent;
 
-  /* Under the object lock. */
   GstGpuWarpSettings settings;
 
-  /* The streaming thread's: the current frame's options, their calibration file or NULL, and the
-   * last warning about it. */
+  /* The streaming thread's: the current frame's options, and the last warning about their
+   * calibration file. */
   GstGpuWarpOptions options;
-  gchar *filename;
   gchar *doubt;
 };
 
 G_DEFINE_TYPE (GstGpuwarp, gst_gpuwarp, GST_TYPE_GPU_CONVERTER)
 GST_ELEMENT_REGISTER_DECLARE (gpuwarp);
 GST_ELEMENT_REGISTER_DEFINE (gpuwarp, "gpuwarp", GST_RANK_NONE, gst_gpuwarp_get_type ());
-
-static void
-gst_gpuwarp_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstGpuwarp *self = GST_GPUWARP (object);
-
-  if (!gst_gpu_warp_settings_set_property (&self->settings, GST_OBJECT (self), id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  gst_gpu_filter_mark_changed (GST_GPU_FILTER (self));
-}
-
-static void
-gst_gpuwarp_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstGpuwarp *self = GST_GPUWARP (object);
-
-  if (!gst_gpu_warp_settings_get_property (&self->settings, GST_OBJECT (self), id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-}
-
-static void
-gst_gpuwarp_finalize (GObject *object)
-{
-  gst_gpu_warp_settings_clear (&GST_GPUWARP (object)->settings);
-
-  G_OBJECT_CLASS (gst_gpuwarp_parent_class)->finalize (object);
-}
 
 /* A matrix counts even while it is the identity, so that one which changes with every frame never
  * makes the pools change. */
@@ -78,28 +49,21 @@ gst_gpuwarp_configure (GstGpuFilter *filter, GstCaps *output)
 }
 
 static gboolean
-gst_gpuwarp_update (GstGpuFilter *filter, GError **error)
+gst_gpuwarp_apply (GstGpuFilter *filter, GError **error)
 {
   GstGpuwarp *self = GST_GPUWARP (filter);
   GstGpuWarpOptions options;
 
-  GST_OBJECT_LOCK (self);
-  gboolean usable = gst_gpu_warp_settings_get_options (&self->settings, &options, error);
-  g_autofree gchar *doubt = gst_gpu_warp_settings_get_doubt (&self->settings);
-  g_free (self->filename);
-  self->filename = g_strdup (self->settings.filename);
-  GST_OBJECT_UNLOCK (self);
-  if (!usable)
+  if (!gst_gpu_warp_settings_get_options (&self->settings, &options, error))
     return FALSE;
 
+  g_autofree gchar *doubt = gst_gpu_warp_settings_get_doubt (&self->settings);
   if (doubt && g_strcmp0 (doubt, self->doubt) != 0)
     GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS, ("%s", doubt), (NULL));
   g_free (self->doubt);
   self->doubt = g_steal_pointer (&doubt);
   self->options = options;
-
-  g_autoptr (GstCaps) output = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self));
-  return !output || gst_gpuwarp_configure (filter, output);
+  return TRUE;
 }
 
 static gboolean
@@ -110,7 +74,7 @@ gst_gpuwarp_get_geometry (GstGpuConverter *converter, const GstGpuImageInfo *in,
   g_autoptr (GError) cause = NULL;
 
   return gst_gpu_warp_options_get_geometry (&self->options, in, crop, out, geometry, &cause) ||
-      gst_gpu_warp_refuse_settings (error, cause, self->filename);
+      gst_gpu_warp_refuse_settings (error, cause, self->settings.filename);
 }
 
 static GObject *
@@ -133,7 +97,6 @@ gst_gpuwarp_stop (GstBaseTransform *base)
 {
   GstGpuwarp *self = GST_GPUWARP (base);
 
-  g_clear_pointer (&self->filename, g_free);
   g_clear_pointer (&self->doubt, g_free);
   return GST_BASE_TRANSFORM_CLASS (gst_gpuwarp_parent_class)->stop (base);
 }
@@ -141,15 +104,11 @@ gst_gpuwarp_stop (GstBaseTransform *base)
 static void
 gst_gpuwarp_class_init (GstGpuwarpClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstGpuFilterClass *filter_class = GST_GPU_FILTER_CLASS (klass);
   GstGpuConverterClass *converter_class = GST_GPU_CONVERTER_CLASS (klass);
 
-  object_class->set_property = gst_gpuwarp_set_property;
-  object_class->get_property = gst_gpuwarp_get_property;
-  object_class->finalize = gst_gpuwarp_finalize;
-  gst_gpu_warp_settings_install_properties (object_class);
+  gst_gpu_warp_settings_install_properties (klass, offsetof (GstGpuwarp, settings));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU video warp",
       "Filter/Effect/Converter/Video/Scaler/Hardware",
@@ -159,7 +118,7 @@ gst_gpuwarp_class_init (GstGpuwarpClass *klass)
 
   base_class->stop = gst_gpuwarp_stop;
   filter_class->configure = gst_gpuwarp_configure;
-  filter_class->update = gst_gpuwarp_update;
+  filter_class->apply = gst_gpuwarp_apply;
   converter_class->scales = TRUE;
   converter_class->get_geometry = gst_gpuwarp_get_geometry;
   converter_class->new_operation = gst_gpuwarp_new_operation;
@@ -169,6 +128,4 @@ gst_gpuwarp_class_init (GstGpuwarpClass *klass)
 static void
 gst_gpuwarp_init (GstGpuwarp *self)
 {
-  gst_gpu_warp_settings_init (&self->settings);
-  gst_gpu_warp_options_init (&self->options);
 }

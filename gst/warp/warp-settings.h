@@ -3,8 +3,19 @@
 
 #pragma once
 
-#include "common/device.h"
-#include "common/param-specs.h"
+#include "common/properties.h"
+
+#include <gst/gpu/gpu.h>
+
+/* What setting the lens's properties has left behind. */
+typedef struct
+{
+  /* Why the calibration file is unusable, or else what it holds. */
+  GError *error;
+  GstGpuLens file;
+  /* What the user last set lens-model to, if anything. It serves a file that names no model. */
+  GstGpuChoice chosen_model;
+} GstGpuCalibration;
 
 /* As the user gave them, usable or not. */
 typedef struct
@@ -19,28 +30,14 @@ typedef struct
   GstGpuLensModel lens_model;
   gdouble zoom;
   gdouble fisheye_focus;
-
-  /* What the user last set lens-model to, if anything. It serves a file that names no model. */
-  gboolean model_chosen;
-  GstGpuLensModel chosen_model;
-
-  /* The calibration file or NULL, and why it is unusable or else what it holds. */
-  gchar *filename;
-  GError *file_error;
-  GstGpuLens file;
+  const gchar *filename;
+  /* NULL until calibration-file, camera-matrix or lens-model is set. */
+  const GstGpuCalibration *calibration;
 } GstGpuWarpSettings;
 
-void gst_gpu_warp_settings_install_properties (GObjectClass *klass);
-
-void gst_gpu_warp_settings_init (GstGpuWarpSettings *settings);
-void gst_gpu_warp_settings_clear (GstGpuWarpSettings *settings);
-
-/* These take the object lock of `owner`, which guards the settings, and return whether they know
- * the id. Setting calibration-file reads it, so that the streaming thread never has to. */
-gboolean gst_gpu_warp_settings_set_property (
-    GstGpuWarpSettings *settings, GstObject *owner, guint id, const GValue *value);
-gboolean gst_gpu_warp_settings_get_property (
-    const GstGpuWarpSettings *settings, GstObject *owner, guint id, GValue *value);
+/* `offset` is that of the settings in the instance. Setting calibration-file reads it, so that the
+ * streaming thread never has to. */
+void gst_gpu_warp_settings_install_properties (gpointer klass, gsize offset);
 
 gboolean gst_gpu_warp_settings_get_options (
     const GstGpuWarpSettings *settings, GstGpuWarpOptions *options, GError **error);
@@ -51,5 +48,5 @@ gboolean gst_gpu_warp_settings_get_options (
 gchar *gst_gpu_warp_settings_get_doubt (const GstGpuWarpSettings *settings);
 
 /* Sets an error for unusable properties with the message of `cause`, and names the calibration
- * file, if it is not NULL. Returns FALSE. */
+ * file, if that is not "". Returns FALSE. */
 gboolean gst_gpu_warp_refuse_settings (GError **error, const GError *cause, const gchar *filename);

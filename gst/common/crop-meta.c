@@ -1,0 +1,25 @@
+/* Reads a crop meta, and clips it to the frame.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "crop-meta.h"
+
+gboolean
+gst_gpu_get_visible_part (
+    GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error)
+{
+  const GstVideoCropMeta *meta = gst_buffer_get_video_crop_meta (buffer);
+  guint width = info->width, height = info->height;
+
+  *part = (GstVideoRectangle){ 0, 0, info->width, info->height };
+  if (!meta)
+    return TRUE;
+  if (meta->x >= width || meta->y >= height || meta->width == 0 || meta->height == 0) {
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
+        "the buffer's crop meta, %ux%u at %u,%u, shows nothing of the %ux%u frame", meta->width,
+        meta->height, meta->x, meta->y, width, height);
+    return FALSE;
+  }
+  *part = (GstVideoRectangle){ (gint) meta->x, (gint) meta->y,
+    (gint) MIN (meta->width, width - meta->x), (gint) MIN (meta->height, height - meta->y) };
+  return TRUE;
+}

@@ -1,0 +1,10 @@
+/* The visible part of a frame.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gst/gpu/gpu.h>
+
+/* The part of a frame of `info`'s size that its crop meta shows, or all of it. */
+gboolean gst_gpu_get_visible_part (
+    GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error);
