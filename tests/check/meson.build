@@ -35,3 +35,4 @@ subdir('transform')
 subdir('warp')
 # After the folders whose references it uses.
 subdir('chains')
+subdir('properties')
