@@ -3,7 +3,7 @@ library_sources += files(
   'filter.c',
   'options.c',
   'placement.c',
-  'plan.c',
+  'tasks.c',
   'shortcuts.c',
   'source.c',
   'tiles.c',
