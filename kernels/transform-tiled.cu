@@ -320,5 +320,9 @@ fetch_job (GPU_LOCAL uint4 *copy, GPU_JOB job)
   fetch_job (copy, job); \
   make_tile (source, destination, plan, (LocalJob) copy, (GPU_LOCAL float *) lines, deep);
 
+#if GPU_WANTS(1)
 GPU_TRANSFORM_KERNELS (transform_tiled8, GPU_TILE_LANES, GPU_TILE_HEIGHT, TILED_BODY (false))
+#endif
+#if GPU_WANTS(2)
 GPU_TRANSFORM_KERNELS (transform_tiled16, GPU_TILE_LANES, GPU_TILE_HEIGHT, TILED_BODY (true))
+#endif

@@ -85,6 +85,9 @@ typedef struct
   /* Only an application's program has these. A zero follows the `cuda_size` bytes. */
   const gchar *options;
   gsize cuda_size;
+
+  /* What a build from source defines GPU_VARIANT as, or 0. */
+  guint variant;
 } GstGpuProgramSource;
 
 /* A kernel's argument, by address. For device memory, pass the address of a block's handle. */
@@ -144,6 +147,8 @@ typedef struct
   gboolean coherent_mapping;
   /* Whether NULL is a stream, on which the application may have work. */
   gboolean has_default_stream;
+  /* Whether loading a built-in program compiles it. */
+  gboolean builds_source;
   /* An upload of up to so many bytes is quicker from pageable memory than from page-locked, since
    * it travels with its command. */
   gsize largest_inline_copy;

@@ -30,17 +30,21 @@ gst_gpu_loaded_program_free (GstGpuLoadedProgram *program)
 }
 
 static GstGpuLoadedProgram *
-get_program (GstGpuContext *context, const GstGpuProgramSource *source, GError **error)
+get_program (GstGpuContext *context, const GstGpuKernelInfo *info, GError **error)
 {
-  GstGpuLoadedProgram *program = g_hash_table_lookup (context->programs, source);
+  GstGpuProgramSource source = *info->program;
+
+  source.variant = context->driver->builds_source ? info->variant : 0;
+  gconstpointer key = source.variant ? (gconstpointer) info : info->program;
+  GstGpuLoadedProgram *program = g_hash_table_lookup (context->programs, key);
 
   if (program)
     return program;
 
-  GST_INFO_OBJECT (context, "loading the program %s", source->name);
-  gpointer handle = GST_GPU_DRIVER_CALL (context, error, program_load, source);
+  GST_INFO_OBJECT (context, "loading the program %s", source.name);
+  gpointer handle = GST_GPU_DRIVER_CALL (context, error, program_load, &source);
   if (!handle) {
-    g_prefix_error (error, "cannot load the program %s: ", source->name);
+    g_prefix_error (error, "cannot load the program %s: ", source.name);
     return NULL;
   }
 
@@ -48,18 +52,18 @@ get_program (GstGpuContext *context, const GstGpuProgramSource *source, GError *
   program->context = context;
   program->handle = handle;
   program->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_hash_table_insert (context->programs, (gpointer) source, program);
+  g_hash_table_insert (context->programs, (gpointer) key, program);
   return program;
 }
 
 gpointer
-gst_gpu_context_get_kernel (
-    GstGpuContext *context, const GstGpuProgramSource *source, const gchar *name, GError **error)
+gst_gpu_context_load_kernel (GstGpuContext *context, const GstGpuKernelInfo *info, GError **error)
 {
+  const gchar *name = info->name;
   gpointer kernel = NULL;
 
   g_mutex_lock (&context->programs_lock);
-  GstGpuLoadedProgram *program = get_program (context, source, error);
+  GstGpuLoadedProgram *program = get_program (context, info, error);
   if (program && !(kernel = g_hash_table_lookup (program->kernels, name))) {
     kernel = GST_GPU_DRIVER_CALL (context, error, kernel_new, program->handle, name);
     if (kernel)
@@ -67,6 +71,13 @@ gst_gpu_context_get_kernel (
   }
   g_mutex_unlock (&context->programs_lock);
   return kernel;
+}
+
+gpointer
+gst_gpu_context_get_kernel (
+    GstGpuContext *context, const GstGpuProgramSource *source, const gchar *name, GError **error)
+{
+  return gst_gpu_context_load_kernel (context, &(GstGpuKernelInfo){ source, name }, error);
 }
 
 gboolean

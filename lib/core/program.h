@@ -13,6 +13,19 @@ void gst_gpu_loaded_program_free (GstGpuLoadedProgram *program);
 gpointer gst_gpu_context_get_kernel (
     GstGpuContext *context, const GstGpuProgramSource *source, const gchar *name, GError **error);
 
+/* A built-in kernel; static if it has a variant. Where programs are built from source on first use,
+ * one with a `variant` above 0 is built alone, with GPU_VARIANT defined as that. */
+typedef struct
+{
+  const GstGpuProgramSource *program;
+  const gchar *name;
+  guint group_size[2];
+  guint variant;
+} GstGpuKernelInfo;
+
+gpointer gst_gpu_context_load_kernel (
+    GstGpuContext *context, const GstGpuKernelInfo *info, GError **error);
+
 gboolean gst_gpu_stream_launch (
     GstGpuStream *stream, gpointer kernel, const GstGpuLaunch *launch, GError **error);
 

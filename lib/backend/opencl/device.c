@@ -10,6 +10,8 @@
 /* Queries of later versions and of extensions, which the headers for 1.2 may lack. */
 #define DEVICE_SVM_CAPABILITIES 0x1053
 #define DEVICE_MAX_NUM_SUB_GROUPS 0x105c
+#define DEVICE_COMPUTE_CAPABILITY_MAJOR_NV 0x4000
+#define DEVICE_COMPUTE_CAPABILITY_MINOR_NV 0x4001
 #define DEVICE_PCI_BUS_ID_NV 0x4008
 #define DEVICE_PCI_DOMAIN_ID_NV 0x400a
 #define DEVICE_GLOBAL_FREE_MEMORY_AMD 0x4039
@@ -218,4 +220,16 @@ gst_gpu_opencl_discover (GArray *descriptions, GError **error)
   }
   g_array_sort (descriptions, compare_kinds);
   return TRUE;
+}
+
+guint
+gst_gpu_opencl_get_nvidia_architecture (cl_device_id device)
+{
+  g_autofree gchar *extensions = gst_gpu_opencl_get_string (device, CL_DEVICE_EXTENSIONS);
+
+  /* PoCL has the attributes of NVIDIA's GPUs too, and another compiler. */
+  if (!strstr (extensions, "cl_nv_compiler_options"))
+    return 0;
+  return (guint) (10 * gst_gpu_opencl_get_number (device, DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+      gst_gpu_opencl_get_number (device, DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
 }

@@ -10,6 +10,9 @@ void gst_gpu_opencl_describe (const GstGpuDeviceDescription *device, GstStructur
 gboolean gst_gpu_opencl_get_free_memory (
     const GstGpuDeviceDescription *device, guint64 *bytes, GError **error);
 
+/* Such as 86 for compute capability 8.6, or 0 for any driver but NVIDIA's. */
+guint gst_gpu_opencl_get_nvidia_architecture (cl_device_id device);
+
 /* These give an empty string and 0 for what the driver does not know. */
 gchar *gst_gpu_opencl_get_string (cl_device_id device, cl_device_info what);
 guint64 gst_gpu_opencl_get_number (cl_device_id device, cl_device_info what);

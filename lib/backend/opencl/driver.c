@@ -122,6 +122,7 @@ event_query (gpointer context, gpointer event, gboolean *done, GError **error)
 }
 
 const GstGpuDriver gst_gpu_opencl_driver = {
+  .builds_source = TRUE,
   .coherent_mapping = FALSE,
   .interop = &gst_gpu_opencl_interop,
   .timer = &gst_gpu_opencl_timer,

@@ -24,13 +24,21 @@ get_build_log (cl_program program, cl_device_id device)
   return g_strchomp (log);
 }
 
+static gchar *
+get_options (Context *self, const GstGpuProgramSource *source)
+{
+  if (source->options)
+    return g_strconcat ("-cl-kernel-arg-info ", source->options, NULL);
+  return g_strdup_printf ("-DGPU_VARIANT=%u -DGPU_NVIDIA=%u", source->variant,
+      gst_gpu_opencl_get_nvidia_architecture (self->device));
+}
+
 gpointer
 gst_gpu_opencl_program_load (gpointer context, const GstGpuProgramSource *source, GError **error)
 {
   Context *self = context;
   const char *text = source->opencl_source;
-  g_autofree gchar *options =
-      source->options ? g_strconcat ("-cl-kernel-arg-info ", source->options, NULL) : g_strdup ("");
+  g_autofree gchar *options = get_options (self, source);
   g_autoptr (GError) cause = NULL;
   cl_int status;
 

@@ -1,12 +1,17 @@
 /* Plans conversion between 8-bit 4:2:0 and four-byte RGB at the same size.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "conversion.h"
-
-#include "core/program.h"
 #include "ops/color.h"
+#include "paths.h"
 
 #include <string.h>
+
+extern const GstGpuProgramSource gst_gpu_program_transform_420;
+
+static const GstGpuKernelInfo kernels[] = {
+  { &gst_gpu_program_transform_420, "transform_to_420", { GPU_420_WIDTH, GPU_420_HEIGHT } },
+  { &gst_gpu_program_transform_420, "transform_from_420", { GPU_420_WIDTH, GPU_420_HEIGHT } },
+};
 
 static gboolean
 is_420 (const GstGpuImageInfo *info)
@@ -86,13 +91,16 @@ set_chroma_filters (GpuConversion *params, GstVideoChromaSite siting)
   }
 }
 
-gboolean
-gst_gpu_plan_try_conversion (GstGpuPlan *plan, const GstGpuTransformOptions *options,
-    const GstGpuPlanSource *source, const GstGpuImageInfo *destination)
+const gchar *
+gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request)
 {
+  const GstGpuTransformOptions *options = request->options;
+  const GstGpuPlanSource *source = request->sources;
+  const GstGpuImageInfo *destination = request->destination;
+
   if (destination->batch != 1 || !source->info.format ||
       !moves_nothing (options, source, destination))
-    return FALSE;
+    return "not one picture that stays as it lies";
 
   gboolean to_rgb = is_packed_rgb (destination);
   const GstGpuImageInfo *rgb = to_rgb ? destination : &source->info,
@@ -101,7 +109,7 @@ gst_gpu_plan_try_conversion (GstGpuPlan *plan, const GstGpuTransformOptions *opt
   gst_gpu_color_map_init (&color, &source->info, destination, &options->normalization);
   if (!is_packed_rgb (rgb) || !is_420 (yuv) || !is_identity (to_rgb ? color.after : color.before) ||
       !gst_gpu_source_has_units (source, 4))
-    return FALSE;
+    return "not between aligned 8-bit 4:2:0 and four-byte RGB";
 
   GpuConversion params = {
     .width = rgb->width,
@@ -115,13 +123,14 @@ gst_gpu_plan_try_conversion (GstGpuPlan *plan, const GstGpuTransformOptions *opt
   set_chroma_filters (&params, yuv->chroma_site);
 
   GstGpuPlanLaunch launch = {
-    .kernel = to_rgb ? GST_GPU_KERNEL_FROM_420 : GST_GPU_KERNEL_TO_420,
+    .kernel = &kernels[to_rgb],
     .groups = { gst_gpu_count_groups (rgb->width, GPU_420_WIDTH * GPU_420_BLOCK),
         gst_gpu_count_groups (rgb->height, GPU_420_HEIGHT * GPU_420_BLOCK), 1 },
-    .jobs = gst_gpu_words_append (plan->words, sizeof params),
+    .argument = { gst_gpu_words_append (plan->words, sizeof params) },
+    .argument_size = sizeof (gint),
     .n_sources = 1,
   };
-  memcpy (GST_GPU_WORDS_AT (plan->words, void, launch.jobs), &params, sizeof params);
+  memcpy (GST_GPU_WORDS_AT (plan->words, void, launch.argument[0]), &params, sizeof params);
   g_array_append_val (plan->launches, launch);
-  return TRUE;
+  return NULL;
 }

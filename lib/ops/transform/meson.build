@@ -1,11 +1,13 @@
 library_sources += files(
   'conversion.c',
   'filter.c',
+  'job.c',
   'options.c',
   'placement.c',
-  'tasks.c',
+  'plan.c',
   'shortcuts.c',
   'source.c',
+  'tasks.c',
   'tiles.c',
   'transform.c',
 )

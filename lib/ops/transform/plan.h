@@ -3,33 +3,26 @@
 
 #pragma once
 
+#include "core/program.h"
 #include "filter.h"
 #include "source.h"
 
 /* Stands for the scratch buffer where a slot's index would. */
 #define GST_GPU_SCRATCH (-1)
 
-typedef enum
-{
-  GST_GPU_KERNEL_GENERAL,
-  GST_GPU_KERNEL_TILED8,
-  GST_GPU_KERNEL_TILED16,
-  GST_GPU_KERNEL_SERIAL8,
-  GST_GPU_KERNEL_SERIAL16,
-  GST_GPU_KERNEL_FROM_420,
-  GST_GPU_KERNEL_TO_420,
-} GstGpuTransformKernel;
-
 typedef struct
 {
-  GstGpuTransformKernel kernel;
+  /* It takes the destination, the plan's words, `argument`, and one source or GPU_MAX_SOURCES. */
+  const GstGpuKernelInfo *kernel;
   gboolean to_scratch;
   guint groups[3];
-  /* The word at which its jobs start. */
-  gint jobs;
+  gint argument[8];
+  gsize argument_size;
   /* The slots whose sources the jobs read. */
   gint sources[GPU_MAX_SOURCES];
   guint n_sources;
+  /* The driver's kernel, once it has been launched. */
+  gpointer loaded;
 } GstGpuPlanLaunch;
 
 typedef struct
@@ -42,8 +35,8 @@ typedef struct
 
 /* There is a source for each slot of the destination, and the caller has checked them all. */
 GstGpuPlan *gst_gpu_plan_new (const GstGpuTransformOptions *options,
-    const GstGpuPlanSource *sources, const GstGpuImageInfo *destination, GstGpuDeviceKind device,
-    GError **error);
+    const GstGpuPlanSource *sources, const GstGpuImageInfo *destination,
+    const GstGpuDeviceDescription *device, GError **error);
 
 void gst_gpu_plan_free (GstGpuPlan *plan);
 

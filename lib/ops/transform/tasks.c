@@ -1,12 +1,9 @@
-/* Turns a transform into jobs, chooses a kernel for each, and groups them into launches.
+/* Gives each job to the tiled or the general kernel, and groups them into launches.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "plan.h"
-
-#include "conversion.h"
 #include "base/debug.h"
-#include "core/program.h"
-#include "ops/color.h"
+#include "job.h"
+#include "paths.h"
 #include "tiles.h"
 
 #include <math.h>
@@ -16,23 +13,42 @@
 #define MOST_TAPS_IN_ONE_PASS 16
 /* More vertical taps would cost the tiled kernel its accuracy and most of its parallelism. */
 #define MOST_TILED_TAPS 256
-#define SECOND_AND_THIRD 0x6
 #define MOST_JOBS_IN_A_LAUNCH G_MAXUINT16
-/* Only the latest filters are searched for one to share, or a batch's cost would be quadratic. */
-#define MOST_SHARED_FILTERS 256
 /* One picture adds far less than this, so that a word's index always fits a gint. */
 #define MOST_PLAN_MIB 256
 
-/* For a GPU and a CPU, and for 8 and 16 bits. */
-static const GstGpuTransformKernel tiled_kernels[2][2] = {
-  { GST_GPU_KERNEL_TILED8, GST_GPU_KERNEL_TILED16 },
-  { GST_GPU_KERNEL_SERIAL8, GST_GPU_KERNEL_SERIAL16 },
+extern const GstGpuProgramSource gst_gpu_program_transform_general;
+extern const GstGpuProgramSource gst_gpu_program_transform_serial;
+extern const GstGpuProgramSource gst_gpu_program_transform_tiled;
+
+typedef enum
+{
+  GENERAL,
+  TILED8,
+  TILED16,
+  SERIAL8,
+  SERIAL16,
+} Kernel;
+
+/* For one source, and for several. */
+#define KERNELS(program, name, width, height, variant) \
+  { \
+    { &gst_gpu_program_transform_##program, name, { width, height }, variant }, \
+        { &gst_gpu_program_transform_##program, name "_batch", { width, height }, variant }, \
+  }
+
+static const GstGpuKernelInfo kernels[][2] = {
+  [GENERAL] = KERNELS (general, "transform_general", GPU_GENERAL_WIDTH, GPU_GENERAL_HEIGHT, 0),
+  [TILED8] = KERNELS (tiled, "transform_tiled8", GPU_TILE_LANES, GPU_TILE_HEIGHT, 1),
+  [TILED16] = KERNELS (tiled, "transform_tiled16", GPU_TILE_LANES, GPU_TILE_HEIGHT, 2),
+  [SERIAL8] = KERNELS (serial, "transform_serial8", 1, 1, 0),
+  [SERIAL16] = KERNELS (serial, "transform_serial16", 1, 1, 0),
 };
 
 typedef struct
 {
   GpuJob job;
-  GstGpuTransformKernel kernel;
+  Kernel kernel;
   gint slot;
   gboolean to_scratch;
   guint groups[2];
@@ -40,143 +56,16 @@ typedef struct
 
 typedef struct
 {
-  GstGpuAxisFilter filter;
-  GstGpuFilterTable table;
-} KnownFilter;
-
-typedef struct
-{
-  const GstGpuTransformOptions *options;
-  const GstGpuImageInfo *destination;
-  gboolean general_only;
-  gboolean for_cpu;
+  const GstGpuPlanRequest *request;
   GstGpuPlan *plan;
+  GstGpuJobMaker *maker;
   GArray *tasks;
-  GArray *known_filters;
 } Planner;
-
-/* One slot's source and where it goes. */
-typedef struct
-{
-  gint slot;
-  const GstGpuImageInfo *source;
-  GstGpuPlacement placement;
-} Picture;
-
-static GstGpuFilterTable
-get_table (Planner *planner, const GstGpuAxisFilter *filter)
-{
-  guint count = planner->known_filters->len;
-
-  for (guint i = count - MIN (count, MOST_SHARED_FILTERS); i < count; i++) {
-    const KnownFilter *known = &g_array_index (planner->known_filters, KnownFilter, i);
-
-    if (memcmp (&known->filter, filter, sizeof *filter) == 0)
-      return known->table;
-  }
-
-  KnownFilter known = { *filter, gst_gpu_axis_filter_write (filter, planner->plan->words) };
-  g_array_append_val (planner->known_filters, known);
-  return known.table;
-}
-
-static GpuAxis
-get_identity (Planner *planner, gint length)
-{
-  GstGpuRange all = { 0, length };
-  GstGpuAxisFilter filter = { GST_GPU_METHOD_NEAREST, .crop = all, .picture = all,
-    .input_length = length, .samples = all };
-
-  return get_table (planner, &filter).axis;
-}
-
-static gint
-count_samples (const GstGpuImageInfo *info, gint component, gint axis)
-{
-  return GST_VIDEO_SUB_SCALE (
-      gst_gpu_get_siting (info, component, axis).sub, axis == 0 ? info->width : info->height);
-}
-
-/* The samples of an output component, on the destination's `axis`, whose first pixel is picture. */
-static GstGpuRange
-find_shown (const GstGpuImageInfo *out, const Picture *picture, gint component, gint axis)
-{
-  GstGpuRange pixels =
-      gst_gpu_range_clip (picture->placement.picture[axis], axis == 0 ? out->width : out->height);
-  gint sub = gst_gpu_get_siting (out, component, axis).sub,
-       start = GST_VIDEO_SUB_SCALE (sub, pixels.start);
-
-  return (GstGpuRange){ start, GST_VIDEO_SUB_SCALE (sub, pixels.start + pixels.size) - start };
-}
-
-/* The filter from an input component to the sites of an output component, on the source's `axis`.
- */
-static GstGpuFilterTable
-get_filter (Planner *planner, const Picture *picture, gint input, gint output, gint axis)
-{
-  const GstGpuPlacement *placement = &picture->placement;
-  gint out_axis = axis ^ placement->transpose;
-  gboolean same_size = placement->crop[0].size == placement->picture[placement->transpose].size &&
-      placement->crop[1].size == placement->picture[!placement->transpose].size;
-  GstGpuAxisFilter filter = {
-    .method = same_size ? GST_GPU_METHOD_BILINEAR : planner->options->method,
-    .antialias = same_size || planner->options->antialias,
-    .flip = placement->flip[out_axis],
-    .fields =
-        axis == 1 && picture->source->interleaved && gst_gpu_placement_keeps_fields (placement),
-    .crop = placement->crop[axis],
-    .picture = placement->picture[out_axis],
-    .input = gst_gpu_get_siting (picture->source, input, axis),
-    .output = gst_gpu_get_siting (planner->destination, output, out_axis),
-    .input_length = count_samples (picture->source, input, axis),
-    .samples = find_shown (planner->destination, picture, output, out_axis),
-  };
-
-  return get_table (planner, &filter);
-}
-
-/* Sets the job's size and outputs, turned into the source's orientation. `lead` is any of them. */
-static void
-set_outputs (GpuJob *job, const GstGpuImageInfo *out, const Picture *picture, gint lead)
-{
-  const GstGpuPlacement *placement = &picture->placement;
-  gint length[2];
-  GstGpuRange shown[2];
-
-  for (gint axis = 0; axis < 2; axis++) {
-    length[axis] = count_samples (out, lead, axis);
-    shown[axis] = find_shown (out, picture, lead, axis);
-    if (placement->flip[axis])
-      shown[axis].start = length[axis] - shown[axis].start - shown[axis].size;
-  }
-
-  gint x = placement->transpose, y = !x;
-  job->width = length[x];
-  job->height = length[y];
-  job->left = shown[x].start;
-  job->right = shown[x].start + shown[x].size;
-  job->top = shown[y].start;
-  job->bottom = shown[y].start + shown[y].size;
-
-  for (gint c = 0; c < 4; c++) {
-    GpuAddress address = gst_gpu_get_address (out, c);
-    gint steps[2] = { address.x_step, address.y_step };
-
-    for (gint axis = 0; axis < 2; axis++) {
-      if (placement->flip[axis]) {
-        address.offset += (gpu_long) (length[axis] - 1) * steps[axis];
-        steps[axis] = -steps[axis];
-      }
-    }
-    job->outputs[c] =
-        (GpuAddress){ address.offset + (gpu_long) out->size * picture->slot, steps[x], steps[y] };
-  }
-}
 
 static void
 append_task (Planner *planner, Task *task)
 {
-  gboolean tiled = task->kernel != GST_GPU_KERNEL_GENERAL;
+  gboolean tiled = task->kernel != GENERAL;
 
   task->groups[0] =
       gst_gpu_count_groups (task->job.width, tiled ? task->job.tile_width : GPU_GENERAL_WIDTH);
@@ -193,7 +82,7 @@ even_out (GArray *tasks)
   Task luma = g_array_index (tasks, Task, tasks->len - 2), part = luma;
   const Task *chroma = &g_array_index (tasks, Task, tasks->len - 1);
 
-  if (luma.kernel == GST_GPU_KERNEL_GENERAL || luma.kernel != chroma->kernel)
+  if (luma.kernel == GENERAL || luma.kernel != chroma->kernel)
     return;
   memcpy (part.groups, chroma->groups, sizeof part.groups);
   g_array_remove_index (tasks, tasks->len - 2);
@@ -222,7 +111,7 @@ add_first_pass (Planner *planner, const Task *second, GpuInput *input, GstGpuRan
       .input_mask = 1, .output_mask = 1,
       .input_type = second->job.input_type, .output_type = floats,
       .color = { .before = { { 1 } }, .after = { { 1 } }, .least = -INFINITY, .greatest = INFINITY },
-      .inputs = { { input->address, get_identity (planner, columns.size), input->y } },
+      .inputs = { { input->address, gst_gpu_job_maker_get_identity (planner->maker, columns.size), input->y } },
       .outputs = { scratch },
     },
   };
@@ -233,89 +122,51 @@ add_first_pass (Planner *planner, const Task *second, GpuInput *input, GstGpuRan
 
   input->address = scratch;
   input->address.offset -= (gpu_long) columns.start * scratch.x_step;
-  input->y = get_identity (planner, height);
+  input->y = gst_gpu_job_maker_get_identity (planner->maker, height);
 }
 
-/* Adds the tasks that make the components in `output_mask`, which share their sites. */
-static void
-add_tasks (
-    Planner *planner, const GstGpuPlanSource *source, const Picture *picture, gint output_mask)
+/* Returns why the tiled kernels cannot serve the job, or NULL once it has its tiles. */
+static const gchar *
+make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job, Task *task)
 {
-  const GstGpuImageInfo *in = picture->source, *out = planner->destination;
-  const GstGpuNormalization *normalization = &planner->options->normalization;
-  gint lead = g_bit_nth_lsf (output_mask, -1), most_taps[2] = { 0, 0 };
-  Task task = { .slot = picture->slot };
-  GpuJob *job = &task.job;
-  GstGpuRange columns[4] = { 0 };
+  if (planner->request->forced == GST_GPU_FORCE_GENERAL)
+    return "as GST_GPU_KERNELS asks";
+  if (job->most_taps[1] > MOST_TILED_TAPS)
+    return "too many taps for tiles";
+  if (!gst_gpu_job_make_tiles (&task->job, picture->source, planner->plan->words))
+    return "the input is not aligned integers, or no tile fits";
+  task->kernel =
+      (planner->request->for_cpu ? SERIAL8 : TILED8) + (task->job.input_type.type == GPU_UINT16);
+  return NULL;
+}
 
-  job->output_mask = output_mask;
-  job->output_type = gst_gpu_get_sample_type (out->format);
-  gst_gpu_color_from_argb (job->border, planner->options->border_color, out, normalization);
-  set_outputs (job, out, picture, lead);
+static void
+add_task (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job)
+{
+  const GstGpuFormat *from = picture->source->info.format;
+  Task task = { job->params, GENERAL, picture->slot };
+  GpuJob *params = &task.job;
+  const gchar *reason = make_tiles (planner, picture, job, &task);
 
-  if (in) {
-    job->input_type = gst_gpu_get_sample_type (in->format);
-    gst_gpu_color_map_init (&job->color, in, out, normalization);
-    job->input_mask = gst_gpu_color_map_get_input_mask (&job->color, output_mask);
-    job->input_mask |= job->input_mask & SECOND_AND_THIRD ? SECOND_AND_THIRD : 0;
-  }
-  for (gint c = 0; in && c < 4; c++) {
-    if (job->input_mask & (1 << c)) {
-      GstGpuFilterTable x = get_filter (planner, picture, c, lead, 0);
-      GstGpuFilterTable y = get_filter (planner, picture, c, lead, 1);
-
-      job->inputs[c] = (GpuInput){ gst_gpu_get_address (in, c), x.axis, y.axis };
-      columns[c] = x.reach;
-      most_taps[0] = MAX (most_taps[0], x.most_taps);
-      most_taps[1] = MAX (most_taps[1], y.most_taps);
-    }
-  }
-
-  if (!planner->general_only && most_taps[1] <= MOST_TILED_TAPS &&
-      gst_gpu_job_make_tiles (job, source, planner->plan->words)) {
-    task.kernel = tiled_kernels[planner->for_cpu][job->input_type.type == GPU_UINT16];
-  } else if (MIN (most_taps[0], most_taps[1]) > MOST_TAPS_IN_ONE_PASS) {
+  if (reason && MIN (job->most_taps[0], job->most_taps[1]) > MOST_TAPS_IN_ONE_PASS) {
     for (gint c = 0; c < 4; c++) {
-      if (job->input_mask & (1 << c))
-        add_first_pass (planner, &task, &job->inputs[c], columns[c]);
+      if (params->input_mask & (1 << c))
+        add_first_pass (planner, &task, &params->inputs[c], job->columns[c]);
     }
-    job->input_type = (GpuSampleType){ GPU_FLOAT32 };
+    params->input_type = (GpuSampleType){ GPU_FLOAT32 };
     task.slot = GST_GPU_SCRATCH;
   }
   append_task (planner, &task);
 
   GST_DEBUG ("slot %d: components %#x of %s from %#x of %s, %dx%d with the picture in %d,%d to "
-             "%d,%d, up to %dx%d taps, %s",
-      picture->slot, output_mask, out->format->name, job->input_mask,
-      in ? in->format->name : "nothing", job->width, job->height, job->left, job->top, job->right,
-      job->bottom, most_taps[0], most_taps[1],
-      task.kernel != GST_GPU_KERNEL_GENERAL ? "tiled"
-          : task.slot == GST_GPU_SCRATCH    ? "two passes"
-                                            : "general");
-}
-
-static void
-add_picture (Planner *planner, const GstGpuPlanSource *source, gint slot)
-{
-  const GstGpuComponent *components = planner->destination->format->components;
-  Picture picture = { .slot = slot };
-  gint full = 0, subsampled = 0;
-
-  if (source->info.format) {
-    picture.source = &source->info;
-    gst_gpu_placement_init (
-        &picture.placement, planner->options, &source->info, &source->crop, planner->destination);
-  }
-  for (gint c = 0; c < 4; c++) {
-    if (components[c].step)
-      *(components[c].sub_x || components[c].sub_y ? &subsampled : &full) |= 1 << c;
-  }
-
-  add_tasks (planner, source, &picture, full);
-  if (subsampled) {
-    add_tasks (planner, source, &picture, subsampled);
-    even_out (planner->tasks);
-  }
+             "%d,%d, up to %dx%d taps, %s%s",
+      picture->slot, params->output_mask, planner->request->destination->format->name,
+      params->input_mask, from ? from->name : "nothing", params->width, params->height,
+      params->left, params->top, params->right, params->bottom, job->most_taps[0],
+      job->most_taps[1], reason ? reason : "",
+      !reason                            ? "tiled"
+          : task.slot == GST_GPU_SCRATCH ? ": two passes"
+                                         : ": general");
 }
 
 /* Adds the task to the launch, unless it needs another kernel or the launch is full. */
@@ -325,13 +176,14 @@ join_launch (GstGpuPlanLaunch *launch, Task *task)
   gboolean new_source =
       launch->n_sources == 0 || launch->sources[launch->n_sources - 1] != task->slot;
 
-  if (launch->kernel != task->kernel || launch->to_scratch != task->to_scratch ||
-      launch->groups[2] == MOST_JOBS_IN_A_LAUNCH ||
+  if ((launch->kernel != &kernels[task->kernel][launch->n_sources > 1]) ||
+      launch->to_scratch != task->to_scratch || launch->groups[2] == MOST_JOBS_IN_A_LAUNCH ||
       (new_source && launch->n_sources == GPU_MAX_SOURCES))
     return FALSE;
 
   if (new_source)
     launch->sources[launch->n_sources++] = task->slot;
+  launch->kernel = &kernels[task->kernel][launch->n_sources > 1];
   task->job.source = (gint) launch->n_sources - 1;
   launch->groups[0] = MAX (launch->groups[0], task->groups[0]);
   launch->groups[1] = MAX (launch->groups[1], task->groups[1]);
@@ -361,9 +213,10 @@ add_launches (GstGpuPlan *plan, GArray *tasks)
     gint index = gst_gpu_words_append (plan->words, sizeof (GpuJob));
 
     if (!launch || !join_launch (launch, task)) {
-      GstGpuPlanLaunch next = {
-        .kernel = task->kernel, .to_scratch = task->to_scratch, .jobs = index
-      };
+      GstGpuPlanLaunch next = { .kernel = kernels[task->kernel],
+        .to_scratch = task->to_scratch,
+        .argument = { index },
+        .argument_size = sizeof index };
 
       g_array_append_val (plan->launches, next);
       launch = &g_array_index (plan->launches, GstGpuPlanLaunch, plan->launches->len - 1);
@@ -373,50 +226,28 @@ add_launches (GstGpuPlan *plan, GArray *tasks)
   }
 }
 
-GstGpuPlan *
-gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource *sources,
-    const GstGpuImageInfo *destination, GstGpuDeviceKind device, GError **error)
+gboolean
+gst_gpu_plan_add_tasks (GstGpuPlan *plan, const GstGpuPlanRequest *request, GError **error)
 {
-  /* Tests and fault finding can ask for the "general" kernel alone, or a "gpu"'s on a CPU. */
-  const gchar *forced = g_getenv ("GST_GPU_KERNELS");
+  const GstGpuImageInfo *destination = request->destination;
   g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
-  g_autoptr (GArray) known_filters = g_array_new (FALSE, FALSE, sizeof (KnownFilter));
-  g_autoptr (GstGpuPlan) plan = g_new0 (GstGpuPlan, 1);
-  Planner planner = {
-    .options = options,
-    .destination = destination,
-    .general_only = g_strcmp0 (forced, "general") == 0,
-    .for_cpu = device == GST_GPU_DEVICE_KIND_CPU && g_strcmp0 (forced, "gpu") != 0,
-    .plan = plan,
-    .tasks = tasks,
-    .known_filters = known_filters,
-  };
+  g_auto (GstGpuJobMaker) maker;
+  Planner planner = { request, plan, &maker, tasks };
 
-  plan->words = g_array_new (FALSE, TRUE, sizeof (gint32));
-  plan->launches = g_array_new (FALSE, FALSE, sizeof (GstGpuPlanLaunch));
-  if (!planner.general_only && !planner.for_cpu &&
-      gst_gpu_plan_try_conversion (plan, options, sources, destination)) {
-    GST_DEBUG ("%s to %s with a 4:2:0 conversion kernel", sources->info.format->name,
-        destination->format->name);
-    return g_steal_pointer (&plan);
-  }
-
+  gst_gpu_job_maker_init (&maker, request->options, destination, plan->words);
   for (gint slot = 0; slot < destination->batch; slot++) {
-    add_picture (&planner, &sources[slot], slot);
-    if (plan->words->len * sizeof (gint32) >> 20 >= MOST_PLAN_MIB) {
-      gst_gpu_refuse (error, "the filters of a batch of %d take over %d MiB; use a smaller batch",
-          destination->batch, MOST_PLAN_MIB);
-      return NULL;
-    }
+    GstGpuPicture picture;
+
+    gst_gpu_job_maker_describe (&maker, &request->sources[slot], slot, &picture);
+    for (gint i = 0; i < picture.n_jobs; i++)
+      add_task (&planner, &picture, &picture.jobs[i]);
+    if (picture.n_jobs > 1)
+      even_out (tasks);
+    if (plan->words->len * sizeof (gint32) >> 20 >= MOST_PLAN_MIB)
+      return gst_gpu_refuse (error,
+          "the filters of a batch of %d take over %d MiB; use a smaller batch", destination->batch,
+          MOST_PLAN_MIB);
   }
   add_launches (plan, tasks);
-  return g_steal_pointer (&plan);
-}
-
-void
-gst_gpu_plan_free (GstGpuPlan *plan)
-{
-  g_array_unref (plan->words);
-  g_array_unref (plan->launches);
-  g_free (plan);
+  return TRUE;
 }

@@ -9,35 +9,6 @@
 
 #include <string.h>
 
-extern const GstGpuProgramSource gst_gpu_program_transform_general;
-extern const GstGpuProgramSource gst_gpu_program_transform_serial;
-extern const GstGpuProgramSource gst_gpu_program_transform_tiled;
-extern const GstGpuProgramSource gst_gpu_program_transform_420;
-
-static const struct
-{
-  const GstGpuProgramSource *program;
-  /* For one source, and for several. */
-  const gchar *names[2];
-  guint group_size[2];
-} kernels[] = {
-  [GST_GPU_KERNEL_GENERAL] = { &gst_gpu_program_transform_general,
-      { "transform_general", "transform_general_batch" },
-      { GPU_GENERAL_WIDTH, GPU_GENERAL_HEIGHT } },
-  [GST_GPU_KERNEL_TILED8] = { &gst_gpu_program_transform_tiled,
-      { "transform_tiled8", "transform_tiled8_batch" }, { GPU_TILE_LANES, GPU_TILE_HEIGHT } },
-  [GST_GPU_KERNEL_TILED16] = { &gst_gpu_program_transform_tiled,
-      { "transform_tiled16", "transform_tiled16_batch" }, { GPU_TILE_LANES, GPU_TILE_HEIGHT } },
-  [GST_GPU_KERNEL_SERIAL8] = { &gst_gpu_program_transform_serial,
-      { "transform_serial8", "transform_serial8_batch" }, { 1, 1 } },
-  [GST_GPU_KERNEL_SERIAL16] = { &gst_gpu_program_transform_serial,
-      { "transform_serial16", "transform_serial16_batch" }, { 1, 1 } },
-  [GST_GPU_KERNEL_FROM_420] = { &gst_gpu_program_transform_420, { "transform_from_420" },
-      { GPU_420_WIDTH, GPU_420_HEIGHT } },
-  [GST_GPU_KERNEL_TO_420] = { &gst_gpu_program_transform_420, { "transform_to_420" },
-      { GPU_420_WIDTH, GPU_420_HEIGHT } },
-};
-
 typedef struct
 {
   /* What the slot reads in this run, or NULL. Not a reference. */
@@ -50,7 +21,6 @@ struct _GstGpuTransform
   GObject parent;
 
   GstGpuStream *stream;
-  gpointer kernels[G_N_ELEMENTS (kernels)][2];
   GArray *slots;
   GstGpuAllocation *scratch;
 
@@ -161,7 +131,7 @@ make_plan (GstGpuTransform *self, GError **error)
 
   g_autoptr (GstGpuPlan) plan =
       gst_gpu_plan_new (&self->options, (const GstGpuPlanSource *) self->sources->data,
-          &self->destination, self->stream->context->device->description.kind, error);
+          &self->destination, &self->stream->context->device->description, error);
   if (!plan)
     return FALSE;
   if (plan->scratch_size &&
@@ -176,22 +146,20 @@ make_plan (GstGpuTransform *self, GError **error)
 }
 
 static gboolean
-launch (GstGpuTransform *self, const GstGpuPlanLaunch *step, GstGpuAllocation *destination,
-    GError **error)
+launch (
+    GstGpuTransform *self, GstGpuPlanLaunch *step, GstGpuAllocation *destination, GError **error)
 {
   gboolean batch = step->n_sources > 1;
-  gpointer *kernel = &self->kernels[step->kernel][batch];
 
-  if (!*kernel &&
-      !(*kernel = gst_gpu_context_get_kernel (self->stream->context, kernels[step->kernel].program,
-            kernels[step->kernel].names[batch], error)))
+  if (!step->loaded &&
+      !(step->loaded = gst_gpu_context_load_kernel (self->stream->context, step->kernel, error)))
     return FALSE;
 
   GstGpuArg args[3 + GPU_MAX_SOURCES];
   guint n_args = 0;
   args[n_args++] = GST_GPU_ARG ((step->to_scratch ? self->scratch : destination)->block.handle);
   args[n_args++] = GST_GPU_ARG (self->table.device->block.handle);
-  args[n_args++] = GST_GPU_ARG (step->jobs);
+  args[n_args++] = (GstGpuArg){ step->argument, step->argument_size };
   for (guint i = 0; i < (batch ? GPU_MAX_SOURCES : 1); i++) {
     gint slot = step->sources[MIN (i, step->n_sources - 1)];
     GstGpuAllocation *source =
@@ -201,10 +169,10 @@ launch (GstGpuTransform *self, const GstGpuPlanLaunch *step, GstGpuAllocation *d
     args[n_args++] = GST_GPU_ARG ((source ? source : self->table.device)->block.handle);
   }
 
-  const guint *size = kernels[step->kernel].group_size;
+  const guint *size = step->kernel->group_size;
   GstGpuLaunch params = { { step->groups[0], step->groups[1], step->groups[2] },
     { size[0], size[1], 1 }, args, n_args };
-  return gst_gpu_stream_launch (self->stream, *kernel, &params, error);
+  return gst_gpu_stream_launch (self->stream, step->loaded, &params, error);
 }
 
 /**

@@ -1,0 +1,48 @@
+/* What one slot of a transform has to compute, whichever kernel then does it.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "filter.h"
+#include "source.h"
+
+typedef struct
+{
+  /* With no tiles yet. */
+  GpuJob params;
+  /* The most taps of any input, by axis, and the columns that each input reads. */
+  gint most_taps[2];
+  GstGpuRange columns[4];
+} GstGpuJob;
+
+/* One slot's source, where it goes, and a job for the outputs at full size and one for any others.
+ */
+typedef struct
+{
+  gint slot;
+  const GstGpuPlanSource *source;
+  GstGpuPlacement placement;
+  GstGpuJob jobs[2];
+  gint n_jobs;
+} GstGpuPicture;
+
+typedef struct
+{
+  const GstGpuTransformOptions *options;
+  const GstGpuImageInfo *destination;
+  /* Where the filters' tables go. Not a reference. */
+  GArray *words;
+  GArray *known_filters;
+} GstGpuJobMaker;
+
+void gst_gpu_job_maker_init (GstGpuJobMaker *maker, const GstGpuTransformOptions *options,
+    const GstGpuImageInfo *destination, GArray *words);
+void gst_gpu_job_maker_clear (GstGpuJobMaker *maker);
+
+void gst_gpu_job_maker_describe (
+    GstGpuJobMaker *maker, const GstGpuPlanSource *source, gint slot, GstGpuPicture *picture);
+
+/* A filter that copies that many samples. */
+GpuAxis gst_gpu_job_maker_get_identity (GstGpuJobMaker *maker, gint length);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstGpuJobMaker, gst_gpu_job_maker_clear)

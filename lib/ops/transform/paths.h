@@ -1,0 +1,32 @@
+/* The ways in which a transform can run, each for a class of jobs.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "plan.h"
+
+/* What GST_GPU_KERNELS leaves, for tests and fault finding. */
+typedef enum
+{
+  GST_GPU_FORCE_NOTHING,
+  GST_GPU_FORCE_TILED,
+  GST_GPU_FORCE_GENERAL,
+} GstGpuForcedKernels;
+
+typedef struct
+{
+  const GstGpuTransformOptions *options;
+  /* One for each slot of the destination. */
+  const GstGpuPlanSource *sources;
+  const GstGpuImageInfo *destination;
+  const GstGpuDeviceDescription *device;
+  gboolean for_cpu;
+  GstGpuForcedKernels forced;
+} GstGpuPlanRequest;
+
+/* Each plans the whole transform and returns NULL, or leaves the plan empty and says why not. */
+const gchar *gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request);
+
+/* Serves any transform, job by job. */
+gboolean gst_gpu_plan_add_tasks (
+    GstGpuPlan *plan, const GstGpuPlanRequest *request, GError **error);

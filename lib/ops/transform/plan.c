@@ -1,0 +1,64 @@
+/* Chooses the path by which a transform runs.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "base/debug.h"
+#include "paths.h"
+
+/* The first that takes the transform runs it. */
+static const struct
+{
+  const gchar *name;
+  gboolean for_cpu;
+  const gchar *(*try) (GstGpuPlan *plan, const GstGpuPlanRequest *request);
+} paths[] = {
+  { "a 4:2:0 conversion kernel", FALSE, gst_gpu_plan_try_420 },
+};
+
+static gboolean
+try_paths (GstGpuPlan *plan, const GstGpuPlanRequest *request)
+{
+  const GstGpuFormat *from = request->sources->info.format, *to = request->destination->format;
+
+  for (gsize i = 0; !request->forced && i < G_N_ELEMENTS (paths); i++) {
+    if (paths[i].for_cpu != request->for_cpu)
+      continue;
+
+    const gchar *reason = paths[i].try (plan, request);
+    if (!reason) {
+      GST_DEBUG ("%s to %s with %s", from ? from->name : "nothing", to->name, paths[i].name);
+      return TRUE;
+    }
+    GST_DEBUG ("not with %s: %s", paths[i].name, reason);
+  }
+  return FALSE;
+}
+
+GstGpuPlan *
+gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource *sources,
+    const GstGpuImageInfo *destination, const GstGpuDeviceDescription *device, GError **error)
+{
+  const gchar *choice = g_getenv ("GST_GPU_KERNELS");
+  g_autoptr (GstGpuPlan) plan = g_new0 (GstGpuPlan, 1);
+  GstGpuPlanRequest request = { options, sources, destination, device };
+
+  if (g_strcmp0 (choice, "general") == 0)
+    request.forced = GST_GPU_FORCE_GENERAL;
+  else if (g_strcmp0 (choice, "tiled") == 0)
+    request.forced = GST_GPU_FORCE_TILED;
+  else
+    request.for_cpu = device->kind == GST_GPU_DEVICE_KIND_CPU && g_strcmp0 (choice, "gpu") != 0;
+
+  plan->words = g_array_new (FALSE, TRUE, sizeof (gint32));
+  plan->launches = g_array_new (FALSE, FALSE, sizeof (GstGpuPlanLaunch));
+  return try_paths (plan, &request) || gst_gpu_plan_add_tasks (plan, &request, error)
+      ? g_steal_pointer (&plan)
+      : NULL;
+}
+
+void
+gst_gpu_plan_free (GstGpuPlan *plan)
+{
+  g_array_unref (plan->words);
+  g_array_unref (plan->launches);
+  g_free (plan);
+}
