@@ -10,6 +10,12 @@ measure_ceiling (BenchJob *job, GError **error)
   static const gsize sizes[BENCH_N_CEILINGS] = { 256 << 20, 32 << 20, 32 << 20, 1 << 10 };
   const BenchCeiling ceiling = job->workload - bench_ceilings;
   const gsize size = sizes[ceiling] / (job->options->quick ? 16 : 1);
+
+  if (job->options->profile) {
+    g_set_error (error, BENCH_ERROR, BENCH_ERROR_ABSENT, "not measured for a profile");
+    return FALSE;
+  }
+
   g_autoptr (GBytes) all_noise = bench_noise_new (size);
   g_autoptr (GBytes) noise = bench_noise_get_frame (all_noise, 0);
 

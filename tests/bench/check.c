@@ -11,8 +11,8 @@
 /* Another frame of noise, or a picture that is one pixel out of place, scores 0 or less. */
 #define MIN_CORRELATION 0.5
 
-static TestImage *
-unpack (const TestVideo *video, GBytes *bytes)
+TestImage *
+bench_check_unpack (const TestVideo *video, GBytes *bytes)
 {
   g_autoptr (GstBuffer) buffer = gst_buffer_new_wrapped_bytes (bytes);
 
@@ -29,14 +29,31 @@ video_from_string (const gchar *text)
   return test_video_from_caps (caps, type ? test_format (tensor_format) : NULL);
 }
 
+TestVideo
+bench_check_get_input_video (const BenchJob *job)
+{
+  return video_from_string (job->workload->input);
+}
+
+GBytes *
+bench_check_get_input_bytes (const BenchJob *job)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (job->workload->input);
+  g_autoptr (GBytes) noise = NULL;
+  GstGpuImageInfo info;
+
+  gst_gpu_image_info_from_caps (&info, caps, NULL);
+  noise = bench_noise_new_for_image (&info);
+  return bench_noise_get_frame (noise, job->input_index);
+}
+
 TestImage *
 bench_check_get_input (const BenchJob *job)
 {
-  const TestVideo video = video_from_string (job->workload->input);
-  g_autoptr (GBytes) noise = bench_noise_new (job->bytes_in);
-  g_autoptr (GBytes) frame = bench_noise_get_frame (noise, job->input_index);
+  const TestVideo video = bench_check_get_input_video (job);
+  g_autoptr (GBytes) frame = bench_check_get_input_bytes (job);
 
-  return unpack (&video, frame);
+  return bench_check_unpack (&video, frame);
 }
 
 TestVideo
@@ -82,19 +99,12 @@ check_peer (BenchJob *job, const TestImage *actual, const TestImage *expected, G
 }
 
 gboolean
-bench_check_image (BenchJob *job, GBytes *output, const TestImage *expected, GError **error)
+bench_check_unpacked (
+    BenchJob *job, const TestImage *actual, const TestImage *expected, GError **error)
 {
-  const gsize size = test_layout_default (&expected->video).size;
-  g_autoptr (TestImage) actual = NULL;
   g_autofree gchar *difference = NULL;
 
-  if (g_bytes_get_size (output) != size) {
-    g_set_error (error, BENCH_ERROR, BENCH_ERROR_FAILED,
-        "the output has %" G_GSIZE_FORMAT " bytes, not %" G_GSIZE_FORMAT, g_bytes_get_size (output),
-        size);
-    return FALSE;
-  }
-  actual = unpack (&expected->video, output);
+  g_clear_pointer (&job->remark, g_free);
   if (bench_job_is_peer (job))
     return check_peer (job, actual, expected, error);
 
@@ -104,6 +114,22 @@ bench_check_image (BenchJob *job, GBytes *output, const TestImage *expected, GEr
   else
     job->remark = g_strdup ("right");
   return !difference;
+}
+
+gboolean
+bench_check_image (BenchJob *job, GBytes *output, const TestImage *expected, GError **error)
+{
+  const gsize size = test_layout_default (&expected->video).size;
+  g_autoptr (TestImage) actual = NULL;
+
+  if (g_bytes_get_size (output) != size) {
+    g_set_error (error, BENCH_ERROR, BENCH_ERROR_FAILED,
+        "the output has %" G_GSIZE_FORMAT " bytes, not %" G_GSIZE_FORMAT, g_bytes_get_size (output),
+        size);
+    return FALSE;
+  }
+  actual = bench_check_unpack (&expected->video, output);
+  return bench_check_unpacked (job, actual, expected, error);
 }
 
 gboolean

@@ -1,7 +1,9 @@
-/* Finds and opens the device that a job is to run on.
+/* Finds and opens the device that a job is to run on, and says which memory its frames are in.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "bench.h"
+
+#define CUDA_FEATURE "memory:CUDAMemory"
 
 static GstGpuDevice *
 find_chosen (const BenchOptions *options, GError **error)
@@ -40,7 +42,7 @@ find_device (const BenchJob *job, GError **error)
   if (job->workload->device == BENCH_DEVICE_CPU)
     return find_in_opencl (NULL, error);
   chosen = find_chosen (job->options, error);
-  if (!chosen || job->workload->device == BENCH_DEVICE_CHOSEN)
+  if (!chosen || (job->workload->device == BENCH_DEVICE_CHOSEN && !job->contender->opencl_twin))
     return chosen;
   if (gst_gpu_device_get_backend (chosen) == GST_GPU_BACKEND_CUDA)
     return find_in_opencl (chosen, error);
@@ -68,4 +70,36 @@ bench_device_open (BenchJob *job, GError **error)
         g_value_get_uint64 (gst_structure_get_value (properties, "compute-units"));
   }
   return job->device.context != NULL;
+}
+
+gboolean
+bench_device_has_cuda_memory (const BenchDevice *device)
+{
+  return g_str_equal (device->backend, "cuda") &&
+      gst_gpu_format_fits_cuda_memory (gst_gpu_format_from_name ("NV12"));
+}
+
+/* The caps on the chain's sink or source side, on the job's open device. */
+GstCaps *
+bench_job_make_caps (const BenchJob *job, GstPadDirection side)
+{
+  GstCaps *caps = gst_caps_from_string (
+      side == GST_PAD_SINK ? job->workload->input : bench_job_output_caps (job));
+
+  if ((side == GST_PAD_SINK && job->contender->cuda_input) ||
+      (job->contender->cuda_memory && bench_device_has_cuda_memory (&job->device) &&
+          gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw")))
+    gst_caps_set_features (caps, 0, gst_caps_features_from_string (CUDA_FEATURE));
+  return caps;
+}
+
+/* Other memory under such caps would work, and be timed under the wrong name. */
+gboolean
+bench_check_memory (GstBuffer *buffer, const GstCaps *caps, GError **error)
+{
+  if (!gst_caps_features_contains (gst_caps_get_features (caps, 0), CUDA_FEATURE) ||
+      gst_memory_is_type (gst_buffer_peek_memory (buffer, 0), "gst.cuda.memory"))
+    return TRUE;
+  g_set_error (error, BENCH_ERROR, BENCH_ERROR_FAILED, "a frame is not the caps' " CUDA_FEATURE);
+  return FALSE;
 }

@@ -3,9 +3,11 @@
 
 #include "cuda-driver.h"
 #include "rig.h"
+#include "windows.h"
 
 struct _BenchDrain
 {
+  const BenchJob *job;
   const BenchDevice *device;
   GstGpuWorker *worker; /* made on first use */
   GstPad *pad;
@@ -69,8 +71,9 @@ bench_drain_new (const BenchJob *job, GstPad *peer, GError **error)
 {
   BenchDrain *drain = g_new0 (BenchDrain, 1);
 
+  drain->job = job;
   drain->device = &job->device;
-  drain->caps = gst_caps_from_string (bench_job_output_caps (job));
+  drain->caps = bench_job_make_caps (job, GST_PAD_SRC);
   drain->cpu_reader = job->workload->cpu_reader;
   drain->pad = gst_object_ref_sink (gst_pad_new ("drain", GST_PAD_SINK));
   gst_pad_set_element_private (drain->pad, drain);
@@ -87,12 +90,18 @@ bench_drain_new (const BenchJob *job, GstPad *peer, GError **error)
 }
 
 void
+bench_drain_clear (BenchDrain *drain)
+{
+  g_clear_object (&drain->worker);
+  gst_clear_buffer (&drain->latest);
+}
+
+void
 bench_drain_free (BenchDrain *drain)
 {
   gst_pad_set_active (drain->pad, FALSE);
   gst_object_unref (drain->pad);
-  g_clear_object (&drain->worker);
-  gst_clear_buffer (&drain->latest);
+  bench_drain_clear (drain);
   gst_clear_caps (&drain->caps);
   g_free (drain);
 }
@@ -103,19 +112,30 @@ bench_drain_get_count (BenchDrain *drain)
   return g_atomic_int_get (&drain->count);
 }
 
-/* OpenCL cannot wait for a whole context, so this becomes a reader of the output on the device. */
-static gboolean
-wait_for_writer (BenchDrain *drain, GError **error)
+static GstGpuImage *
+map_latest (BenchDrain *drain, GstGpuImageInfo *info, GError **error)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (drain->pad);
-  GstGpuImageInfo info;
 
   if (!drain->worker)
     drain->worker = gst_gpu_worker_new (drain->device->context, GST_GPU_MEMORY_MODE_AUTO, error);
-  return drain->worker && gst_gpu_image_info_from_caps (&info, caps, error) &&
-      gst_gpu_worker_map (drain->worker, drain->latest, &info, GST_MAP_READ, error) &&
-      gst_gpu_worker_submit (drain->worker, error) &&
-      gst_gpu_stream_wait (gst_gpu_worker_get_stream (drain->worker), error);
+  if (!drain->worker || !gst_gpu_image_info_from_caps (info, caps, error))
+    return NULL;
+  return gst_gpu_worker_map (drain->worker, drain->latest, info, GST_MAP_READ, error);
+}
+
+gboolean
+bench_drain_follow (BenchDrain *drain, GError **error)
+{
+  GstGpuImageInfo info;
+
+  return map_latest (drain, &info, error) && gst_gpu_worker_submit (drain->worker, error);
+}
+
+gboolean
+bench_drain_wait_for_reader (BenchDrain *drain, GError **error)
+{
+  return gst_gpu_stream_wait (gst_gpu_worker_get_stream (drain->worker), error);
 }
 
 gboolean
@@ -129,7 +149,8 @@ bench_drain_wait_for_device (BenchDrain *drain, GError **error)
     return TRUE;
   if (g_str_equal (drain->device->backend, "cuda"))
     return bench_cuda_wait_for_context (drain->device, error);
-  return wait_for_writer (drain, error);
+  /* OpenCL cannot wait for a whole context. */
+  return bench_drain_follow (drain, error) && bench_drain_wait_for_reader (drain, error);
 }
 
 /* Copies a frame into a buffer with the default strides. */
@@ -153,8 +174,8 @@ make_dense (GstBuffer *buffer, GstCaps *caps)
   return copied ? g_steal_pointer (&dense) : NULL;
 }
 
-GBytes *
-bench_drain_read (BenchDrain *drain, GError **error)
+static GBytes *
+read_whole (BenchDrain *drain, gsize *size, GError **error)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (drain->pad);
   g_autoptr (GstBuffer) dense = gst_buffer_get_video_meta (drain->latest)
@@ -168,6 +189,32 @@ bench_drain_read (BenchDrain *drain, GError **error)
     return NULL;
   }
   bytes = g_bytes_new (map.data, map.size);
+  *size = map.size;
   gst_buffer_unmap (dense, &map);
   return bytes;
+}
+
+static GBytes *
+read_windows (BenchDrain *drain, gsize *size, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  GstGpuImageInfo info;
+  GstGpuImage *image = map_latest (drain, &info, error);
+
+  if (!image)
+    return NULL;
+  *size = info.size;
+  bytes =
+      bench_windows_download (drain->job, image, gst_gpu_worker_get_stream (drain->worker), error);
+  return gst_gpu_worker_submit (drain->worker, bytes ? error : NULL) ? g_steal_pointer (&bytes)
+                                                                     : NULL;
+}
+
+GBytes *
+bench_drain_read (BenchDrain *drain, gsize *size, GError **error)
+{
+  if (!bench_check_memory (drain->latest, drain->caps, error))
+    return NULL;
+  return (drain->job->workload->flags & BENCH_FLAG_WINDOWS ? read_windows : read_whole) (
+      drain, size, error);
 }

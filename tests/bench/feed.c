@@ -4,13 +4,17 @@
 #include "rig.h"
 
 #define UNUSED_NOISE 1000 /* more frames than any pool here reaches */
+#define MAX_KEPT_RINGS 12
+#define FRAME_RATE 30
 
 struct _BenchFeed
 {
   BenchSource source;
-  void (*annotate) (GstBuffer *buffer, guint noise_index);
+  const BenchWorkload *workload;
   GstPad *pad;
-  GstVideoInfo info;
+  GstGpuImageInfo image;
+  GstVideoInfo info; /* of an unknown format for Bayer and floats, whose frames have no gaps */
+  gboolean timestamps;
   GstBufferPool *pool;
   GBytes *noise;
   GQuark written; /* marks a memory that holds noise */
@@ -24,6 +28,15 @@ struct _BenchFeed
   guint64 number; /* of the next frame, for its timestamp */
 };
 
+/* Rings of the sweeps' frames, by their caps and device. Filling one takes longer than a case. */
+static GHashTable *kept_rings;
+
+static gboolean
+is_stock_video (const BenchFeed *feed)
+{
+  return GST_VIDEO_INFO_FORMAT (&feed->info) != GST_VIDEO_FORMAT_UNKNOWN;
+}
+
 static GstMiniObject *
 memory_of (GstBuffer *buffer)
 {
@@ -31,13 +44,15 @@ memory_of (GstBuffer *buffer)
 }
 
 static gboolean
-write_noise (BenchFeed *feed, GstBuffer *buffer, guint index)
+copy_frame (BenchFeed *feed, GstBuffer *buffer, GBytes *bytes)
 {
-  g_autoptr (GBytes) bytes = bench_noise_get_frame (feed->noise, index);
   g_autoptr (GstBuffer) noise = gst_buffer_new_wrapped_bytes (bytes);
   GstVideoFrame from, to;
   gboolean copied = FALSE;
 
+  if (!is_stock_video (feed))
+    return gst_buffer_fill (buffer, 0, g_bytes_get_data (bytes, NULL), feed->image.size) ==
+        feed->image.size;
   if (!gst_video_frame_map (&from, &feed->info, noise, GST_MAP_READ))
     return FALSE;
   if (gst_video_frame_map (&to, &feed->info, buffer, GST_MAP_WRITE)) {
@@ -45,8 +60,17 @@ write_noise (BenchFeed *feed, GstBuffer *buffer, guint index)
     gst_video_frame_unmap (&to);
   }
   gst_video_frame_unmap (&from);
-  if (feed->annotate)
-    feed->annotate (buffer, index);
+  return copied;
+}
+
+static gboolean
+write_noise (BenchFeed *feed, GstBuffer *buffer, guint index)
+{
+  g_autoptr (GBytes) bytes = bench_noise_get_frame (feed->noise, index);
+  const gboolean copied = copy_frame (feed, buffer, bytes);
+
+  if (feed->workload->annotate)
+    feed->workload->annotate (buffer, index, feed->workload->objects);
   gst_mini_object_set_qdata (memory_of (buffer), feed->written, GINT_TO_POINTER (TRUE), NULL);
   return copied;
 }
@@ -89,20 +113,20 @@ start_stream (BenchFeed *feed, GstPad *peer, GstCaps *caps)
 
 /* Takes the pool that the chain proposes, or a plain one where it proposes none. */
 static gboolean
-start_pool (BenchFeed *feed, GstCaps *caps)
+start_pool (BenchFeed *feed, GstCaps *caps, GstQuery *query)
 {
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
-  guint size = feed->info.size, min = 0;
+  guint size = feed->image.size, min = 0;
   GstStructure *config;
 
-  if (gst_pad_peer_query (feed->pad, query) && gst_query_get_n_allocation_pools (query) > 0)
+  if (gst_query_get_n_allocation_pools (query) > 0)
     gst_query_parse_nth_allocation_pool (query, 0, &feed->pool, &size, &min, NULL);
   if (!feed->pool)
     feed->pool = gst_video_buffer_pool_new ();
 
   config = gst_buffer_pool_get_config (feed->pool);
   gst_buffer_pool_config_set_params (config, caps, size, min, 0);
-  if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
+  if (is_stock_video (feed) &&
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
     gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   /* A pool that refuses a configuration offers one of its own. */
   return (gst_buffer_pool_set_config (feed->pool, config) ||
@@ -115,7 +139,7 @@ fill_ring (BenchFeed *feed)
 {
   for (guint i = 0; i < feed->length; i++) {
     if (feed->source == BENCH_SOURCE_PAGEABLE)
-      feed->ring[i] = gst_buffer_new_wrapped (g_malloc (feed->info.size), feed->info.size);
+      feed->ring[i] = gst_buffer_new_wrapped (g_malloc (feed->image.size), feed->image.size);
     else if (gst_buffer_pool_acquire_buffer (feed->pool, &feed->ring[i], NULL) != GST_FLOW_OK)
       return FALSE;
     if (!write_noise (feed, feed->ring[i], feed->frames_written++))
@@ -124,34 +148,90 @@ fill_ring (BenchFeed *feed)
   return TRUE;
 }
 
+static gboolean
+take_kept_ring (BenchFeed *feed, const gchar *key)
+{
+  GPtrArray *kept = kept_rings ? g_hash_table_lookup (kept_rings, key) : NULL;
+
+  for (guint i = 0; kept && i < feed->length; i++)
+    feed->ring[i] = gst_buffer_ref (kept->pdata[i]);
+  return kept != NULL;
+}
+
+static void
+keep_ring (BenchFeed *feed, const gchar *key)
+{
+  GPtrArray *kept = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
+
+  if (!kept_rings)
+    kept_rings =
+        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
+  if (g_hash_table_size (kept_rings) >= MAX_KEPT_RINGS)
+    g_hash_table_remove_all (kept_rings);
+  for (guint i = 0; i < feed->length; i++)
+    g_ptr_array_add (kept, gst_buffer_ref (feed->ring[i]));
+  g_hash_table_insert (kept_rings, g_strdup (key), kept);
+}
+
+void
+bench_feed_forget_rings (void)
+{
+  g_clear_pointer (&kept_rings, g_hash_table_unref);
+}
+
+static gboolean
+make_ring (BenchFeed *feed, BenchJob *job, GstCaps *caps)
+{
+  const gboolean swept = (job->workload->flags & BENCH_FLAG_SWEPT) != 0;
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autofree gchar *text = gst_caps_to_string (caps);
+  /* Only CUDAMemory is the same for us and for a peer. */
+  g_autofree gchar *key = g_strdup_printf (
+      "%s %s %d", text, job->device.backend, !job->in_cuda_memory && bench_job_is_peer (job));
+
+  if (feed->source == BENCH_SOURCE_PAGEABLE)
+    return fill_ring (feed);
+  gst_pad_peer_query (feed->pad, query);
+  if (swept && take_kept_ring (feed, key))
+    return TRUE;
+  if (!start_pool (feed, caps, query) || !fill_ring (feed))
+    return FALSE;
+  if (swept)
+    keep_ring (feed, key);
+  return TRUE;
+}
+
 BenchFeed *
-bench_feed_new (const BenchJob *job, GstPad *peer, guint frames, GError **error)
+bench_feed_new (BenchJob *job, GstPad *peer, guint frames, GError **error)
 {
   g_autoptr (BenchFeed) feed = g_new0 (BenchFeed, 1);
-  g_autoptr (GstCaps) caps = gst_caps_from_string (job->workload->input);
-  const gchar *problem = NULL;
+  g_autoptr (GstCaps) caps = bench_job_make_caps (job, GST_PAD_SINK);
+  const gchar *problem = "does not take";
 
   feed->written = g_quark_from_static_string ("bench-written");
   feed->source = job->workload->source;
-  feed->annotate = job->workload->annotate;
+  feed->timestamps =
+      feed->source == BENCH_SOURCE_HANDED_OVER || (job->workload->flags & BENCH_FLAG_TIMESTAMPS);
+  feed->workload = job->workload;
   feed->pad = gst_object_ref_sink (gst_pad_new ("feed", GST_PAD_SRC));
-  if (job->contender->cuda_input)
-    gst_caps_set_features (caps, 0, gst_caps_features_from_string ("memory:CUDAMemory"));
+  job->in_cuda_memory =
+      gst_caps_features_contains (gst_caps_get_features (caps, 0), "memory:CUDAMemory");
+  if (!gst_gpu_image_info_from_caps (&feed->image, caps, error))
+    return NULL;
+  gst_video_info_init (&feed->info);
+  if (gst_video_format_from_string (gst_gpu_format_get_name (feed->image.format)))
+    gst_video_info_from_caps (&feed->info, caps);
 
-  if (!gst_video_info_from_caps (&feed->info, caps) || !start_stream (feed, peer, caps)) {
-    problem = "does not take";
-  } else if (feed->source != BENCH_SOURCE_PAGEABLE && !start_pool (feed, caps)) {
-    problem = "has no working pool for";
-  } else {
-    feed->noise = bench_noise_new (feed->info.size);
-    feed->length = frames ? frames : bench_noise_count_frames (job, feed->info.size);
+  if (start_stream (feed, peer, caps)) {
+    if (frames == BENCH_NO_FRAMES)
+      return g_steal_pointer (&feed);
+    feed->noise = bench_noise_new_for_image (&feed->image);
+    feed->length = frames ? frames : bench_noise_count_frames (job, feed->image.size);
     feed->ring = g_new0 (GstBuffer *, feed->length);
-    if (!fill_ring (feed))
-      problem = "gives no writable frames for";
+    if (make_ring (feed, job, caps))
+      return bench_check_memory (feed->ring[0], caps, error) ? g_steal_pointer (&feed) : NULL;
+    problem = "gives no writable frames for";
   }
-
-  if (!problem)
-    return g_steal_pointer (&feed);
   g_set_error (
       error, BENCH_ERROR, BENCH_ERROR_FAILED, "the chain %s %s", problem, job->workload->input);
   return NULL;
@@ -179,6 +259,10 @@ bench_feed_push (BenchFeed *feed)
   GstFlowReturn flow;
 
   feed->next = feed->next + 1 < feed->length ? feed->next + 1 : 0;
+  if (feed->timestamps) {
+    GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (feed->number++, GST_SECOND, FRAME_RATE);
+    GST_BUFFER_DURATION (buffer) = GST_SECOND / FRAME_RATE;
+  }
   if (!returns_to_pool (feed))
     return gst_pad_push (feed->pad, gst_buffer_ref (buffer));
 
@@ -188,11 +272,6 @@ bench_feed_push (BenchFeed *feed)
   if (flow != GST_FLOW_OK)
     return flow;
   *slot = replacement;
-  if (feed->source == BENCH_SOURCE_HANDED_OVER) {
-    GST_BUFFER_PTS (buffer) =
-        gst_util_uint64_scale (feed->number++, GST_SECOND * feed->info.fps_d, feed->info.fps_n);
-    GST_BUFFER_DURATION (buffer) = GST_SECOND * feed->info.fps_d / feed->info.fps_n;
-  }
   return gst_pad_push (feed->pad, buffer);
 }
 
@@ -201,7 +280,7 @@ bench_feed_push (BenchFeed *feed)
 GstFlowReturn
 bench_feed_push_known (BenchFeed *feed, guint *noise_index)
 {
-  *noise_index = feed->next;
+  feed->number = *noise_index = feed->next;
   if (returns_to_pool (feed)) {
     feed->number = *noise_index = UNUSED_NOISE;
     if (!write_noise (feed, feed->ring[feed->next], *noise_index))
@@ -219,5 +298,5 @@ bench_feed_get_length (const BenchFeed *feed)
 gsize
 bench_feed_get_frame_size (const BenchFeed *feed)
 {
-  return feed->info.size;
+  return feed->image.size;
 }

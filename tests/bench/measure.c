@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define MEGABYTE 1e6
+#define PUSHES 9
+#define SWEPT_SETTLING_ROUNDS 2
 #define SETTLING_ROUNDS 16 /* after the first lap, for the pools to reach their size */
 
 static const gchar *const counted[] = { "frames", "launches", "uploads", "downloads",
@@ -57,10 +59,11 @@ static gboolean
 warm_up (BenchJob *job, GPtrArray *rigs, GError **error)
 {
   const BenchRig *rig = rigs->pdata[0];
+  const guint settling =
+      job->workload->flags & BENCH_FLAG_SWEPT ? SWEPT_SETTLING_ROUNDS : SETTLING_ROUNDS;
 
   return run_streams (rigs,
-      bench_feed_get_length (rig->feeds->pdata[0]) + (job->options->quick ? 0 : SETTLING_ROUNDS),
-      error);
+      bench_feed_get_length (rig->feeds->pdata[0]) + (job->options->quick ? 0 : settling), error);
 }
 
 /* Times @rigs, and notes what the first one's elements counted meanwhile. */
@@ -91,6 +94,53 @@ time_and_count (BenchJob *job, GPtrArray *rigs, GError **error)
   return TRUE;
 }
 
+/* The streaming thread's own share of a frame, with nothing to wait for. */
+static gboolean
+time_pushes (BenchJob *job, BenchRig *rig, GError **error)
+{
+  gdouble times[PUSHES];
+
+  for (guint i = 0; i < PUSHES; i++) {
+    const gdouble start = bench_read_clock (CLOCK_MONOTONIC);
+
+    if (!bench_rig_push (rig, error))
+      return FALSE;
+    times[i] = bench_read_clock (CLOCK_MONOTONIC) - start;
+    if (!bench_rig_run (rig, 0, error))
+      return FALSE;
+  }
+  job->push_time = bench_find_median (times, PUSHES) / rig->feeds->len;
+  return TRUE;
+}
+
+/* CUDA sees all that is in use on its card, OpenCL's memory too. */
+static gboolean
+gauge_device (BenchJob *job, gdouble *bytes, GError **error)
+{
+  const BenchDevice twin = { "cuda", MAX (job->options->device_id, 0) };
+  const BenchCuda *cuda =
+      bench_cuda_open (job->contender->opencl_twin ? &twin : &job->device, error);
+  gsize available, total;
+
+  if (!cuda || !BENCH_CUDA_CALL (error, cuda->MemGetInfo (&available, &total)))
+    return FALSE;
+  *bytes = (gdouble) (total - available);
+  return TRUE;
+}
+
+static void
+stop_and_gauge (BenchJob *job, GPtrArray *rigs)
+{
+  gdouble running, stopped;
+
+  if (!gauge_device (job, &running, NULL))
+    return;
+  for (guint i = 0; i < rigs->len; i++)
+    bench_rig_stop (rigs->pdata[i]);
+  if (gauge_device (job, &stopped, NULL))
+    job->device_memory = (running - stopped) / MEGABYTE / rigs->len;
+}
+
 gboolean
 bench_measure_pipeline (BenchJob *job, GError **error)
 {
@@ -113,11 +163,16 @@ bench_measure_pipeline (BenchJob *job, GError **error)
   job->value /= frames_each_round;
   job->low /= frames_each_round;
   job->high /= frames_each_round;
+  job->cpu_time /= frames_each_round;
+  /* An aggregator's push only queues the frame for another thread. */
+  if (!job->options->quick && !job->contender->inputs && !time_pushes (job, rigs->pdata[0], error))
+    return FALSE;
 
   for (guint i = 0; i < rigs->len; i++) {
     if (!bench_rig_take_output (rigs->pdata[i], error))
       return FALSE;
   }
+  stop_and_gauge (job, rigs);
   return TRUE;
 }
 
@@ -151,18 +206,6 @@ measure_growth (BenchJob *job, Gauge gauge, GError **error)
   growth = (after - before) / MEGABYTE;
   bench_job_set_median (job, &growth, 1);
   return bench_rig_take_output (rig, error);
-}
-
-static gboolean
-gauge_device (BenchJob *job, gdouble *bytes, GError **error)
-{
-  const BenchCuda *cuda = bench_cuda_open (&job->device, error);
-  gsize available, total;
-
-  if (!cuda || !BENCH_CUDA_CALL (error, cuda->MemGetInfo (&available, &total)))
-    return FALSE;
-  *bytes = (gdouble) (total - available);
-  return TRUE;
 }
 
 /* No driver says how much it has page-locked, but all of that is resident. */

@@ -4,8 +4,11 @@
 #include "cuda-driver.h"
 
 #include <gio/gio.h>
+#include <math.h>
 
 #define TENSOR_SIZE (sizeof (gfloat) * 3 * 640 * 640)
+#define OBJECTS_SIZE (sizeof (gfloat) * 3 * 224 * 224 * 64)
+#define NV12_SIZE (1920 * 1080 * 3 / 2)
 #define EXIT_ABSENT 3
 
 typedef struct
@@ -69,13 +72,13 @@ send_frames (Peer *peer, gsize size, guint length, GError **error)
 }
 
 static GSubprocess *
-start_python (const BenchJob *job, const gchar *resource, const GstVideoInfo *info, guint length,
-    GError **error)
+start_python (const BenchJob *job, const gchar *resource, const gchar *task,
+    const GstVideoInfo *info, guint length, GError **error)
 {
   g_autoptr (GBytes) script = g_resources_lookup_data (resource, 0, NULL);
   g_autofree gchar *python = g_find_program_in_path ("python3");
-  g_autofree gchar *line =
-      g_strdup_printf ("cuda:%d %d %d %u", job->device.id, info->width, info->height, length);
+  g_autofree gchar *line = g_strdup_printf ("cuda:%d %d %d %u %u", job->device.id, info->width,
+      info->height, length, MAX (job->contender->inputs, 1));
   g_auto (GStrv) words = g_strsplit (line, " ", -1);
 
   if (!python) {
@@ -84,23 +87,25 @@ start_python (const BenchJob *job, const gchar *resource, const GstVideoInfo *in
   }
   /* A resource's data ends with a zero. */
   return g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, error,
-      python, "-c", g_bytes_get_data (script, NULL), words[0], words[1], words[2], words[3], NULL);
+      python, "-c", g_bytes_get_data (script, NULL), words[0], words[1], words[2], words[3],
+      words[4], task, NULL);
 }
 
 static gboolean
-measure (
-    BenchJob *job, const gchar *resource, const gchar *library, gsize output_size, GError **error)
+measure (BenchJob *job, const gchar *resource, const gchar *task, const gchar *library,
+    gsize output_size, GError **error)
 {
   g_autoptr (GstCaps) caps = gst_caps_from_string (job->workload->input);
   g_autofree gpointer output = g_malloc (output_size);
   g_autoptr (GSubprocess) python = NULL;
+  const guint batch = MAX (job->contender->inputs, 1);
   GstVideoInfo info;
   guint length;
   Peer peer;
 
   gst_video_info_from_caps (&info, caps);
   length = bench_noise_count_frames (job, info.size);
-  if (!(python = start_python (job, resource, &info, length, error)))
+  if (!(python = start_python (job, resource, task, &info, length, error)))
     return FALSE;
   peer = (Peer){ library, python, g_subprocess_get_stdin_pipe (python),
     g_subprocess_get_stdout_pipe (python) };
@@ -112,6 +117,10 @@ measure (
     g_subprocess_force_exit (python);
     return FALSE;
   }
+  job->value /= batch;
+  job->low /= batch;
+  job->high /= batch;
+  job->cpu_time = NAN; /* it is spent in the other process */
   job->output = g_bytes_new_take (g_steal_pointer (&output), output_size);
   job->input_index = (peer.done - 1) % length;
   job->bytes_in = info.size;
@@ -123,7 +132,7 @@ gboolean
 bench_measure_pytorch_detector (BenchJob *job, GError **error)
 {
   return bench_cuda_open (&job->device, error) &&
-      measure (job, "/bench/peer_pytorch.py", "PyTorch with CUDA", TENSOR_SIZE, error);
+      measure (job, "/bench/peer_pytorch.py", NULL, "PyTorch with CUDA", TENSOR_SIZE, error);
 }
 
 gboolean
@@ -133,5 +142,30 @@ bench_measure_opencv_labels (BenchJob *job, GError **error)
   GstVideoInfo info;
 
   gst_video_info_from_caps (&info, caps);
-  return measure (job, "/bench/peer_opencv_labels.py", "OpenCV", info.size, error);
+  return measure (job, "/bench/peer_opencv_labels.py", NULL, "OpenCV", info.size, error);
+}
+
+static gboolean
+measure_cvcuda (BenchJob *job, const gchar *task, gsize output_size, GError **error)
+{
+  return bench_cuda_open (&job->device, error) &&
+      measure (job, "/bench/peer_cvcuda.py", task, "CV-CUDA with PyTorch", output_size, error);
+}
+
+gboolean
+bench_measure_cvcuda_detector (BenchJob *job, GError **error)
+{
+  return measure_cvcuda (job, "detector", TENSOR_SIZE, error);
+}
+
+gboolean
+bench_measure_cvcuda_objects (BenchJob *job, GError **error)
+{
+  return measure_cvcuda (job, "objects", OBJECTS_SIZE, error);
+}
+
+gboolean
+bench_measure_cvcuda_labels (BenchJob *job, GError **error)
+{
+  return measure_cvcuda (job, "labels", NV12_SIZE, error);
 }

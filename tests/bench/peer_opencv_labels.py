@@ -23,7 +23,7 @@ GREEN, PLATE = ((173,), (42, 26)), ((75,), (96, 90))
 
 Box = tuple[int, int, int, int, str]
 
-width, height, length = map(int, sys.argv[2:])
+width, height, length = map(int, sys.argv[2:5])
 
 
 def make_box(frame: int, i: int) -> Box:

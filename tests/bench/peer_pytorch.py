@@ -19,7 +19,7 @@ except ImportError:
     sys.exit(ABSENT)
 
 device = torch.device(sys.argv[1])
-width, height, length = map(int, sys.argv[2:])
+width, height, length = map(int, sys.argv[2:5])
 if device.type == "cuda" and not torch.cuda.is_available():
     sys.exit(ABSENT)
 

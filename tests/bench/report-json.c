@@ -74,6 +74,11 @@ describe_result (const BenchJob *job)
     set_number (object, "median", job->value);
     set_number (object, "lowest", job->low);
     set_number (object, "highest", job->high);
+    set_number (object, "push", job->push_time);
+    set_number (object, "cpu", job->cpu_time);
+    set_number (object, "device-megabytes", job->device_memory);
+    set_number (object, "took-seconds", job->took);
+    json_object_set_boolean_member (object, "cuda-memory", job->in_cuda_memory);
     json_object_set_int_member (object, "bytes", (gint64) (job->bytes_in + job->bytes_out));
   }
   if (job->counts)
@@ -93,7 +98,7 @@ describe_contender (GPtrArray *jobs, const BenchJob *job)
     set_ratio (object, "target", &verdict.absolute);
   set_number (object, "picoseconds-per-byte", verdict.per_byte);
   set_number (object, "limit", verdict.limit);
-  set_number (object, "over-limit", job->value / verdict.limit);
+  set_ratio (object, "over-limit", &verdict.over_limit);
   set_text (object, "bound-by", verdict.bound_by);
   return object;
 }
@@ -101,22 +106,64 @@ describe_contender (GPtrArray *jobs, const BenchJob *job)
 static void
 add_workloads (JsonObject *workloads, GPtrArray *jobs)
 {
+  JsonObject *workload = NULL;
   JsonArray *peers = NULL;
 
   for (guint i = BENCH_N_CEILINGS; i < jobs->len; i++) {
     const BenchJob *job = jobs->pdata[i];
-    JsonObject *workload;
 
+    if (job->status == BENCH_STATUS_PENDING)
+      break;
     if (bench_job_is_peer (job)) {
       json_array_add_object_element (peers, describe_contender (jobs, job));
       continue;
     }
+    if (job != job->first) {
+      json_object_set_object_member (workload,
+          job->contender->opencl_twin ? "opencl" : "own-memory", describe_contender (jobs, job));
+      continue;
+    }
     workload = add_object (workloads, job->workload->name);
     set_text (workload, "title", job->workload->title);
+    set_text (workload, "group", job->workload->group ? job->workload->group->name : NULL);
     set_text (workload, "baseline", job->workload->baseline);
     json_object_set_object_member (workload, "ours", describe_contender (jobs, job));
     peers = json_array_new ();
     json_object_set_array_member (workload, "peers", peers);
+  }
+}
+
+static void
+set_spread (JsonObject *parent, const gchar *name, const BenchSpread *spread)
+{
+  JsonObject *object;
+
+  if (!spread->count)
+    return;
+  object = add_object (parent, name);
+  json_object_set_int_member (object, "count", spread->count);
+  json_object_set_int_member (object, "missed", spread->missed);
+  set_number (object, "worst", spread->worst);
+  set_text (object, "worst-case", spread->worst_name);
+  set_ratio (object, "mean", &spread->mean);
+}
+
+static void
+add_groups (JsonObject *groups, GPtrArray *jobs)
+{
+  g_autoptr (GArray) summaries = bench_summarize (jobs);
+
+  for (guint i = 0; i < summaries->len; i++) {
+    const BenchSummary *summary = &g_array_index (summaries, BenchSummary, i);
+    JsonObject *group = add_object (groups, summary->group->name);
+
+    set_text (group, "title", summary->group->title);
+    json_object_set_int_member (group, "chosen", summary->chosen);
+    json_object_set_int_member (group, "done", summary->done);
+    json_object_set_int_member (group, "faults", summary->faulty);
+    set_spread (group, "peer-over-ours", &summary->lead);
+    set_spread (group, "over-limit", &summary->over_limit);
+    set_spread (group, "opencl-over-cuda", &summary->opencl);
   }
 }
 
@@ -133,6 +180,7 @@ bench_write_json (GPtrArray *jobs, const gchar *path, GError **error)
   set_text (root, "device", first->device_name);
   set_text (root, "gstreamer", version);
   json_object_set_boolean_member (root, "quick", first->options->quick);
+  json_object_set_int_member (root, "seed", first->options->seed);
   ceilings = add_object (root, "ceilings");
   for (guint i = 0; i < BENCH_N_CEILINGS; i++) {
     const BenchJob *job = jobs->pdata[i];
@@ -142,6 +190,7 @@ bench_write_json (GPtrArray *jobs, const gchar *path, GError **error)
       set_number (ceiling, "gigabytes-a-second", bench_job_get_gigabytes_a_second (job));
     json_object_set_object_member (ceilings, job->workload->name, ceiling);
   }
+  add_groups (add_object (root, "groups"), jobs);
   add_workloads (add_object (root, "workloads"), jobs);
 
   json_generator_set_root (generator, node);

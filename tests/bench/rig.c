@@ -15,6 +15,19 @@ is_ours (GstElement *element)
   return has_property (element, "backend") && has_property (element, "memory-mode");
 }
 
+/* A context of its own would take a stock element longer to make than a sweep's case takes. */
+static void
+share_cuda_context (GstElement *element, GstGpuContext *ours)
+{
+  g_autoptr (GstQuery) query = gst_query_new_context ("gst.cuda.context");
+  GstContext *context;
+
+  if (gst_gpu_element_answer_context_query (element, query, ours, GST_GPU_BACKEND_AUTO, -1)) {
+    gst_query_parse_context (query, &context);
+    gst_element_set_context (element, context);
+  }
+}
+
 static void
 configure (GstElement *element, const BenchJob *job)
 {
@@ -29,6 +42,8 @@ configure (GstElement *element, const BenchJob *job)
     g_object_set (element, "n-threads", device->threads, NULL);
   } else if (has_property (element, "cuda-device-id") && g_str_equal (device->backend, "cuda")) {
     g_object_set (element, "cuda-device-id", device->id, NULL);
+    if (job->workload->flags & BENCH_FLAG_SWEPT)
+      share_cuda_context (element, device->context);
   }
 }
 
@@ -154,6 +169,13 @@ bench_rig_start (BenchRig *rig, guint frames, GError **error)
   }
 }
 
+void
+bench_rig_stop (BenchRig *rig)
+{
+  gst_element_set_state (rig->pipeline, GST_STATE_NULL);
+  bench_drain_clear (rig->drain);
+}
+
 /* Returns when every round has left the chain's queues and the device has finished it. */
 static gboolean
 finish (BenchRig *rig, GError **error)
@@ -167,17 +189,25 @@ finish (BenchRig *rig, GError **error)
 }
 
 gboolean
+bench_rig_push (BenchRig *rig, GError **error)
+{
+  for (guint i = 0; i < rig->feeds->len; i++) {
+    GstFlowReturn flow = bench_feed_push (rig->feeds->pdata[i]);
+
+    if (flow != GST_FLOW_OK)
+      return fail (rig, gst_flow_get_name (flow), error);
+  }
+  rig->rounds++;
+  return TRUE;
+}
+
+gboolean
 bench_rig_run (BenchRig *rig, guint rounds, GError **error)
 {
   for (guint round = 0; round < rounds; round++) {
-    for (guint i = 0; i < rig->feeds->len; i++) {
-      GstFlowReturn flow = bench_feed_push (rig->feeds->pdata[i]);
-
-      if (flow != GST_FLOW_OK)
-        return fail (rig, gst_flow_get_name (flow), error);
-    }
+    if (!bench_rig_push (rig, error))
+      return FALSE;
   }
-  rig->rounds += rounds;
   return finish (rig, error);
 }
 
@@ -186,6 +216,7 @@ bench_rig_take_output (BenchRig *rig, GError **error)
 {
   g_autoptr (GBytes) output = NULL;
   BenchJob *job = rig->job;
+  gsize size;
 
   g_assert (rig->feeds->len > 0);
   for (guint i = 0; i < rig->feeds->len; i++) {
@@ -195,13 +226,13 @@ bench_rig_take_output (BenchRig *rig, GError **error)
       return fail (rig, gst_flow_get_name (flow), error);
   }
   rig->rounds++;
-  if (!finish (rig, error) || !(output = bench_drain_read (rig->drain, error)))
+  if (!finish (rig, error) || !(output = bench_drain_read (rig->drain, &size, error)))
     return FALSE;
 
   if (job->output)
     return g_bytes_equal (job->output, output) || fail (rig, "the streams' outputs differ", error);
   job->bytes_in = bench_feed_get_frame_size (rig->feeds->pdata[0]);
-  job->bytes_out = g_bytes_get_size (output) / rig->feeds->len;
+  job->bytes_out = size / rig->feeds->len;
   job->output = g_steal_pointer (&output);
   return TRUE;
 }

@@ -10,8 +10,10 @@ typedef struct _BenchFeed BenchFeed;
 
 /* @peer must be PAUSED or PLAYING. The feed rotates through @frames frames, or enough to defeat
  * the cache if that is 0. */
-BenchFeed *bench_feed_new (const BenchJob *job, GstPad *peer, guint frames, GError **error);
+#define BENCH_NO_FRAMES G_MAXUINT /* the feed only sends its caps */
+BenchFeed *bench_feed_new (BenchJob *job, GstPad *peer, guint frames, GError **error);
 void bench_feed_free (BenchFeed *feed);
+void bench_feed_forget_rings (void);
 GstFlowReturn bench_feed_push (BenchFeed *feed);
 GstFlowReturn bench_feed_push_known (BenchFeed *feed, guint *noise_index);
 guint bench_feed_get_length (const BenchFeed *feed);
@@ -23,9 +25,14 @@ typedef struct _BenchDrain BenchDrain;
 BenchDrain *bench_drain_new (const BenchJob *job, GstPad *peer, GError **error);
 void bench_drain_free (BenchDrain *drain);
 guint bench_drain_get_count (BenchDrain *drain);
-/* These two are for when no buffer is on its way. */
+/* The rest are for when no buffer is on its way. */
+void bench_drain_clear (BenchDrain *drain);
+/* Becomes a reader of the output on the device, and waits for that reader, through the library. */
+gboolean bench_drain_follow (BenchDrain *drain, GError **error);
+gboolean bench_drain_wait_for_reader (BenchDrain *drain, GError **error);
 gboolean bench_drain_wait_for_device (BenchDrain *drain, GError **error);
-GBytes *bench_drain_read (BenchDrain *drain, GError **error);
+/* The job's output, and the size of the whole buffer. */
+GBytes *bench_drain_read (BenchDrain *drain, gsize *size, GError **error);
 
 /* The contender's chain on the job's device, with a drain, and a feed on each free sink pad. */
 typedef struct
@@ -41,7 +48,10 @@ typedef struct
 BenchRig *bench_rig_new (BenchJob *job, GError **error);
 void bench_rig_free (BenchRig *rig);
 gboolean bench_rig_start (BenchRig *rig, guint frames, GError **error);
-/* Returns when the device has finished. */
+/* Frees what the chain holds, but not its inputs. */
+void bench_rig_stop (BenchRig *rig);
+gboolean bench_rig_push (BenchRig *rig, GError **error);
+/* Pushes @rounds more, and returns when the device has finished all. */
 gboolean bench_rig_run (BenchRig *rig, guint rounds, GError **error);
 /* Sets the job's output, or fails if it has one that differs. */
 gboolean bench_rig_take_output (BenchRig *rig, GError **error);

@@ -1,131 +1,39 @@
-/* Runs the jobs in worker processes, so that one that crashes or hangs costs only its own figure,
- * and then checks their outputs.
- *
- * The two sides meet in a folder. `orders` lists the jobs for the next worker, which leaves
- * N.output and N.result for each that it ends, and exits after any that fails.
+/* The main process's side: hands out the jobs, and checks their outputs now and then.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "bench.h"
+#include "runner.h"
 
+#include "ceilings.h"
+
+#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#define RESULT_TYPE "(umsmsdddttums)"
+#define CHECK_INTERVAL G_TIME_SPAN_SECOND
+#define JOBS_FOR_EACH_REHEARSER 4
+
+typedef struct
+{
+  gchar **command;
+  gchar *folder;
+  gint64 deadline;
+  GAsyncQueue *rehearsals; /* of jobs */
+} Runner;
+
+typedef enum
+{
+  WORKER_PLAIN,
+  WORKER_COLD,
+  WORKER_REHEARSING,
+} WorkerKind;
 
 static volatile sig_atomic_t interrupted;
 
-static gchar *
-job_file (const gchar *folder, const BenchJob *job, const gchar *kind)
-{
-  return g_strdup_printf ("%s/%u.%s", folder, job->index, kind);
-}
-
-static void
-set_outcome (BenchJob *job, BenchStatus status, const gchar *remark)
-{
-  job->status = status;
-  g_free (job->remark);
-  job->remark = g_strdup (remark);
-}
-
 static gboolean
-write_file (const gchar *path, gconstpointer data, gsize size, GError **error)
+must_stop (const Runner *runner)
 {
-  return g_file_set_contents_full (path, data, (gssize) size,
-      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, error);
-}
-
-static gboolean
-save_result (const BenchJob *job, const gchar *folder, GError **error)
-{
-  g_autofree gchar *output = job_file (folder, job, "output");
-  g_autofree gchar *path = job_file (folder, job, "result");
-  g_autofree gchar *counts = job->counts ? gst_structure_to_string (job->counts) : NULL;
-  g_autofree gchar *remark = job->remark ? g_utf8_make_valid (job->remark, -1) : NULL;
-  g_autoptr (GVariant) result = g_variant_ref_sink (
-      g_variant_new (RESULT_TYPE, job->status, job->device.name, remark, job->value, job->low,
-          job->high, job->bytes_in, job->bytes_out, job->input_index, counts));
-
-  if (job->output &&
-      !write_file (
-          output, g_bytes_get_data (job->output, NULL), g_bytes_get_size (job->output), error))
-    return FALSE;
-  return write_file (path, g_variant_get_data (result), g_variant_get_size (result), error);
-}
-
-static GBytes *
-load_file (const gchar *folder, const BenchJob *job, const gchar *kind)
-{
-  g_autofree gchar *path = job_file (folder, job, kind);
-  gchar *data;
-  gsize size;
-
-  return g_file_get_contents (path, &data, &size, NULL) ? g_bytes_new_take (data, size) : NULL;
-}
-
-static gboolean
-load_result (BenchJob *job, const gchar *folder)
-{
-  g_autoptr (GBytes) bytes = load_file (folder, job, "result");
-  g_autoptr (GVariant) result = NULL;
-  g_autofree gchar *counts = NULL;
-
-  if (!bytes)
-    return FALSE;
-  result =
-      g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (RESULT_TYPE), bytes, FALSE));
-  g_variant_get (result, RESULT_TYPE, &job->status, &job->device_name, &job->remark, &job->value,
-      &job->low, &job->high, &job->bytes_in, &job->bytes_out, &job->input_index, &counts);
-  job->counts = counts ? gst_structure_new_from_string (counts) : NULL;
-  return TRUE;
-}
-
-static void
-measure (BenchJob *job)
-{
-  const BenchMeasure function =
-      job->contender->measure ? job->contender->measure : bench_measure_pipeline;
-  const gint64 start = g_get_monotonic_time ();
-  g_autoptr (GError) error = NULL;
-
-  if (bench_device_open (job, &error) && function (job, &error)) {
-    job->status = BENCH_STATUS_OK;
-    g_printerr ("%s, %s: %.1f %s (took %.1f s)\n", job->workload->name, job->contender->label,
-        job->value, job->workload->unit ? job->workload->unit : "us",
-        (gdouble) (g_get_monotonic_time () - start) / G_TIME_SPAN_SECOND);
-  } else if (g_error_matches (error, BENCH_ERROR, BENCH_ERROR_ABSENT)) {
-    set_outcome (job, BENCH_STATUS_ABSENT, error->message);
-  } else {
-    set_outcome (job, BENCH_STATUS_FAILED, error->message);
-  }
-}
-
-/* The worker's side: does those of @jobs, which is all of them, that the folder's orders name. */
-gboolean
-bench_work (GPtrArray *jobs, const gchar *folder, GError **error)
-{
-  g_autofree gchar *path = g_build_filename (folder, "orders", NULL);
-  g_autofree guint *orders = NULL;
-  gsize size;
-
-  if (!g_file_get_contents (path, (gchar **) &orders, &size, error))
-    return FALSE;
-  for (gsize i = 0; i < size / sizeof *orders && orders[i] < jobs->len; i++) {
-    BenchJob *job = jobs->pdata[orders[i]];
-
-    /* The last alarm also limits the drivers' work at exit. */
-    alarm (job->options->timeout);
-    measure (job);
-    if (!save_result (job, folder, error))
-      return FALSE;
-    g_clear_pointer (&job->output, g_bytes_unref);
-    /* The driver may be unusable now. */
-    if (job->status == BENCH_STATUS_FAILED)
-      break;
-  }
-  return TRUE;
+  return interrupted || g_get_monotonic_time () >= runner->deadline;
 }
 
 static void
@@ -139,7 +47,7 @@ blame (BenchJob *job, gint wait_status)
     remark = g_strdup_printf ("no result after %d s", job->options->timeout);
   else
     remark = g_strdup (g_strsignal (WTERMSIG (wait_status)));
-  set_outcome (job, BENCH_STATUS_FAILED, remark);
+  bench_job_set_outcome (job, BENCH_STATUS_FAILED, remark);
 }
 
 static gboolean
@@ -148,84 +56,161 @@ wants_fresh_process (const BenchJob *job)
   return (job->workload->flags & BENCH_FLAG_FRESH_PROCESS) != 0;
 }
 
-static gboolean
-spawn_worker (const gchar *program, const gchar *folder, const BenchOptions *options,
-    gint *wait_status, GError **error)
+static GSubprocess *
+start_worker (const Runner *runner, WorkerKind kind, GError **error)
 {
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_autofree gchar *device = g_strdup_printf ("--device-id=%d", options->device_id);
-  g_autofree gchar *timeout = g_strdup_printf ("--timeout=%d", options->timeout);
   g_auto (GStrv) arguments = NULL;
 
-  g_strv_builder_add_many (builder, program, "--worker", folder, device, timeout, NULL);
-  if (options->backend)
-    g_strv_builder_add_many (builder, "--backend", options->backend, NULL);
-  if (options->memory_mode)
-    g_strv_builder_add_many (builder, "--memory-mode", options->memory_mode, NULL);
-  if (options->quick)
-    g_strv_builder_add (builder, "--quick");
+  g_strv_builder_add_many (builder, runner->command[0], "--worker", runner->folder,
+      kind == WORKER_REHEARSING ? "--rehearse" : NULL, NULL);
+  g_strv_builder_addv (builder, (const gchar **) runner->command + 1);
   arguments = g_strv_builder_end (builder);
-  return g_spawn_sync (
-      NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, wait_status, error);
+  if (kind == WORKER_COLD) {
+    g_subprocess_launcher_setenv (launcher, "CUDA_CACHE_DISABLE", "1", TRUE);
+    g_subprocess_launcher_setenv (launcher, "POCL_KERNEL_CACHE", "0", TRUE);
+  }
+  return g_subprocess_launcher_spawnv (launcher, (const gchar *const *) arguments, error);
 }
 
-/* Gives one worker the jobs from *@next on that may share it, and moves *@next past those ended. */
-static gboolean
-run_worker (GPtrArray *jobs, guint *next, const gchar *program, const gchar *folder, GError **error)
+/* Returns the wait status. */
+static gint
+stop_worker (GSubprocess **place)
 {
-  g_autofree gchar *path = g_build_filename (folder, "orders", NULL);
-  g_autofree guint *orders = g_new (guint, jobs->len);
-  BenchJob **batch = (BenchJob **) jobs->pdata + *next;
-  guint count = 0;
-  gint wait_status;
+  g_autoptr (GSubprocess) worker = g_steal_pointer (place);
 
-  do {
-    orders[count] = batch[count]->index;
-    count++;
-  } while (*next + count < jobs->len && !wants_fresh_process (batch[0]) &&
-      !wants_fresh_process (batch[count]));
+  if (!worker)
+    return 0;
+  g_output_stream_close (g_subprocess_get_stdin_pipe (worker), NULL, NULL);
+  g_subprocess_wait (worker, NULL, NULL);
+  return g_subprocess_get_status (worker);
+}
 
-  if (!write_file (path, orders, count * sizeof *orders, error) ||
-      !spawn_worker (program, folder, batch[0]->options, &wait_status, error))
+/* Returns FALSE if the worker died. */
+static gboolean
+order (GSubprocess *worker, const BenchJob *job)
+{
+  gchar answer;
+
+  return g_output_stream_printf (
+             g_subprocess_get_stdin_pipe (worker), NULL, NULL, NULL, "%u\n", job->index) &&
+      g_input_stream_read (g_subprocess_get_stdout_pipe (worker), &answer, 1, NULL, NULL) == 1;
+}
+
+static gboolean
+run_job (const Runner *runner, GSubprocess **worker, BenchJob *job, GError **error)
+{
+  const gint64 start = g_get_monotonic_time ();
+  const WorkerKind kind =
+      job->workload->flags & BENCH_FLAG_COLD_CACHES ? WORKER_COLD : WORKER_PLAIN;
+
+  if (wants_fresh_process (job))
+    stop_worker (worker);
+  if (!*worker && !(*worker = start_worker (runner, kind, error)))
     return FALSE;
+  if (!order (*worker, job) || !bench_load_result (job, runner->folder))
+    blame (job, stop_worker (worker));
+  /* After a failure the driver may be unusable. */
+  if (wants_fresh_process (job) || job->status == BENCH_STATUS_FAILED)
+    stop_worker (worker);
+  job->took = (gdouble) (g_get_monotonic_time () - start) / G_TIME_SPAN_SECOND;
+  return TRUE;
+}
 
-  for (guint i = 0; i < count; i++) {
-    if (!load_result (batch[i], folder))
-      blame (batch[i], wait_status);
-    ++*next;
-    if (batch[i]->status == BENCH_STATUS_FAILED)
+static gpointer
+rehearse_some (gpointer data)
+{
+  const Runner *runner = data;
+  GSubprocess *worker = start_worker (runner, WORKER_REHEARSING, NULL);
+  const BenchJob *job;
+
+  while (worker && !must_stop (runner) && (job = g_async_queue_try_pop (runner->rehearsals))) {
+    if (!order (worker, job))
       break;
   }
-  return TRUE;
+  stop_worker (&worker);
+  return NULL;
+}
+
+/* The stock converter compiles a kernel for each pair of formats when it gets its caps, under one
+ * lock for the process. NVRTC keeps its results on disk since CUDA 12.9, so other processes can do
+ * that first, side by side. */
+static void
+rehearse (Runner *runner, GPtrArray *jobs)
+{
+  g_autoptr (GAsyncQueue) queue = g_async_queue_new ();
+  g_autoptr (GPtrArray) threads = g_ptr_array_new ();
+  const gint64 start = g_get_monotonic_time ();
+  guint count;
+
+  for (guint i = 0; i < jobs->len; i++) {
+    BenchJob *job = jobs->pdata[i];
+
+    if ((job->workload->flags & BENCH_FLAG_SWEPT) && bench_job_is_peer (job) &&
+        job->contender->cuda_input)
+      g_async_queue_push (queue, job);
+  }
+  count =
+      MIN (g_get_num_processors (), (guint) g_async_queue_length (queue) / JOBS_FOR_EACH_REHEARSER);
+  if (count < 2)
+    return;
+  runner->rehearsals = queue;
+  while (threads->len < count)
+    g_ptr_array_add (threads, g_thread_new ("rehearse", rehearse_some, runner));
+  for (guint i = 0; i < count; i++)
+    g_thread_join (threads->pdata[i]);
+  runner->rehearsals = NULL;
+  g_printerr ("The peer compiled its kernels in %.1f s\n",
+      (gdouble) (g_get_monotonic_time () - start) / G_TIME_SPAN_SECOND);
 }
 
 static void
 check_output (gpointer data, gpointer folder)
 {
   BenchJob *job = data;
-  g_autoptr (GBytes) output = load_file (folder, job, "output");
+  g_autoptr (GBytes) output = bench_take_file (folder, job, "output");
   g_autoptr (GError) error = NULL;
 
   if (!output)
-    set_outcome (job, BENCH_STATUS_FAILED, "no output to check");
+    bench_job_set_outcome (job, BENCH_STATUS_FAILED, "no output to check");
   else if (!job->workload->check (job, output, &error))
-    set_outcome (job, BENCH_STATUS_WRONG, error->message);
+    bench_job_set_outcome (job, BENCH_STATUS_WRONG, error->message);
 }
 
-/* The reference is slow, so this comes after all timing and uses every core. */
+/* The reference is slow, so this uses every core, while the worker is idle. */
 static void
-check_outputs (GPtrArray *jobs, gchar *folder)
+check_outputs (const Runner *runner, GPtrArray *jobs, guint start, guint end)
 {
   GThreadPool *pool =
-      g_thread_pool_new (check_output, folder, (gint) g_get_num_processors (), FALSE, NULL);
+      g_thread_pool_new (check_output, runner->folder, (gint) g_get_num_processors (), FALSE, NULL);
 
-  for (guint i = 0; i < jobs->len; i++) {
+  for (guint i = start; i < end; i++) {
     BenchJob *job = jobs->pdata[i];
 
-    if (job->status == BENCH_STATUS_OK && job->workload->check)
+    if (job->status == BENCH_STATUS_OK && job->workload->check && !job->options->no_checks)
       g_thread_pool_push (pool, job, NULL);
   }
   g_thread_pool_free (pool, FALSE, TRUE);
+}
+
+/* Runs whole workloads from *@next on, until it is time to check them. */
+static gboolean
+run_some (const Runner *runner, GSubprocess **worker, GPtrArray *jobs, guint *next, GError **error)
+{
+  const gint64 end = g_get_monotonic_time () + CHECK_INTERVAL;
+
+  for (; *next < jobs->len; ++*next) {
+    BenchJob *job = jobs->pdata[*next];
+
+    if (job == job->first && *next >= BENCH_N_CEILINGS &&
+        (must_stop (runner) || g_get_monotonic_time () >= end))
+      break;
+    if (!run_job (runner, worker, job, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static void
@@ -248,12 +233,16 @@ on_interrupt (int number)
   interrupted = TRUE;
 }
 
-/* The main process's side. @program is this one. */
 gboolean
-bench_run_jobs (GPtrArray *jobs, const gchar *program, GError **error)
+bench_run_jobs (
+    GPtrArray *jobs, gchar **command, BenchProgress progress, gpointer data, GError **error)
 {
+  const gint budget = ((BenchJob *) jobs->pdata[0])->options->budget;
   g_autofree gchar *folder = g_dir_make_tmp ("gpu-bench-XXXXXX", error);
-  gboolean working = TRUE;
+  Runner runner = { command, folder,
+    budget ? g_get_monotonic_time () + budget * G_TIME_SPAN_SECOND : G_MAXINT64 };
+  GSubprocess *worker = NULL;
+  gboolean working;
   guint next = 0;
 
   if (!folder)
@@ -261,15 +250,18 @@ bench_run_jobs (GPtrArray *jobs, const gchar *program, GError **error)
   /* An interrupted run still reports what it has, and cleans up. */
   signal (SIGINT, on_interrupt);
   signal (SIGTERM, on_interrupt);
-  while (working && !interrupted && next < jobs->len)
-    working = run_worker (jobs, &next, program, folder, error);
+  signal (SIGPIPE, SIG_IGN);
+  rehearse (&runner, jobs);
+  do {
+    const guint start = next;
+
+    working = run_some (&runner, &worker, jobs, &next, error);
+    check_outputs (&runner, jobs, start, next);
+    working = working && progress (jobs, start, next, data, error);
+  } while (working && next < jobs->len && !must_stop (&runner));
+  stop_worker (&worker);
   signal (SIGINT, SIG_DFL);
   signal (SIGTERM, SIG_DFL);
-  for (; next < jobs->len; next++)
-    set_outcome (jobs->pdata[next], BENCH_STATUS_FAILED, "interrupted");
-
-  if (working)
-    check_outputs (jobs, folder);
   remove_folder (folder);
   return working;
 }

@@ -7,6 +7,8 @@
 
 #define RUNS 7
 #define RUN_TIME (25 * G_TIME_SPAN_MILLISECOND)
+#define SWEPT_RUNS 3
+#define SWEPT_RUN_TIME (2 * G_TIME_SPAN_MILLISECOND)
 #define MIN_FRAMES 4
 
 static gint
@@ -17,13 +19,29 @@ compare_doubles (gconstpointer a, gconstpointer b)
   return (x > y) - (x < y);
 }
 
-/* Sorts @values. */
+/* In microseconds. */
+gdouble
+bench_read_clock (clockid_t clock)
+{
+  struct timespec now;
+
+  clock_gettime (clock, &now);
+  return (gdouble) now.tv_sec * 1e6 + (gdouble) now.tv_nsec / 1e3;
+}
+
+/* These two sort @values. */
+gdouble
+bench_find_median (gdouble *values, guint count)
+{
+  qsort (values, count, sizeof *values, compare_doubles);
+  return values[count / 2];
+}
+
 void
 bench_job_set_median (BenchJob *job, gdouble *values, guint count)
 {
-  qsort (values, count, sizeof *values, compare_doubles);
+  job->value = bench_find_median (values, count);
   job->low = values[0];
-  job->value = values[count / 2];
   job->high = values[count - 1];
 }
 
@@ -43,10 +61,12 @@ time_run (BenchLoop loop, gpointer data, guint frames, gdouble *each, GError **e
 gboolean
 bench_time (BenchJob *job, BenchLoop loop, gpointer data, GError **error)
 {
-  const guint runs = job->options->quick ? 1 : RUNS;
-  const gdouble run_time = RUN_TIME * (job->workload->streams > 1 ? 4 : 1);
+  const gboolean swept = (job->workload->flags & BENCH_FLAG_SWEPT) != 0;
+  const guint runs = job->options->quick ? 1 : swept ? SWEPT_RUNS : RUNS;
+  const gdouble run_time =
+      (swept ? SWEPT_RUN_TIME : RUN_TIME) * (job->workload->streams > 1 ? 4 : 1);
   guint frames = job->options->quick ? 1 : MIN_FRAMES;
-  gdouble times[RUNS];
+  gdouble times[RUNS], cpu_start;
 
   /* Finding the length of a run also brings the device's clocks up. */
   while (!job->options->quick) {
@@ -57,10 +77,12 @@ bench_time (BenchJob *job, BenchLoop loop, gpointer data, GError **error)
     frames = (guint) MIN (1.1 * run_time / times[0] + 1, 8.0 * frames);
   }
 
+  cpu_start = bench_read_clock (CLOCK_PROCESS_CPUTIME_ID);
   for (guint i = 0; i < runs; i++) {
     if (!time_run (loop, data, frames, &times[i], error))
       return FALSE;
   }
+  job->cpu_time = (bench_read_clock (CLOCK_PROCESS_CPUTIME_ID) - cpu_start) / (runs * frames);
   bench_job_set_median (job, times, runs);
   return TRUE;
 }

@@ -45,18 +45,6 @@ bench_ratio_is_met (const BenchRatio *ratio)
   return ratio->value >= ratio->at_least || ratio->value <= ratio->at_most;
 }
 
-static const BenchJob *
-find_ours (GPtrArray *jobs, const gchar *workload)
-{
-  for (guint i = 0; i < jobs->len; i++) {
-    const BenchJob *job = jobs->pdata[i];
-
-    if (g_strcmp0 (job->workload->name, workload) == 0)
-      return job;
-  }
-  return NULL;
-}
-
 /* A batch's frames share one launch. */
 static gdouble
 get_launch_time (GPtrArray *jobs, const BenchJob *job)
@@ -110,15 +98,23 @@ BenchVerdict
 bench_judge (GPtrArray *jobs, const BenchJob *job)
 {
   const BenchWorkload *workload = job->workload;
-  const BenchJob *baseline = find_ours (jobs, workload->baseline);
+  const BenchJob *baseline = job->baseline;
+  const BenchContender *contender = job->contender;
   const BenchRatio none = { NAN, NAN, NAN };
-  BenchVerdict verdict = { none, none, NAN, none, NAN, NULL };
+  BenchVerdict verdict = { none, none, NAN, none, NAN, none, NULL };
 
   if (job->status != BENCH_STATUS_OK)
     return verdict;
   if (bench_job_is_peer (job)) {
-    verdict.ratio.value = job->value / value_of (find_ours (jobs, workload->name));
-    verdict.ratio.at_least = target_or_none (job->contender->target);
+    verdict.ratio.value = job->value / value_of (job->first);
+    verdict.ratio.at_least = target_or_none (
+        contender->short_target > 0 && job->value < BENCH_SHORT_TIME ? contender->short_target
+                                                                     : contender->target);
+    return verdict;
+  }
+  if (job != job->first) {
+    verdict.ratio =
+        (BenchRatio){ job->value / value_of (baseline), NAN, target_or_none (contender->target) };
     return verdict;
   }
 
@@ -132,10 +128,67 @@ bench_judge (GPtrArray *jobs, const BenchJob *job)
   if (workload->unit || workload->device == BENCH_DEVICE_CPU)
     return verdict;
   find_limit (&verdict, jobs, job);
+  verdict.over_limit = (BenchRatio){ job->value / verdict.limit, NAN,
+    target_or_none (workload->over_limit_at_most) };
   if (workload->source == BENCH_SOURCE_ON_DEVICE)
     verdict.per_byte = time_per_byte (jobs, job);
   if (workload->per_byte_at_most > 0)
     verdict.per_byte_ratio = (BenchRatio){ verdict.per_byte / time_per_byte (jobs, baseline), NAN,
       workload->per_byte_at_most };
   return verdict;
+}
+
+static void
+add_to_spread (BenchSpread *spread, const BenchJob *job, const BenchRatio *ratio, gint better)
+{
+  if (isnan (ratio->value))
+    return;
+  if (!spread->count || better * ratio->value < better * spread->worst) {
+    spread->worst = ratio->value;
+    spread->worst_name = job->workload->name;
+  }
+  spread->missed += bench_ratio_has_target (ratio) && !bench_ratio_is_met (ratio);
+  spread->mean.value =
+      exp ((spread->count * log (spread->mean.value) + log (ratio->value)) / (spread->count + 1));
+  spread->count++;
+}
+
+static BenchSummary *
+find_summary (GArray *summaries, const BenchGroup *group)
+{
+  const BenchSpread empty = { .mean = { 1, NAN, NAN } };
+  BenchSummary summary = { group, .lead = empty, .over_limit = empty, .opencl = empty };
+
+  if (!summaries->len ||
+      g_array_index (summaries, BenchSummary, summaries->len - 1).group != group) {
+    summary.lead.mean.at_least = target_or_none (group->mean_at_least);
+    g_array_append_val (summaries, summary);
+  }
+  return &g_array_index (summaries, BenchSummary, summaries->len - 1);
+}
+
+GArray *
+bench_summarize (GPtrArray *jobs)
+{
+  GArray *summaries = g_array_new (FALSE, FALSE, sizeof (BenchSummary));
+
+  for (guint i = 0; i < jobs->len; i++) {
+    const BenchJob *job = jobs->pdata[i];
+
+    if (!job->workload->group)
+      continue;
+
+    const BenchVerdict verdict = bench_judge (jobs, job);
+    BenchSummary *summary = find_summary (summaries, job->workload->group);
+
+    summary->chosen += job == job->first;
+    summary->done += job == job->first && job->status == BENCH_STATUS_OK;
+    summary->faulty += job->status == BENCH_STATUS_FAILED || job->status == BENCH_STATUS_WRONG;
+    add_to_spread (&summary->over_limit, job, &verdict.over_limit, -1);
+    if (bench_job_is_peer (job))
+      add_to_spread (&summary->lead, job, &verdict.ratio, 1);
+    else if (job->contender->opencl_twin)
+      add_to_spread (&summary->opencl, job, &verdict.ratio, -1);
+  }
+  return summaries;
 }

@@ -4,7 +4,6 @@
 #include "draw/lettering.h"
 #include "workloads.h"
 
-#define N_BOXES 100
 #define PLATE 0xff006000
 #define CAPTION "Gate 4, northbound"
 /* Of Sans 12, at a width of 1920. */
@@ -21,8 +20,7 @@ typedef struct
   gint percent;
 } Detection;
 
-/* Every box moves, and its confidence changes, with each frame. peer_opencv_labels.py has the same.
- */
+/* Every box moves, and its confidence changes, with each frame. The Python peers have the same. */
 static Detection
 make_detection (gint frame, gint i)
 {
@@ -35,13 +33,13 @@ make_detection (gint frame, gint i)
 }
 
 static void
-attach_detections (GstBuffer *buffer, guint noise_index)
+attach_detections (GstBuffer *buffer, guint noise_index, gint objects)
 {
   GstMeta *old;
 
   while ((old = gst_buffer_get_meta (buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)))
     gst_buffer_remove_meta (buffer, old);
-  for (gint i = 0; i < N_BOXES; i++) {
+  for (gint i = 0; i < objects; i++) {
     Detection detection = make_detection ((gint) noise_index, i);
 
     GST_META_FLAG_SET (
@@ -93,10 +91,10 @@ check_labels (BenchJob *job, GBytes *output, GError **error)
 {
   g_autoptr (TestImage) expected = bench_check_get_input (job);
 
-  for (gint i = 0; i < N_BOXES; i++)
+  for (gint i = 0; i < job->workload->objects; i++)
     ref_outline (expected, make_detection ((gint) job->input_index, i).box, 2, 0xff00ff00);
   test_image_quantize (expected);
-  for (gint i = 0; i < N_BOXES; i++) {
+  for (gint i = 0; i < job->workload->objects; i++) {
     Detection detection = make_detection ((gint) job->input_index, i);
     g_autofree gchar *text = g_strdup_printf ("%s 0.%d", detection.label, detection.percent);
 
@@ -122,22 +120,41 @@ check_clock (BenchJob *job, GBytes *output, GError **error)
 /* clang-format off */
 #define ON_DEVICE .input = NV12_1080P, .output = NV12_1080P, .source = BENCH_SOURCE_HANDED_OVER
 #define STOCK_TEXT " font-desc=\"Sans 12\" halignment=left valignment=top"
+/* The source keeps a reference, as a tee does, so the chain must draw on a copy. */
+#define SHARED .input = NV12_1080P, .output = NV12_1080P, .source = BENCH_SOURCE_ON_DEVICE
+
+#define OUR_BOXES "gpurectfill ! gpufontoverlay", \
+  "gpurectfill mode=outline ! gpufontoverlay background-color=" G_STRINGIFY (PLATE)
+#define OUR_CLOCK "gpufontoverlay", "gpufontoverlay template=\"" CAPTION "\n{pts}\""
+#define STOCK_CLOCK "textoverlay ! timeoverlay, through the host", \
+  "cudadownload ! video/x-raw ! textoverlay text=\"" CAPTION "\"" STOCK_TEXT \
+  " ! timeoverlay ypad=85" STOCK_TEXT " ! video/x-raw ! cudaupload", \
+  CUDA_VIDEO YUV_FIELDS (NV12, 1920, 1080), .cuda_input = TRUE, .target = 100
+#define LABELS(count) ON_DEVICE, .annotate = attach_detections, .objects = (count), \
+  .check = check_labels, .contenders = { { OUR_BOXES } }
 
 const BenchWorkload bench_draw_workloads[] = {
   { "labelled-boxes", "100 moving boxes with labels on 1080p NV12, on the device",
-    ON_DEVICE, .annotate = attach_detections, .check = check_labels,
+    ON_DEVICE, .annotate = attach_detections, .objects = 100, .check = check_labels,
     .contenders = {
-      { "gpurectfill ! gpufontoverlay",
-        "gpurectfill mode=outline ! gpufontoverlay background-color=" G_STRINGIFY (PLATE) },
+      { OUR_BOXES },
       { "OpenCV on the CPU", .measure = bench_measure_opencv_labels, .target = 60 } } },
   { "caption-and-clock", "A caption and a running clock on 1080p NV12, on the device",
-    ON_DEVICE, .check = check_clock,
+    ON_DEVICE, .check = check_clock, .contenders = { { OUR_CLOCK }, { STOCK_CLOCK } } },
+  { "cuda-labelled-boxes", "100 moving boxes with labels on a shared frame in CUDAMemory",
+    BENCH_FLAG_NOT_QUICK, SHARED, .annotate = attach_detections, .objects = 100, .check = check_labels,
     .contenders = {
-      { "gpufontoverlay", "gpufontoverlay template=\"" CAPTION "\n{pts}\"" },
-      { "textoverlay ! timeoverlay, through the host",
-        "cudadownload ! video/x-raw ! textoverlay text=\"" CAPTION "\"" STOCK_TEXT
-        " ! timeoverlay ypad=85" STOCK_TEXT " ! video/x-raw ! cudaupload",
-        CUDA_VIDEO YUV_FIELDS (NV12, 1920, 1080), .cuda_input = TRUE, .target = 100 } } },
+      { OUR_BOXES, .cuda_memory = TRUE },
+      { "CV-CUDA's osd, on RGBA", .measure = bench_measure_cvcuda_labels, .target = 4,
+        .on_request = TRUE } } },
+  { "cuda-caption-and-clock", "A caption and a running clock on a shared frame in CUDAMemory",
+    BENCH_FLAG_TIMESTAMPS, SHARED, .check = check_clock,
+    .contenders = { { OUR_CLOCK, .cuda_memory = TRUE }, { STOCK_CLOCK } } },
+  { "scale-labels", "30 moving boxes with labels on 1080p NV12",
+    BENCH_FLAG_NOT_QUICK, LABELS (30) },
+  { "scale-labels-x10", "300 of them", BENCH_FLAG_NOT_QUICK, LABELS (300), TENFOLD ("scale-labels") },
+  { "first-use-draw", "With cold caches, the first frame of caption-and-clock",
+    FIRST_USE, ON_DEVICE, .check = check_clock, FIRST_USERS (OUR_CLOCK) },
   { NULL },
 };
 /* clang-format on */

@@ -5,21 +5,15 @@
 
 const RefParams bench_letterbox = { .fit = REF_CONTAIN };
 const RefParams bench_area_letterbox = { .method = REF_AREA, .fit = REF_CONTAIN };
-static const RefParams aliased_letterbox = { .no_antialias = TRUE, .fit = REF_CONTAIN };
-static const RefParams aliased = { .no_antialias = TRUE };
+const RefParams bench_aliased_letterbox = { .no_antialias = TRUE, .fit = REF_CONTAIN };
+const RefParams bench_aliased = { .no_antialias = TRUE };
 
 /* clang-format off */
-#define DETECTOR .input = NV12_1080P, .output = DETECTOR_TENSOR, .check = bench_check_transform
-
 /* Stock elements can neither antialias nor write floats, so they make an 8-bit letterbox. */
-#define LETTERBOX RGB_FIELDS (RGBP, 640, 640)
-#define STOCK_DETECTOR(chain, caps) chain, chain, caps LETTERBOX, .data = &aliased_letterbox
+#define STOCK_DETECTOR(chain, caps) chain, chain, caps LETTERBOX, .data = &bench_aliased_letterbox
 #define STOCK_UPLOAD "cudaupload ! cudaconvertscale"
 #define STOCK_ON_DEVICE(chain, fields) chain, chain, CUDA_VIDEO fields, .cuda_input = TRUE
 
-#define NV12_4K YUV_FIELDS (NV12, 3840, 2160)
-#define RGBA_4K RGB_FIELDS (RGBA, 3840, 2160)
-#define NV12_720P YUV_FIELDS (NV12, 1280, 720)
 #define FROM_TO(from, to) .input = VIDEO from, .output = VIDEO to, .check = bench_check_transform
 
 const BenchWorkload bench_transform_workloads[] = {
@@ -29,7 +23,7 @@ const BenchWorkload bench_transform_workloads[] = {
       { OUR_DETECTOR },
       { "NPP in five calls", .measure = bench_measure_npp_detector,
         .data = &bench_area_letterbox, .target = 4.5 },
-      { STOCK_ON_DEVICE ("cudaconvertscale", LETTERBOX), .data = &aliased_letterbox },
+      { STOCK_ON_DEVICE ("cudaconvertscale", LETTERBOX), .data = &bench_aliased_letterbox },
       { "PyTorch, eager", .measure = bench_measure_pytorch_detector, .data = &bench_letterbox,
         .on_request = TRUE } } },
   { "detector-from-pool", "The detector's input, from the proposed pool to the device",
@@ -48,10 +42,10 @@ const BenchWorkload bench_transform_workloads[] = {
       { "gpunormalize", DETECTOR_CHAIN " ! queue", .data = &bench_letterbox },
       { "the same ! cudadownload ! queue",
         STOCK_UPLOAD " ! " CUDA_VIDEO LETTERBOX " ! cudadownload ! queue", VIDEO LETTERBOX,
-        .data = &aliased_letterbox, .target = 2 },
+        .data = &bench_aliased_letterbox, .target = 2 },
       { "the same ! queue ! cudadownload",
         STOCK_UPLOAD " ! " CUDA_VIDEO LETTERBOX " ! queue ! cudadownload", VIDEO LETTERBOX,
-        .data = &aliased_letterbox, .target = 2 } } },
+        .data = &bench_aliased_letterbox, .target = 2 } } },
 
   { "convert-4k-to-rgba", "4K NV12 to RGBA, on the device",
     FROM_TO (NV12_4K, RGBA_4K),
@@ -66,8 +60,8 @@ const BenchWorkload bench_transform_workloads[] = {
   { "shrink-4k", "4K to 720p NV12 without antialiasing, on the device",
     FROM_TO (NV12_4K, NV12_720P),
     .contenders = {
-      { "gpuresize", "gpuresize antialias=false", .data = &aliased },
-      { STOCK_ON_DEVICE ("cudascale", NV12_720P), .data = &aliased, .target = 1 } } },
+      { "gpuresize", "gpuresize antialias=false", .data = &bench_aliased },
+      { STOCK_ON_DEVICE ("cudascale", NV12_720P), .data = &bench_aliased, .target = 1 } } },
   { "shrink-4k-antialiased", "4K to 720p NV12, antialiased, on the device",
     FROM_TO (NV12_4K, NV12_720P), .baseline = "shrink-4k", .at_most = 2,
     .contenders = { { "gpuresize", "gpuresize" } } },

@@ -78,7 +78,17 @@ const BenchWorkload bench_warp_workloads[] = {
     .contenders = { { OUR_LENS } } },
   { "warp-undistort-to-rgba", "The same, to RGBA",
     BENCH_FLAG_NOT_QUICK, .input = NV12_1080P, .output = RGBA_1080P, .check = check_warp,
-    .contenders = { { OUR_LENS } } },
+    .baseline = "warp-undistort", .at_most = 1.5, .contenders = { { OUR_LENS } } },
+  { "cuda-warp-undistort", "1080p NV12 with its lens distortion removed, bilinear, in CUDAMemory",
+    BENCH_FLAG_NOT_QUICK, .input = NV12_1080P, .output = NV12_1080P, .check = check_warp,
+    .contenders = { { OUR_LENS, .cuda_memory = TRUE } } },
+  { "cuda-warp-undistort-to-rgba", "The same, to RGBA",
+    BENCH_FLAG_NOT_QUICK, .input = NV12_1080P, .output = RGBA_1080P, .check = check_warp,
+    .baseline = "cuda-warp-undistort", .at_most = 1.5,
+    .contenders = { { OUR_LENS, .cuda_memory = TRUE } } },
+  { "first-use-warp", "With cold caches, the first frame of warp-undistort-to-rgba",
+    FIRST_USE, .input = NV12_1080P, .output = RGBA_1080P, .check = check_warp,
+    FIRST_USERS (OUR_LENS) },
   { NULL },
 };
 /* clang-format on */
