@@ -17,6 +17,14 @@
 #define GPU_DISTORTION_FISHEYE 2
 #define GPU_DISTORTION_BULGE 3
 
+/* How the kernel for colours finds the input's samples: as the four bytes of an aligned word; in
+ * three planes of bytes; in a plane of bytes and one of aligned pairs; or at any steps. */
+#define GPU_WARP_WORDS 0
+#define GPU_WARP_PLANES 1
+#define GPU_WARP_PAIRS 2
+#define GPU_WARP_BYTES 3
+#define GPU_WARP_SHORTS 4
+
 /* From the output to the input: a homography, the lens, and a scale. Both sides count from a point
  * in the middle of the picture, where floats are densest. */
 typedef struct GPU_ALIGNED
@@ -26,6 +34,8 @@ typedef struct GPU_ALIGNED
   float focal[2];
   /* In OpenCV's order. */
   float k[8];
+  /* The square of the radius beyond which the lens shows nothing. */
+  float reach_squared;
 } GpuWarpMap;
 
 /* The usable samples of a plane. A position of the map lies at position * scale + shift in them. */
@@ -80,4 +90,13 @@ typedef struct GPU_ALIGNED
   unsigned int border_word;
   unsigned int order;
   unsigned int opaque;
+
+  /* For the kernel for colours, whose `order` counts components, and is 0 unless it writes words.
+   * `places` has each input component's byte in its word or pair. */
+  int layout;
+  int places[4];
+  /* From the input's samples to how far the output lies above the border, where its range is 0 to
+   * 1. Alpha's row has one factor, the first. */
+  float rows[4][4];
+  float border_fractions[4];
 } GpuWarp;

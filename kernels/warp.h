@@ -54,7 +54,7 @@ distort (const GpuWarpMap *map, Point p)
   }
 
   /* This also does away with NaN. */
-  bent.x = fmax (bent.x * map->focal[0], NOWHERE);
+  bent.x = r2 < map->reach_squared ? fmax (bent.x * map->focal[0], NOWHERE) : NOWHERE;
   bent.y = fmax (bent.y * map->focal[1], NOWHERE);
   return bent;
 }

@@ -17,7 +17,15 @@ typedef struct
   gdouble focal[2];
   gdouble straight_focal[2];
   gdouble k[8];
+  /* The radius of f's argument at which f turns back. Nothing is seen from there on. */
+  gdouble reach;
 } GstGpuDistortion;
+
+/* Sets `reach`, which may be infinite, from the kind and the coefficients. */
+void gst_gpu_distortion_find_reach (GstGpuDistortion *distortion);
+
+/* Whether a position in the source lies before the turn. */
+gboolean gst_gpu_distortion_reaches (const GstGpuDistortion *distortion, const gdouble point[2]);
 
 /* From a straight position to the source. Fails if it has no place there. */
 gboolean gst_gpu_distortion_apply (const GstGpuDistortion *distortion, gdouble point[2]);

@@ -10,6 +10,9 @@
 #define HORIZON 1e-9
 /* How many points stand for an edge that a lens bends. */
 #define EDGE_POINTS 8
+/* An outline has one more wherever it crosses the lens's turn, which so many halvings find. */
+#define MOST_POINTS (8 * EDGE_POINTS)
+#define HALVINGS 30
 
 static void
 include_point (GstGpuBox *bounds, gdouble x, gdouble y)
@@ -23,7 +26,7 @@ static gboolean
 map_outline (const gdouble matrix[9], gdouble points[][2], gint count, GstGpuBox *box)
 {
   GstGpuBox bounds = { INFINITY, INFINITY, -INFINITY, -INFINITY };
-  gdouble corners[4 * EDGE_POINTS][3], horizon = 0;
+  gdouble corners[MOST_POINTS][3], horizon = 0;
 
   for (gint i = 0; i < count; i++) {
     gst_gpu_matrix_apply (corners[i], matrix, points[i][0], points[i][1]);
@@ -112,11 +115,59 @@ trace_box (const GstGpuBox *box, const gdouble center[2], gdouble points[][2])
   }
 }
 
+/* Between a point that the lens reaches and one that it does not, the first that it does not. */
+static void
+find_crossing (const GstGpuDistortion *distortion, const gdouble reached[2],
+    const gdouble beyond[2], gdouble crossing[2])
+{
+  gdouble near[2] = { reached[0], reached[1] };
+
+  memcpy (crossing, beyond, sizeof near);
+  for (gint i = 0; i < HALVINGS; i++) {
+    gdouble middle[2] = { (near[0] + crossing[0]) / 2, (near[1] + crossing[1]) / 2 };
+
+    memcpy (gst_gpu_distortion_reaches (distortion, middle) ? near : crossing, middle, sizeof near);
+  }
+}
+
+/* Whether the box holds what is seen at a straight position. */
+static gboolean
+shows_box (const GstGpuDistortion *distortion, const gdouble straight[2], const GstGpuBox *box)
+{
+  gdouble p[2] = { straight[0], straight[1] };
+
+  gst_gpu_distortion_apply (distortion, p);
+  return p[0] >= box->x1 && p[0] <= box->x2 && p[1] >= box->y1 && p[1] <= box->y2;
+}
+
+/* The straight outline of the part of a box before the lens's turn. Returns how many points. */
+static gint
+straighten_box (const GstGpuDistortion *distortion, const GstGpuBox *box, gdouble outline[][2])
+{
+  gdouble points[4 * EDGE_POINTS][2];
+  gint count = 0;
+
+  trace_box (box, distortion->center, points);
+  for (gint i = 0; i < 4 * EDGE_POINTS; i++) {
+    const gdouble *here = points[i], *next = points[(i + 1) % (4 * EDGE_POINTS)];
+    gboolean reached = gst_gpu_distortion_reaches (distortion, here);
+
+    memcpy (outline[count], here, sizeof outline[count]);
+    gst_gpu_distortion_undo (distortion, outline[count]);
+    count += reached || shows_box (distortion, outline[count], box);
+    if (reached != gst_gpu_distortion_reaches (distortion, next)) {
+      find_crossing (distortion, reached ? here : next, reached ? next : here, outline[count]);
+      gst_gpu_distortion_undo (distortion, outline[count++]);
+    }
+  }
+  return count;
+}
+
 gboolean
 gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *box)
 {
   GstGpuDistortion distortion = gst_gpu_geometry_get_distortion (geometry);
-  gdouble points[4 * EDGE_POINTS][2];
+  gdouble outline[MOST_POINTS][2];
 
   if (distortion.kind == GPU_DISTORTION_NONE)
     return map_box (geometry->matrix, box);
@@ -125,10 +176,7 @@ gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *box)
     CLAMP (distortion.center[1], box->y1, box->y2) };
   if (!gst_gpu_distortion_undo (&distortion, innermost))
     return FALSE;
-  trace_box (box, distortion.center, points);
-  for (gint i = 0; i < 4 * EDGE_POINTS; i++)
-    gst_gpu_distortion_undo (&distortion, points[i]);
-  return map_outline (geometry->matrix, points, 4 * EDGE_POINTS, box);
+  return map_outline (geometry->matrix, outline, straighten_box (&distortion, box, outline), box);
 }
 
 static gboolean

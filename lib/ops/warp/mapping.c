@@ -229,6 +229,7 @@ gst_gpu_warp_mapping_init (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *
     return FALSE;
   if (fabs (options->fisheye_focus) >= LEAST_FOCUS)
     set_effect (&mapping->distortion, options->fisheye_focus, part.w, part.h);
+  gst_gpu_distortion_find_reach (&mapping->distortion);
   return set_matrices (mapping, options, destination, error);
 }
 

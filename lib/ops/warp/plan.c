@@ -78,6 +78,7 @@ set_map (GpuWarpMap *map, GstGpuWarpMapping *mapping, const gdouble origin[2], G
     map->focal[i] = (gfloat) distortion->focal[i];
   for (gint i = 0; i < 8; i++)
     map->k[i] = (gfloat) distortion->k[i];
+  map->reach_squared = (gfloat) (distortion->reach * distortion->reach);
   return TRUE;
 }
 
@@ -150,19 +151,20 @@ set_border (GpuWarp *params, guint32 argb, const GstGpuImageInfo *in, const GstG
 
 /* The tuned kernels address a plane with 32 bits. */
 static gboolean
-has_small_bytes (const GstGpuImageInfo *info)
+is_small (const GstGpuImageInfo *info)
 {
   for (guint plane = 0; plane < info->format->n_planes; plane++) {
     if ((gint64) info->stride[plane] * (info->height + GPU_WARP_ROWS) > G_MAXINT)
       return FALSE;
   }
-  return info->format->type == GST_GPU_DATA_TYPE_UINT8;
+  return TRUE;
 }
 
 static gboolean
-keeps_colors (const GstGpuImageInfo *in, const GstGpuImageInfo *out)
+keeps_bytes (const GstGpuImageInfo *in, const GstGpuImageInfo *out)
 {
-  return in->format->model == out->format->model &&
+  return in->format->type == GST_GPU_DATA_TYPE_UINT8 && out->format->type == in->format->type &&
+      in->format->model == out->format->model &&
       (in->format->model != GST_GPU_COLOR_MODEL_YUV ||
           (in->matrix == out->matrix && in->range == out->range));
 }
@@ -174,7 +176,8 @@ has_words (const GstGpuImageInfo *info)
     if (info->format->components[c].step != 4)
       return FALSE;
   }
-  return info->offset[0] % 4 == 0 && info->stride[0] % 4 == 0;
+  return info->format->type == GST_GPU_DATA_TYPE_UINT8 && info->offset[0] % 4 == 0 &&
+      info->stride[0] % 4 == 0;
 }
 
 /* Sets the parameters of the kernel for pixels that are words, unless it cannot do this warp. */
@@ -211,19 +214,96 @@ can_use_bytes (const GpuWarp *params, const GstVideoRectangle *crop)
       (params->jobs[0].output_mask == 1 && crop->x % 2 == 0 && crop->y % 2 == 0);
 }
 
+static gint
+find_layout (const GstGpuImageInfo *in, gint input_mask)
+{
+  const GstGpuComponent *from = in->format->components;
+
+  if (in->format->type == GST_GPU_DATA_TYPE_UINT16)
+    return GPU_WARP_SHORTS;
+  if (has_words (in))
+    return GPU_WARP_WORDS;
+  if (input_mask != 0x7 || from[0].step != 1)
+    return GPU_WARP_BYTES;
+  if (from[1].step == 1)
+    return GPU_WARP_PLANES;
+  return from[1].step == 2 && from[1].plane == from[2].plane &&
+          (in->offset[from[1].plane] | in->stride[from[1].plane]) % 2 == 0
+      ? GPU_WARP_PAIRS
+      : GPU_WARP_BYTES;
+}
+
+/* Joins the colour map's two halves. Its clamp either does nothing to filtered samples, or comes to
+ * the same as clamping the output. */
+static void
+set_rows (GpuWarp *params)
+{
+  const GpuColorMap *color = &params->color;
+  gdouble least = params->output_type.least, span = params->output_type.greatest - least;
+
+  for (gint c = 0; c < 4; c++) {
+    gdouble row[4] = { color->alpha_scale, 0, 0, color->alpha_offset };
+
+    for (gint k = 0; c < 3 && k < 4; k++) {
+      row[k] = k == 3 ? color->after[c][3] : 0;
+      for (gint between = 0; between < 3; between++)
+        row[k] += (gdouble) color->after[c][between] * color->before[between][k];
+    }
+    for (gint k = 0; k < 3; k++)
+      params->rows[c][k] = (gfloat) ldexp (row[k] / span, -params->input_type.shift);
+    params->rows[c][3] = (gfloat) ((row[3] - params->output_border[c]) / span);
+    params->border_fractions[c] = (gfloat) ((params->output_border[c] - least) / span);
+  }
+}
+
+/* Sets the parameters of the kernel for colours, unless it cannot do this warp. */
+static gboolean
+use_colors (GpuWarp *params, const GstGpuImageInfo *in, const GstGpuImageInfo *out)
+{
+  const GstGpuComponent *from = in->format->components, *to = out->format->components;
+  gboolean yuv = in->format->model == GST_GPU_COLOR_MODEL_YUV;
+
+  if (in->format->type != GST_GPU_DATA_TYPE_UINT8 &&
+      (in->format->type != GST_GPU_DATA_TYPE_UINT16 ||
+          (!yuv && in->format->depth + in->format->shift != 16)))
+    return FALSE;
+  if (MIN (params->grids[1].size[0], params->grids[1].size[1]) < 2)
+    return FALSE;
+  /* Luma is clamped before it gets the rest of a coloured border's grey. */
+  if (yuv && out->format->model == GST_GPU_COLOR_MODEL_GRAY &&
+      fabsf (params->border_rest[0]) > 1e-5f * params->output_type.greatest)
+    return FALSE;
+
+  set_rows (params);
+  params->layout = find_layout (in, params->jobs[0].input_mask | params->jobs[1].input_mask);
+  for (gint c = 0; c < 4; c++)
+    params->places[c] = from[c].offset;
+  if (params->layout == GPU_WARP_WORDS)
+    params->inputs[0].offset -= from[0].offset;
+  if (params->layout == GPU_WARP_PAIRS)
+    params->inputs[1].offset -= from[1].offset;
+  if (has_words (out)) {
+    for (gint c = 0; c < 4; c++)
+      params->order |= (guint32) c << (4 * to[c].offset);
+    params->outputs[0].offset -= to[0].offset;
+  }
+  return TRUE;
+}
+
 static GstGpuWarpKernel
 choose_kernel (GpuWarp *params, GstGpuWarpMethod method, const GstGpuImageInfo *in,
     const GstVideoRectangle *crop, const GstGpuImageInfo *out)
 {
   gboolean lens = params->map.distortion != GPU_DISTORTION_NONE;
 
-  if (method != GST_GPU_WARP_METHOD_BICUBIC && !params->fields && has_small_bytes (in) &&
-      has_small_bytes (out) && keeps_colors (in, out) &&
+  if (method != GST_GPU_WARP_METHOD_BICUBIC && !params->fields && is_small (in) && is_small (out) &&
       g_strcmp0 (g_getenv ("GST_GPU_KERNELS"), "general") != 0) {
-    if (use_words (params, in, out))
+    if (keeps_bytes (in, out) && use_words (params, in, out))
       return lens ? GST_GPU_WARP_KERNEL_WORDS_LENS : GST_GPU_WARP_KERNEL_WORDS;
-    if (can_use_bytes (params, crop))
+    if (keeps_bytes (in, out) && can_use_bytes (params, crop))
       return lens ? GST_GPU_WARP_KERNEL_BYTES_LENS : GST_GPU_WARP_KERNEL_BYTES;
+    if (use_colors (params, in, out))
+      return params->nearest ? GST_GPU_WARP_KERNEL_COLORS_NEAREST : GST_GPU_WARP_KERNEL_COLORS;
   }
   return (GstGpuWarpKernel) method;
 }

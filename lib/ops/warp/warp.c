@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+extern const GstGpuProgramSource gst_gpu_program_warp_colors;
 extern const GstGpuProgramSource gst_gpu_program_warp_general;
 extern const GstGpuProgramSource gst_gpu_program_warp_tuned;
 
@@ -25,6 +26,8 @@ static const struct
   [GST_GPU_WARP_KERNEL_WORDS_LENS] = { &gst_gpu_program_warp_tuned, "warp_words_lens" },
   [GST_GPU_WARP_KERNEL_BYTES] = { &gst_gpu_program_warp_tuned, "warp_bytes" },
   [GST_GPU_WARP_KERNEL_BYTES_LENS] = { &gst_gpu_program_warp_tuned, "warp_bytes_lens" },
+  [GST_GPU_WARP_KERNEL_COLORS] = { &gst_gpu_program_warp_colors, "warp_colors" },
+  [GST_GPU_WARP_KERNEL_COLORS_NEAREST] = { &gst_gpu_program_warp_colors, "warp_colors_nearest" },
 };
 
 struct _GstGpuWarp

@@ -5,6 +5,8 @@
 
 /* A fifth of what the element promises at any size, since these frames are small. */
 #define POSITION_ERROR 0.002
+/* Floats cannot tell on which side of a lens's turn a sample lies that is this near, in radii. */
+#define TURN_ERROR 1e-5
 
 char *
 warp_case_properties (const WarpCase *c)
@@ -75,6 +77,12 @@ warp_case_assert (const WarpCase *c, const TestImage *image, const TestImage *ac
     RefWarp nudged = c->warp;
     nudged.nudge[0] = i & 1 ? POSITION_ERROR : -POSITION_ERROR;
     nudged.nudge[1] = i & 2 ? POSITION_ERROR : -POSITION_ERROR;
+    g_autoptr (TestImage) other = ref_warp (image, &c->output, &nudged);
+    approach (expected, other, actual);
+  }
+  for (int i = 0; difference && c->warp.camera[0] != 0 && i < 2; i++) {
+    RefWarp nudged = c->warp;
+    nudged.slack = i ? TURN_ERROR : -TURN_ERROR;
     g_autoptr (TestImage) other = ref_warp (image, &c->output, &nudged);
     approach (expected, other, actual);
   }

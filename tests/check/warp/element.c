@@ -215,6 +215,48 @@ test_objects_follow (void)
   }
 }
 
+/* The lenses reach about 63 pixels from the centre. The boxes end before that, cross it at a side
+ * and at a corner, hold the whole circle, and lie beyond it. */
+static void
+test_objects_at_the_turn (void)
+{
+  static const RefRect boxes[] = { { 100, 30, 20, 30 }, { 120, 40, 35, 30 }, { 100, 5, 30, 35 },
+    { 10, 0, 145, 120 }, { 145, 95, 14, 20 } };
+  static const double distortions[][4] = { { -0.3 }, { -0.3, 0.03, 0.002, -0.003 }, { -0.3 } };
+  g_autoptr (TestRig) rig = test_rig_new ("gpuwarp");
+  WarpCase c = { test_video ("NV12", 160, 120), test_video ("NV12", 160, 120) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (distortions); i++) {
+    GstBuffer *input = test_frame_new_random (&c.input, TEST_PACK_DEFAULT);
+    for (guint k = 0; k < G_N_ELEMENTS (boxes); k++)
+      gst_buffer_add_video_region_of_interest_meta (
+          input, "face", boxes[k].x, boxes[k].y, boxes[k].width, boxes[k].height)
+          ->id = (int) k;
+    c.warp = (RefWarp){
+      .camera = { 88, 88, 80, 60 }, .fisheye = i == 2, .n_distortion = 4, .zoom = i < 2 ? 0.5 : 0.3
+    };
+    memcpy (c.warp.distortion, distortions[i], sizeof distortions[i]);
+    warp_case_prepare (rig, &c);
+    g_autoptr (GstBuffer) output = test_rig_process (rig, input);
+
+    for (guint k = 0; k < G_N_ELEMENTS (boxes); k++) {
+      GstVideoRegionOfInterestMeta *box =
+          gst_buffer_get_video_region_of_interest_meta_id (output, (int) k);
+      int bounds[4];
+      test_context ("lens %u, box %u", i, k);
+      g_assert_cmpint (find_shown (&c, &boxes[k], bounds), ==, k < 4);
+      g_assert_cmpint (box != NULL, ==, k < 4);
+      if (!box)
+        continue;
+      /* It covers all that shows. A sharp tip may pass between the pixels' centres. */
+      const int spare[] = { bounds[0] - (int) box->x, bounds[1] - (int) box->y,
+        (int) (box->x + box->w) - bounds[2], (int) (box->y + box->h) - bounds[3] };
+      for (int side = 0; side < 4; side++)
+        test_assert (spare[side] >= 0 && spare[side] <= 3, "side %d by %d", side, spare[side]);
+    }
+  }
+}
+
 static void
 test_objects_at_the_horizon (void)
 {
@@ -272,5 +314,6 @@ TEST_MAIN ({ "bad-numbers", test_bad_numbers }, { "calibration-file", test_calib
     { "prefers-input-and-passes-through", test_prefers_input_and_passes_through },
     { "new-matrix-allocates-nothing", test_new_matrix_allocates_nothing },
     { "objects-follow", test_objects_follow, TEST_EACH_BACKEND },
+    { "objects-at-the-turn", test_objects_at_the_turn, TEST_EACH_BACKEND },
     { "objects-at-the-horizon", test_objects_at_the_horizon, TEST_EACH_BACKEND },
     { "navigation-and-geometry", test_navigation_and_geometry, TEST_EACH_BACKEND })

@@ -51,7 +51,8 @@ static void
 test_crop_to_each_kind_of_output (void)
 {
   static const char *const pairs[][2] = { { "NV12", "nchw-rgb-float32" }, { "BGRA", "RGBA" },
-    { "NV12", "I420" }, { "RGB", "RGB" }, { "grbg12le", "RGBA64_LE" } };
+    { "NV12", "I420" }, { "RGB", "RGB" }, { "grbg12le", "RGBA64_LE" }, { "NV12", "BGRx" },
+    { "RGBA", "NV12" }, { "I420", "nhwc-rgb-int8" }, { "P010_10LE", "nhwc-rgb-float16" } };
   g_autoptr (GstGpuWorker) worker = new_worker ();
   g_autoptr (GstGpuWarp) warp = gst_gpu_warp_new (gst_gpu_worker_get_stream (worker));
   GstGpuWarpOptions options;

@@ -93,6 +93,90 @@ test_kernel_for_bytes (void)
   compare_kernels ("*with warp_bytes*", formats, G_N_ELEMENTS (formats));
 }
 
+/* Each layout of the input, into each kind of output, over several groups. */
+static void
+test_kernel_for_colors (void)
+{
+  static const char *const inputs[] = { "NV12", "NV21", "I420", "YUY2", "AYUV", "BGRA", "xRGB",
+    "RGB", "GBRA", "GRAY8", "P010_10LE", "I420_10LE", "RGBA64_LE" };
+  static const char *const outputs[] = { "ARGB", "BGR", "NV12", "UYVY", "VUYA", "P010_10LE",
+    "GRAY16_LE", "RGBP_F32LE", "RGBA_F16LE" };
+  const int rounds = G_N_ELEMENTS (inputs) * G_N_ELEMENTS (outputs);
+  g_autoptr (TestRig) rig = test_rig_new ("gpuwarp");
+
+  test_log_watch ("*with warp_colors*");
+  for (int i = 0; i < rounds; i++) {
+    WarpCase c = warp_case_random (test_format (inputs[i % G_N_ELEMENTS (inputs)]),
+        test_format (outputs[i % G_N_ELEMENTS (outputs)]), 70);
+    c.warp.method = i % 4 ? REF_BILINEAR : REF_NEAREST;
+    test_video_vary_color (&c.input, TRUE);
+    test_video_vary_color (&c.output, FALSE);
+    if (i % 5 == 0)
+      vary_crop (&c);
+    warp_case_check (rig, &c);
+  }
+  test_log_unwatch ();
+  g_assert_cmpint (test_log_count (), >=, rounds / 2);
+}
+
+/* Each lens would show the white picture again beyond its turn, which is worked out by hand. */
+static void
+test_border_beyond_the_turn (void)
+{
+  static const struct
+  {
+    gboolean fisheye;
+    double distortion[8], turn;
+  } lenses[] = {
+    { FALSE, { -0.3 }, 1.0541 },               /* 1 - 0.9 r^2 = 0 */
+    { FALSE, { -0.3, 0.03 }, 1.2135 },         /* rises again from 2.13 on */
+    { FALSE, { 0, 0, 0, 0, 0, 1 }, 1 },        /* r / (1 + r^2) */
+    { FALSE, { -0.5, 0, 0, 0, 0, -1 }, 1 },    /* a pole */
+    { FALSE, { 0, 0, 0.09, -0.12 }, 1 / 0.9 }, /* 1 - 6 r |p| = 0 */
+    { TRUE, { -0.5 }, 1.0642 },                /* 1 - 1.5 theta^2 = 0 */
+  };
+  static const char *const pairs[][2] = { { "RGBA", "RGBA" }, { "GRAY8", "GRAY8" },
+    { "GRAY8", "RGBA" }, { "GRAY_F32LE", "GRAY8" } };
+  g_autoptr (TestRig) rig = test_rig_new ("gpuwarp");
+
+  for (guint i = 0; i < 4 * G_N_ELEMENTS (lenses); i++) {
+    WarpCase c = { test_video (pairs[i % 4][0], 64, 48), test_video (pairs[i % 4][1], 64, 48),
+      { .border = OPAQUE_BLACK, .camera = { 30, 30, 32, 24 }, .zoom = 0.5, .n_distortion = 8 } };
+    c.warp.fisheye = lenses[i / 4].fisheye;
+    memcpy (c.warp.distortion, lenses[i / 4].distortion, sizeof c.warp.distortion);
+    double top = i % 4 == 3 ? 1 : 255, turn = lenses[i / 4].turn;
+    g_autoptr (TestImage) image = test_image_new_flat (&c.input, top, top, top);
+    g_autoptr (TestImage) actual = warp_case_process (rig, &c, image);
+
+    for (int y = 0; y < 48; y++)
+      for (int x = 0; x < 64; x++) {
+        double r = hypot (x - 32, y - 24) / 15;
+        if (r > 1.001 * turn || r < 0.5 * turn)
+          g_assert_cmpfloat (*test_image_at (actual, 0, x, y), ==, r > turn ? 0 : 255);
+      }
+    warp_case_assert (&c, image, actual);
+  }
+}
+
+/* The pole at half a focal length is all but cancelled by a zero. */
+static void
+test_thin_ring_is_no_turn (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpuwarp");
+
+  for (int i = 0; i < 2; i++) {
+    WarpCase c = { test_video ("GRAY8", 64, 48), test_video ("GRAY8", 64, 48),
+      { .border = OPAQUE_BLACK,
+          .camera = { 30, 30, 32, 24 },
+          .n_distortion = 8,
+          .distortion = { i ? -4.001 : -3.999, 0, 0, 0, 0, -4 } } };
+    g_autoptr (TestImage) image = test_image_new_flat (&c.input, 255, 0, 0);
+    g_autoptr (TestImage) actual = warp_case_process (rig, &c, image);
+
+    g_assert_cmpfloat (*test_image_at (actual, 0, 60, 44), ==, 255);
+  }
+}
+
 static void
 test_quarter_turn (void)
 {
@@ -280,6 +364,9 @@ test_tuned_kernels_at_the_largest_size (void)
 TEST_MAIN ({ "each-format", test_each_format },
     { "crops-fields-and-colorimetry", test_crops_fields_and_colorimetry, TEST_EACH_BACKEND },
     { "kernel-for-words", test_kernel_for_words }, { "kernel-for-bytes", test_kernel_for_bytes },
+    { "kernel-for-colors", test_kernel_for_colors, TEST_EACH_BACKEND },
+    { "border-beyond-the-turn", test_border_beyond_the_turn, TEST_EACH_BACKEND },
+    { "thin-ring-is-no-turn", test_thin_ring_is_no_turn, TEST_EACH_BACKEND },
     { "quarter-turn", test_quarter_turn }, { "horizon", test_horizon },
     { "identity-has-clean-edges", test_identity_has_clean_edges, TEST_EACH_BACKEND },
     { "border-colors", test_border_colors },

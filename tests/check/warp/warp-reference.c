@@ -4,6 +4,7 @@
 #include "warp-reference.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "reference/parts.h"
 
@@ -43,7 +44,44 @@ undo_matrix (const RefWarp *warp, const double center[2], double p[2])
       0;
 }
 
-static void
+/* How fast the lens moves a point outwards at the angle @theta, in its slowest direction. */
+static double
+outward_rate (const RefWarp *warp, double theta)
+{
+  const double *k = warp->distortion;
+  double t = theta * theta, r = tan (theta), s = r * r;
+
+  if (warp->fisheye)
+    return 1 + t * (3 * k[0] + t * (5 * k[1] + t * (7 * k[2] + t * 9 * k[3])));
+
+  double above = 1 + s * (k[0] + s * (k[1] + s * k[4]));
+  double below = 1 + s * (k[5] + s * (k[6] + s * k[7]));
+  double rising = 1 + s * (3 * k[0] + s * (5 * k[1] + s * 7 * k[4]));
+  double falling = s * (2 * k[5] + s * (4 * k[6] + s * 6 * k[7]));
+  return below > 0 ? (rising - above * falling / below) / below - 6 * r * hypot (k[2], k[3]) : -1;
+}
+
+/* The radius, in focal lengths, at which that rate first falls to 0. */
+static double
+turn_of (const RefWarp *warp)
+{
+  static _Thread_local double known[9] = { -1 }, radius;
+  double key[9] = { warp->fisheye }, theta = 0;
+
+  memcpy (key + 1, warp->distortion, sizeof warp->distortion);
+  if (memcmp ((char *) key, (char *) known, sizeof key) == 0)
+    return radius;
+  for (int digit = 3; digit < 13; digit++) {
+    double step = pow (10, -digit);
+    while (theta + step < G_PI_2 && outward_rate (warp, theta + step) > 0)
+      theta += step;
+  }
+  memcpy (known, key, sizeof key);
+  radius = tan (theta);
+  return radius;
+}
+
+static gboolean
 apply_lens (const RefWarp *warp, double p[2])
 {
   const double *k = warp->distortion, *camera = warp->camera;
@@ -64,6 +102,7 @@ apply_lens (const RefWarp *warp, double p[2])
   }
   for (int i = 0; i < 2; i++)
     p[i] = p[i] * camera[i] + camera[2 + i];
+  return r < turn_of (warp) * (1 + warp->slack);
 }
 
 static gboolean
@@ -100,8 +139,8 @@ ref_warp_position (
   const double *pivot = warp->camera[0] != 0 ? warp->camera + 2 : center;
   for (int i = 0; warp->zoom != 0 && i < 2; i++)
     point[i] = pivot[i] + (point[i] - pivot[i]) / warp->zoom;
-  if (warp->camera[0] != 0)
-    apply_lens (warp, point);
+  if (warp->camera[0] != 0 && !apply_lens (warp, point))
+    return FALSE;
   if (warp->focus != 0 && !apply_effect (warp->focus, center, point))
     return FALSE;
   point[0] += warp->nudge[0];
