@@ -1,184 +1,122 @@
-/* The tuned transform for CPUs: the tiled kernel's plan, with one item for each tile.
+/* The tuned transform for CPUs: each item takes a band of rows through stages of vector loops.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A CPU's compiler vectorises plain loops over neighbouring samples, and not much across items that
- * meet at barriers. Only OpenCL runs on CPUs, so this may use its vector arithmetic. */
+/* A CPU's compiler does little across items, so this uses OpenCL's vector arithmetic, which CUDA
+ * lacks. Each stage has a loop for each class of layout, and any pair of formats combines those. */
 
-#define GPU_RUNS_ON_CPU
-#include "kernels/transform.h"
+#include "kernels/serial-filter.h"
+#include "kernels/serial-store.h"
 
-typedef float Lines[GPU_TILE_HEIGHT][GPU_TILE_FLOATS];
-typedef float Values[4][GPU_TILE_HEIGHT][GPU_TILE_WIDTH];
-
-GPU_FUNCTION float
-load (GPU_SOURCE row, int i, int shift, bool deep)
+/* Fills a rectangle of the job, by way of `words`. */
+SERIAL_STAGE void
+store_border (GPU_DESTINATION destination, SERIAL_JOB job, int left, int top, int right, int bottom,
+    uint16 *words)
 {
-  return deep ? (float) (((GPU_GLOBAL const ushort *) row)[i] >> shift) : (float) row[i];
-}
+  int x = job->turned ? top : left, end = job->turned ? bottom : right;
+  int y = job->turned ? left : top, runs = job->turned ? right - left : bottom - top;
 
-GPU_FUNCTION void
-filter_vertically (GPU_SOURCE source, GPU_PLAN plan, GpuPlane plane, int tile, int y, int shift,
-    float *line, bool deep)
-{
-  GpuSpan chunks = gpu_get_span (plan, plane.spans, tile);
-  GpuSpan rows = gpu_get_span (plan, plane.y.spans, y);
-  int count = min (4 * chunks.count, plane.row_words - 4 * chunks.first) * (deep ? 2 : 4);
-  gpu_long tap_stride = (gpu_long) plane.address.y_step * plane.y.tap_step;
-  GPU_GLOBAL const uchar *a = source + gpu_locate (plane.address, chunks.first, rows.first);
-
-  line += plane.tile_offset;
-  for (int t = 0; t < rows.count; t += 2, a += 2 * tap_stride) {
-    /* An odd count ends with a weight of 0. */
-    GPU_GLOBAL const uchar *b = t + 1 < rows.count ? a + tap_stride : a;
-    float weight_a = gpu_get_weight (plan, plane.y, y, t),
-          weight_b = gpu_get_weight (plan, plane.y, y, t + 1);
-
-    if (t == 0) {
-      for (int i = 0; i < count; i++)
-        line[i] = weight_a * load (a, i, shift, deep) + weight_b * load (b, i, shift, deep);
-    } else {
-      for (int i = 0; i < count; i++)
-        line[i] =
-            line[i] + weight_a * load (a, i, shift, deep) + weight_b * load (b, i, shift, deep);
-    }
-  }
-}
-
-/* `columns` has the tile's rows side by side, so that one vector operation serves a tap of all. */
-GPU_FUNCTION void
-filter_horizontally (GPU_PLAN plan, GpuInput input, int tile, int first, int count,
-    const float4 *columns, float (*values)[GPU_TILE_WIDTH], int skip, bool deep)
-{
-  int origin =
-      input.tile_offset - gpu_get_span (plan, input.tile_spans, tile).first * (deep ? 8 : 16);
-
-  for (int i = 0; i < count; i++) {
-    GpuSpan taps = gpu_get_span (plan, input.x.spans, first + i);
-    GPU_GLOBAL const float4 *weights = gpu_get_weights (plan, input.x, first + i);
-    const float4 *sample = columns + (origin + taps.first * input.tile_step);
-    float4 sum = 0.0f;
-
+  GPU_NO_UNROLL
+  for (int w = 0; x < end && runs > 0 && w < job->n_words; w++) {
     GPU_NO_UNROLL
-    for (int left = taps.count; left > 0;
-         left -= 4, weights += input.x.length, sample += 4 * input.tile_step) {
-      GPU_UNROLL
-      for (int t = 0; t < 4; t++) {
-        if (t < left)
-          sum += sample[t * input.tile_step] * ((GPU_GLOBAL const float *) weights)[t];
-      }
+    for (int i = 0; i < GPU_LANES; i++)
+      words[i] = job->words[w].border;
+    GPU_NO_UNROLL
+    for (int from = x; from < end; from += GPU_LANES * GPU_LANES)
+      store_words (destination, job, &job->words[w], from, y,
+          min (end - from, GPU_LANES * GPU_LANES), runs, (const uint *) words, 0);
+  }
+}
+
+/* Makes column `tile` of the tiles, in `rows` of the picture's from `y` on. */
+GPU_FUNCTION void
+make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, SERIAL_JOB job, int tile,
+    int y, int rows, float16 *scratch, Tile *tiles)
+{
+  int x = tile * job->tile_width, count = min (job->tile_width, job->right - job->left - x);
+  int blocks = (count + GPU_LANES - 1) / GPU_LANES, vectors = job->by_rows ? blocks : count;
+
+  GPU_NO_UNROLL
+  for (int i = 0; i < job->n_inputs; i++) {
+    SERIAL_INPUT input = &job->inputs[i];
+    GpuSpan columns = gpu_get_span (plan, input->tiles, tile);
+
+    if (job->by_rows)
+      resample_row (source, plan, job, input, columns, x, count, y, scratch, tiles[i]);
+    else
+      resample_rows (
+          source, plan, job, input, columns, x, count, y, y + rows - 1, scratch, tiles[i]);
+  }
+  if (job->has_matrix)
+    apply_matrix (job, tiles, vectors);
+
+  x += job->left;
+  y += job->top;
+  GPU_NO_UNROLL
+  for (int w = 0; w < job->n_words; w++) {
+    SERIAL_WORD word = &job->words[w];
+    const float16 *words = scratch;
+
+    make_words (job, word, tiles, vectors, (uint16 *) scratch);
+    if (job->turned) {
+      store_words (destination, job, word, y, x, rows, count, (const uint *) words, GPU_LANES);
+      continue;
     }
-    values[0][skip + i] = sum.x;
-    values[1][skip + i] = sum.y;
-    values[2][skip + i] = sum.z;
-    values[3][skip + i] = sum.w;
-  }
-}
-
-GPU_FUNCTION void
-convert_row (GpuColorMap color, Values values, int r, int from, int to)
-{
-  for (int i = from; i < to; i++) {
-    float pixel[4] = { values[0][r][i], values[1][r][i], values[2][r][i], values[3][r][i] };
-
-    gpu_convert_color (&color, pixel, true);
-    GPU_UNROLL
-    for (int c = 0; c < 4; c++)
-      values[c][r][i] = pixel[c];
-  }
-}
-
-GPU_FUNCTION void
-store_samples (GPU_DESTINATION first, int step, GpuSampleType type, int known_type,
-    const float *values, int count)
-{
-  type.type = known_type;
-  for (int i = 0; i < count; i++)
-    gpu_store_sample (first + (gpu_long) i * step, type, values[i]);
-}
-
-/* Constant types and steps turn the usual outputs into vector stores. */
-GPU_FUNCTION void
-store_row (GPU_DESTINATION first, int step, GpuSampleType type, const float *values, int count)
-{
-  if (type.type == GPU_FLOAT32 && step == 4)
-    store_samples (first, 4, type, GPU_FLOAT32, values, count);
-  else if (type.type == GPU_UINT8 && step == 1)
-    store_samples (first, 1, type, GPU_UINT8, values, count);
-  else if (type.type == GPU_UINT8)
-    store_samples (first, step, type, GPU_UINT8, values, count);
-  else
-    store_samples (first, step, type, type.type, values, count);
-}
-
-GPU_FUNCTION void
-resample (GPU_SOURCE source, GPU_PLAN plan, GPU_JOB job, int left, int top, int from, int to,
-    Values values, bool deep)
-{
-  Lines lines;
-  float4 columns[GPU_TILE_FLOATS];
-
-  for (int r = 0; r < GPU_TILE_HEIGHT; r++) {
-    /* A row of border repeats its neighbour, since stale floats could be slow subnormals. */
-    int y = min (max (top + r, job->top), job->bottom - 1) - job->top;
-
-    for (int p = 0; p < job->n_planes; p++)
-      filter_vertically (
-          source, plan, job->planes[p], GPU_TILE_X (job), y, job->input_type.shift, lines[r], deep);
-  }
-
-  for (int p = 0; p < job->n_planes; p++) {
-    int start = job->planes[p].tile_offset;
-    int end =
-        start + gpu_get_span (plan, job->planes[p].spans, GPU_TILE_X (job)).count * (deep ? 8 : 16);
-
-    for (int i = start; i < end; i++) {
-      GPU_UNROLL
-      for (int r = 0; r < GPU_TILE_HEIGHT; r++)
-        ((float *) columns)[GPU_TILE_HEIGHT * i + r] = lines[r][i];
+    if (!job->by_rows) {
+      words += blocks * GPU_LANES;
+      transpose (scratch, blocks, scratch + blocks * GPU_LANES, 1, blocks);
     }
-  }
-
-  for (int c = 0; c < 4; c++) {
-    if (job->input_mask & (1 << c)) {
-      filter_horizontally (plan, job->inputs[c], GPU_TILE_X (job), left + from - job->left,
-          to - from, columns, values[c], from, deep);
-    } else {
-      for (int i = 0; i < GPU_TILE_HEIGHT * GPU_TILE_WIDTH; i++)
-        ((float *) values[c])[i] = 0.0f;
-    }
+    store_words (
+        destination, job, word, x, y, count, rows, (const uint *) words, blocks * GPU_LANES);
   }
 }
+
+SERIAL_STAGE void
+make_band (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, SERIAL_JOB job, int band)
+{
+  float16 scratch[GPU_SERIAL_COLUMNS + 4];
+  Tile tiles[4];
+  int start = band * job->band, end = min (start + job->band, job->height);
+  int top = min (max (job->top, start), end), bottom = min (max (job->bottom, top), end);
+  int step = job->by_rows ? 1 : GPU_LANES;
+
+  store_border (destination, job, 0, start, job->width, top, (uint16 *) scratch);
+  store_border (destination, job, 0, top, job->left, bottom, (uint16 *) scratch);
+  store_border (destination, job, job->right, top, job->width, bottom, (uint16 *) scratch);
+  store_border (destination, job, 0, bottom, job->width, end, (uint16 *) scratch);
+
+  GPU_NO_UNROLL
+  for (int y = top; y < bottom; y += step) {
+    GPU_NO_UNROLL
+    for (int tile = 0; tile * job->tile_width < job->right - job->left; tile++)
+      make_tile (source, destination, plan, job, tile, y - job->top, min (step, bottom - y),
+          scratch, tiles);
+  }
+}
+
+#define PICTURE ((GPU_GLOBAL const GpuSerialPicture *) (plan + pictures) + GPU_GROUP_Z)
+#define PICK_SOURCE(n) PICTURE->source == (n) ? source##n:
 
 GPU_FUNCTION void
-make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, GPU_JOB job, bool deep)
+make_bands (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan,
+    GPU_GLOBAL const GpuSerialPicture *picture)
 {
-  int left = GPU_TILE_X (job) * job->tile_width, top = GPU_TILE_Y (job) * GPU_TILE_HEIGHT;
-  int width = min (job->tile_width, job->width - left);
-  int from = max (job->left - left, 0), to = min (job->right - left, width);
-  Values values;
-
-  if (from < to && top + GPU_TILE_HEIGHT > job->top && top < job->bottom)
-    resample (source, plan, job, left, top, from, to, values, deep);
-
-  for (int r = 0; r < min (GPU_TILE_HEIGHT, job->height - top); r++) {
-    bool shown = from < to && top + r >= job->top && top + r < job->bottom;
-
-    if (shown)
-      convert_row (job->color, values, r, from, to);
-    for (int c = 0; c < 4; c++) {
-      float border = job->border[c];
-
-      if (!(job->output_mask & (1 << c)))
-        continue;
-      for (int i = 0; i < (shown ? from : width); i++)
-        values[c][r][i] = border;
-      for (int i = shown ? to : width; i < width; i++)
-        values[c][r][i] = border;
-      store_row (destination + gpu_locate (job->outputs[c], left, top + r), job->outputs[c].x_step,
-          job->output_type, values[c][r], width);
-    }
-  }
+  GPU_NO_UNROLL
+  for (int i = 0; i < picture->n_jobs; i++)
+    make_band (source, destination, plan,
+        (GPU_GLOBAL const GpuSerialJob *) (plan + picture->jobs[i]), GPU_GROUP_X);
 }
 
-GPU_TRANSFORM_KERNELS (transform_serial8, 1, 1, make_tile (source, destination, plan, job, false);)
-GPU_TRANSFORM_KERNELS (transform_serial16, 1, 1, make_tile (source, destination, plan, job, true);)
+GPU_KERNEL (1, 1)
+void
+transform_serial (GPU_DESTINATION destination, GPU_PLAN plan, int pictures, GPU_SOURCE source)
+{
+  make_bands (source, destination, plan, PICTURE);
+}
+
+GPU_KERNEL (1, 1)
+void
+transform_serial_batch (
+    GPU_DESTINATION destination, GPU_PLAN plan, int pictures GPU_FOR_SOURCES (GPU_SOURCE_ARGUMENT))
+{
+  make_bands (GPU_FOR_SOURCES (PICK_SOURCE) source0, destination, plan, PICTURE);
+}

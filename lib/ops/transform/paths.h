@@ -5,6 +5,9 @@
 
 #include "plan.h"
 
+/* One picture adds far less than this to a plan, so that a word's index always fits a gint. */
+#define GST_GPU_MOST_PLAN_MIB 256
+
 /* What GST_GPU_KERNELS leaves, for tests and fault finding. */
 typedef enum
 {
@@ -25,6 +28,7 @@ typedef struct
 } GstGpuPlanRequest;
 
 /* Each plans the whole transform and returns NULL, or leaves the plan empty and says why not. */
+const gchar *gst_gpu_plan_try_serial (GstGpuPlan *plan, const GstGpuPlanRequest *request);
 const gchar *gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request);
 
 /* Serves any transform, job by job. */

@@ -11,6 +11,7 @@ static const struct
   gboolean for_cpu;
   const gchar *(*try) (GstGpuPlan *plan, const GstGpuPlanRequest *request);
 } paths[] = {
+  { "the serial kernel", TRUE, gst_gpu_plan_try_serial },
   { "a 4:2:0 conversion kernel", FALSE, gst_gpu_plan_try_420 },
 };
 

@@ -14,11 +14,8 @@
 /* More vertical taps would cost the tiled kernel its accuracy and most of its parallelism. */
 #define MOST_TILED_TAPS 256
 #define MOST_JOBS_IN_A_LAUNCH G_MAXUINT16
-/* One picture adds far less than this, so that a word's index always fits a gint. */
-#define MOST_PLAN_MIB 256
 
 extern const GstGpuProgramSource gst_gpu_program_transform_general;
-extern const GstGpuProgramSource gst_gpu_program_transform_serial;
 extern const GstGpuProgramSource gst_gpu_program_transform_tiled;
 
 typedef enum
@@ -26,8 +23,6 @@ typedef enum
   GENERAL,
   TILED8,
   TILED16,
-  SERIAL8,
-  SERIAL16,
 } Kernel;
 
 /* For one source, and for several. */
@@ -41,8 +36,6 @@ static const GstGpuKernelInfo kernels[][2] = {
   [GENERAL] = KERNELS (general, "transform_general", GPU_GENERAL_WIDTH, GPU_GENERAL_HEIGHT, 0),
   [TILED8] = KERNELS (tiled, "transform_tiled8", GPU_TILE_LANES, GPU_TILE_HEIGHT, 1),
   [TILED16] = KERNELS (tiled, "transform_tiled16", GPU_TILE_LANES, GPU_TILE_HEIGHT, 2),
-  [SERIAL8] = KERNELS (serial, "transform_serial8", 1, 1, 0),
-  [SERIAL16] = KERNELS (serial, "transform_serial16", 1, 1, 0),
 };
 
 typedef struct
@@ -131,12 +124,13 @@ make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job
 {
   if (planner->request->forced == GST_GPU_FORCE_GENERAL)
     return "as GST_GPU_KERNELS asks";
+  if (planner->request->for_cpu)
+    return "tiles do not suit a CPU";
   if (job->most_taps[1] > MOST_TILED_TAPS)
     return "too many taps for tiles";
   if (!gst_gpu_job_make_tiles (&task->job, picture->source, planner->plan->words))
     return "the input is not aligned integers, or no tile fits";
-  task->kernel =
-      (planner->request->for_cpu ? SERIAL8 : TILED8) + (task->job.input_type.type == GPU_UINT16);
+  task->kernel = TILED8 + (task->job.input_type.type == GPU_UINT16);
   return NULL;
 }
 
@@ -243,10 +237,10 @@ gst_gpu_plan_add_tasks (GstGpuPlan *plan, const GstGpuPlanRequest *request, GErr
       add_task (&planner, &picture, &picture.jobs[i]);
     if (picture.n_jobs > 1)
       even_out (tasks);
-    if (plan->words->len * sizeof (gint32) >> 20 >= MOST_PLAN_MIB)
+    if (plan->words->len * sizeof (gint32) >> 20 >= GST_GPU_MOST_PLAN_MIB)
       return gst_gpu_refuse (error,
           "the filters of a batch of %d take over %d MiB; use a smaller batch", destination->batch,
-          MOST_PLAN_MIB);
+          GST_GPU_MOST_PLAN_MIB);
   }
   add_launches (plan, tasks);
   return TRUE;

@@ -1,0 +1,142 @@
+/* Plans a transform of integer samples for a CPU.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "serial.h"
+
+#include "base/debug.h"
+#include "paths.h"
+
+#include <string.h>
+
+/* More vertical taps would cost a plain sum its accuracy. */
+#define MOST_TAPS 256
+
+extern const GstGpuProgramSource gst_gpu_program_transform_serial;
+
+/* For one source, and for several. */
+static const GstGpuKernelInfo kernels[] = {
+  { &gst_gpu_program_transform_serial, "transform_serial", { 1, 1 } },
+  { &gst_gpu_program_transform_serial, "transform_serial_batch", { 1, 1 } },
+};
+
+static gboolean
+has_integers (const GstGpuPlanRequest *request)
+{
+  for (gint slot = 0; slot < request->destination->batch; slot++) {
+    const GstGpuFormat *format = request->sources[slot].info.format;
+
+    if (format && format->type != GST_GPU_DATA_TYPE_UINT8 &&
+        format->type != GST_GPU_DATA_TYPE_UINT16)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The luma of a band lies in the same rows as its chroma. */
+static gint
+get_band (const GstGpuPicture *picture, const GstGpuFormat *to, gint index)
+{
+  const GstGpuComponent *chroma = &to->components[1];
+
+  return GPU_LANES << (index > 0                ? 0
+                 : picture->placement.transpose ? chroma->sub_x
+                                                : chroma->sub_y);
+}
+
+/* Appends one of the picture's jobs to the plan's words and returns its index, or -1. */
+static gint
+add_job (GArray *words, const GstGpuPlanRequest *request, const GstGpuPicture *picture, gint index)
+{
+  const GstGpuJob *job = &picture->jobs[index];
+  const GpuJob *params = &job->params;
+  const GstGpuFormat *from = picture->source->info.format, *to = request->destination->format;
+  GstGpuMethod method = request->options->method;
+  GpuSerialJob serial = {
+    .width = params->width,
+    .height = params->height,
+    .left = params->left,
+    .top = params->top,
+    .right = params->right,
+    .bottom = params->bottom,
+    .band = get_band (picture, to, index),
+    .turned = picture->placement.transpose,
+    .capacity = (gpu_long) picture->source->capacity,
+    .sample_mask = params->input_type.type == GPU_UINT8
+        ? 0xff
+        : 0xffffu >> params->input_type.shift << params->input_type.shift,
+  };
+  gint mask = gst_gpu_serial_job_set_outputs (&serial, params, from, to,
+      method == GST_GPU_METHOD_BICUBIC || method == GST_GPU_METHOD_LANCZOS);
+
+  if (job->most_taps[1] > MOST_TAPS || !gst_gpu_serial_job_set_inputs (&serial, job, mask, words))
+    return -1;
+  GST_DEBUG ("slot %d: components %#x from %#x, up to %dx%d taps, in tiles of %dx%d", picture->slot,
+      params->output_mask, mask, job->most_taps[0], job->most_taps[1], serial.tile_width,
+      serial.by_rows ? 1 : GPU_LANES);
+
+  gint place = gst_gpu_words_append (words, sizeof serial);
+  memcpy (GST_GPU_WORDS_AT (words, void, place), &serial, sizeof serial);
+  return place;
+}
+
+/* The launch that takes the next slot, whose picture is at that word. */
+static GstGpuPlanLaunch *
+join_launch (GArray *launches, gint slot, gint place)
+{
+  if (slot % GPU_MAX_SOURCES == 0) {
+    GstGpuPlanLaunch next = {
+      .groups = { 1, 1 }, .argument = { place }, .argument_size = sizeof place
+    };
+
+    g_array_append_val (launches, next);
+  }
+
+  GstGpuPlanLaunch *launch = &g_array_index (launches, GstGpuPlanLaunch, launches->len - 1);
+  launch->sources[launch->n_sources++] = slot;
+  launch->kernel = &kernels[launch->n_sources > 1];
+  launch->groups[2]++;
+  return launch;
+}
+
+static const gchar *
+add_pictures (GstGpuPlan *plan, const GstGpuPlanRequest *request)
+{
+  const GstGpuImageInfo *destination = request->destination;
+  gint first = gst_gpu_words_append (plan->words, destination->batch * sizeof (GpuSerialPicture));
+  g_auto (GstGpuJobMaker) maker;
+
+  gst_gpu_job_maker_init (&maker, request->options, destination, plan->words);
+  for (gint slot = 0; slot < destination->batch; slot++) {
+    gint place = first + slot * (gint) (sizeof (GpuSerialPicture) / sizeof (gint32));
+    GstGpuPlanLaunch *launch = join_launch (plan->launches, slot, place);
+    GstGpuPicture picture;
+
+    gst_gpu_job_maker_describe (&maker, &request->sources[slot], slot, &picture);
+
+    GpuSerialPicture entry = { slot % GPU_MAX_SOURCES, picture.n_jobs };
+    for (gint i = 0; i < picture.n_jobs; i++) {
+      if ((entry.jobs[i] = add_job (plan->words, request, &picture, i)) < 0)
+        return "too many taps";
+    }
+    memcpy (GST_GPU_WORDS_AT (plan->words, void, place), &entry, sizeof entry);
+    launch->groups[0] = MAX (launch->groups[0],
+        gst_gpu_count_groups (
+            picture.jobs[0].params.height, get_band (&picture, destination->format, 0)));
+    if (plan->words->len * sizeof (gint32) >> 20 >= GST_GPU_MOST_PLAN_MIB)
+      return "the filters take too much memory";
+  }
+  return NULL;
+}
+
+const gchar *
+gst_gpu_plan_try_serial (GstGpuPlan *plan, const GstGpuPlanRequest *request)
+{
+  const gchar *reason =
+      has_integers (request) ? add_pictures (plan, request) : "the input is not unsigned integers";
+
+  if (reason) {
+    g_array_set_size (plan->words, 0);
+    g_array_set_size (plan->launches, 0);
+  }
+  return reason;
+}
