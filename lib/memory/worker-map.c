@@ -16,7 +16,7 @@ is_reachable (GstGpuWorker *self, const GstGpuMemoryKind *kind, GstBuffer *buffe
  * @buffer: a buffer
  *
  * Returns: whether the buffer is one memory, a #GstGpuAllocator's or CUDAMemory, of the worker's
- * context. The device works on those in place; any other is read through a copy.
+ * context. The device works on those in place; any other can only be read, on a GPU through a copy.
  */
 gboolean
 gst_gpu_worker_can_reach (GstGpuWorker *worker, GstBuffer *buffer)

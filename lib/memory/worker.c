@@ -216,7 +216,8 @@ hold_back (GstGpuWorker *self, GError **error)
  *
  * Ends a frame: whoever uses the mapped buffers next will wait for the work queued since they were
  * mapped, so they may be pushed or dropped at once. Call it after a failure too. It blocks only
- * when the device is several frames behind, or one frame with input that is not ours.
+ * when the device is several frames behind, or one frame with input that is not ours. A CPU device
+ * reads such input in place, and is waited for.
  *
  * Returns: whether all is well
  */

@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "batcher.h"
+#include "support/device.h"
 
 static GstElement *
 start (const char *properties, guint n_inputs)
@@ -77,7 +78,10 @@ test_memory_and_geometry (void)
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   for (guint number = 0; number < 4; number++) {
     batcher_push (pipeline, 0, &video, number);
-    batcher_push (pipeline, 1, &video, number);
+    GstBuffer *whole = test_frame_new_numbered (&video, number);
+    GST_BUFFER_PTS (whole) = test_frame_time (number);
+    GST_BUFFER_DURATION (whole) = test_frame_time (1);
+    batcher_push_buffer (pipeline, 1, &video, whole);
 
     g_autoptr (GstSample) tensor = batcher_pull (pipeline, 2);
     GstGpuBatchSlot slot = assert_slot (tensor, 0, 0, &video, number, &cropped);
@@ -87,7 +91,8 @@ test_memory_and_geometry (void)
     g_assert_true (gst_gpu_batch_slot_map_box_to_source (&slot, box, box + 1, box + 2, box + 3));
     g_assert_true (box[0] == 10 && box[1] == 8 && box[2] == 64 && box[3] == 24);
   }
-  g_assert_cmpuint (test_stats (test_child (pipeline, "batch"), "uploads"), ==, 4);
+  g_assert_cmpuint (
+      test_stats (test_child (pipeline, "batch"), "uploads"), ==, test_uploads_for (4));
   g_assert_cmpuint (test_stats (test_child (pipeline, "gpuresize"), "downloads"), ==, 0);
 }
 

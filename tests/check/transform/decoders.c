@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "scenario.h"
+#include "support/device.h"
 
 #define N_FRAMES 1000
 #define FEW_FRAMES 50
@@ -218,8 +219,8 @@ check_between (const char *before, const TestFormat *format, const char *after, 
   check_frames (pipeline, resize, NULL, n_frames, 0);
   assert_cuda_memory (resize, "sink", cuda_in);
   assert_cuda_memory (resize, "src", cuda_out);
-  assert_transfers (
-      resize, cuda_in ? 0 : n_frames, !cuda_out && test_memory_mode_is ("pinned") ? n_frames : 0);
+  assert_transfers (resize, cuda_in ? 0 : test_uploads_for (n_frames),
+      !cuda_out && test_memory_mode_is ("pinned") ? n_frames : 0);
 }
 
 #define UPLOAD "cudaupload ! " CUDA_CAPS " ! queue"

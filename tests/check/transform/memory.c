@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "scenario.h"
+#include "support/device.h"
 
 /* The first step is exact, so the reference of the second one holds for the whole chain. */
 #define CHAIN "gpuresize ! video/x-raw,format=I420 ! gpunormalize width=24 height=20"
@@ -50,7 +51,7 @@ test_transfers_in_a_chain (void)
   g_assert_cmpuint (
       test_stats (resize, "allocations") + test_stats (normalize, "allocations"), ==, allocations);
   g_assert_cmpuint (test_stats (resize, "frames"), ==, 150);
-  g_assert_cmpuint (test_stats (resize, "uploads"), ==, 150);
+  g_assert_cmpuint (test_stats (resize, "uploads"), ==, test_uploads_for (150));
   g_assert_cmpuint (test_stats (resize, "downloads"), ==, 0);
   g_assert_cmpuint (test_stats (normalize, "frames"), ==, 150);
   g_assert_cmpuint (test_stats (normalize, "launches"), ==, 150);

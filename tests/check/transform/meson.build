@@ -14,7 +14,7 @@ scenario_dep = declare_dependency(
 # Each suite is NAME.c, with what else it needs.
 transform_suites = {
   'bad-input': [],
-  'decoders': [],
+  'decoders': [gstgpu_dep],
   'devices': [gstgpu_dep],
   'events': [],
   'extremes': [],
@@ -23,11 +23,12 @@ transform_suites = {
   'kernels': [],
   'known-values': [],
   'leaks': [stand_in_dep],
-  'memory': [],
+  'memory': [gstgpu_dep],
   'metas': [gstgpu_dep, gst_analytics_dep],
-  'negotiation': [],
+  'negotiation': [gstgpu_dep],
   'normalize': [],
   'resize': [],
+  'serial': [gstgpu_dep],
   'threads': [],
   'training': [],
 }

@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "scenario.h"
+#include "support/device.h"
 
 static const char *const elements[] = { "gpuconvert", "gpuresize", "gpunormalize" };
 
@@ -149,7 +150,8 @@ assert_passes_through (TestRig *rig, const TestVideo *video, gboolean expected)
   g_assert_cmpint (
       gst_buffer_peek_memory (output, 0) == gst_buffer_peek_memory (input, 0), ==, expected);
   g_assert_cmpint (test_stats (test_rig_element (rig), "launches") == launches, ==, expected);
-  g_assert_cmpint (test_stats (test_rig_element (rig), "uploads") == uploads, ==, expected);
+  g_assert_cmpint (
+      test_stats (test_rig_element (rig), "uploads") - uploads, ==, test_uploads_for (!expected));
 }
 
 static void
