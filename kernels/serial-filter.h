@@ -27,7 +27,7 @@ load_samples (GPU_GLOBAL const uchar *first, int step, uint mask)
   else if (step == 4)
     words = *wide & mask;
   else
-    words = (uint16) (wide[0].even, wide[1].even) & mask;
+    words = EVEN (wide[0], wide[1]) & mask;
   return convert_float16 (as_int16 (words));
 }
 
@@ -47,21 +47,24 @@ filter_blocks (
     GPU_SOURCE source, Taps taps, int step, uint mask, int blocks, float16 *out, int pitch)
 {
   GPU_GLOBAL const uchar *first = source + taps.first;
+  int pairs = taps.count & ~1;
 
-  if (taps.count == 1) {
+  /* Two rows at a time, after the last one of an odd count. */
+  if (pairs < taps.count) {
+    GPU_GLOBAL const uchar *a = first + pairs * taps.stride;
+    float weight = taps.weights[pairs + (pairs >> 2) * taps.gap];
+    float16 *sum = out;
+
     GPU_NO_UNROLL
-    for (; blocks > 0; blocks--, first += BLOCK * step, out += 2 * pitch) {
-      out[0] = load_samples (first, step, mask);
-      out[pitch] = load_samples (first + GPU_LANES * step, step, mask);
+    for (int i = 0; i < blocks; i++, a += BLOCK * step, sum += 2 * pitch) {
+      sum[0] = weight * load_samples (a, step, mask);
+      sum[pitch] = weight * load_samples (a + GPU_LANES * step, step, mask);
     }
-    return;
   }
-
-  /* Two rows at a time; an odd count ends with a weight of 0. */
   GPU_NO_UNROLL
-  for (int t = 0; t < taps.count; t += 2, first += 2 * taps.stride) {
+  for (int t = 0; t < pairs; t += 2, first += 2 * taps.stride) {
     GPU_GLOBAL const float *weights = taps.weights + t + (t >> 2) * taps.gap;
-    GPU_GLOBAL const uchar *a = first, *b = t + 1 < taps.count ? a + taps.stride : a;
+    GPU_GLOBAL const uchar *a = first, *b = a + taps.stride;
     float weight_a = weights[0], weight_b = weights[1];
     float16 *sum = out;
 
@@ -71,7 +74,7 @@ filter_blocks (
       for (int k = 0; k < 2; k++, a += GPU_LANES * step, b += GPU_LANES * step, sum += pitch) {
         float16 before = 0.0f;
 
-        if (t > 0)
+        if (t > 0 || pairs < taps.count)
           before = *sum;
         *sum = weight_a * load_samples (a, step, mask) +
             (weight_b * load_samples (b, step, mask) + before);
@@ -148,8 +151,8 @@ apply_pattern (SERIAL_INPUT input, const float *line, int vectors, float16 *GPU_
       float16 a = FLOATS_AT (line), b = FLOATS_AT (line + 1), c = FLOATS_AT (line + 2);
       float16 even = w.x * a + (w.y * b + w.z * c), odd = v.x * a + (v.y * b + v.z * c);
 
-      out[i] = WEAVE (float16, even.lo, odd.lo);
-      out[i + 1] = WEAVE (float16, even.hi, odd.hi);
+      out[i] = PICK_FOURS (even, odd, 0, 16, 1, 17, 2);
+      out[i + 1] = PICK_FOURS (even, odd, 8, 24, 9, 25, 2);
     }
   } else if (input->pattern == GPU_PATTERN_HALVE) {
     GPU_NO_UNROLL
@@ -157,9 +160,7 @@ apply_pattern (SERIAL_INPUT input, const float *line, int vectors, float16 *GPU_
       float16 a = FLOATS_AT (line), b = FLOATS_AT (line + GPU_LANES);
       float16 c = FLOATS_AT (line + 2), d = FLOATS_AT (line + GPU_LANES + 2);
 
-      out[i] = w.x * (float16) (a.even, b.even) +
-          (w.y * (float16) (a.odd, b.odd) +
-              (w.z * (float16) (c.even, d.even) + w.w * (float16) (c.odd, d.odd)));
+      out[i] = w.x * EVEN (a, b) + (w.y * ODD (a, b) + (w.z * EVEN (c, d) + w.w * ODD (c, d)));
     }
   } else {
     GPU_NO_UNROLL

@@ -9,8 +9,8 @@
 /* Where the CPU's vectors are narrower, passing these to a built-in function draws a warning. */
 #pragma clang diagnostic ignored "-Wpsabi"
 
-/* A stage is compiled once, however many callers it has. */
-#define SERIAL_STAGE static __attribute__ ((noinline))
+/* A stage is compiled once, however many callers it has, and with the CPU's widest vectors. */
+#define SERIAL_STAGE static __attribute__ ((noinline, min_vector_width (512)))
 #define SERIAL_JOB GPU_GLOBAL const GpuSerialJob *GPU_RESTRICT
 
 /* Unlike vload16() and vstore16(), these are sure to be one access. */
@@ -22,8 +22,21 @@ typedef uint4 __attribute__ ((aligned (1), may_alias)) loose_uint4;
 typedef float16 __attribute__ ((aligned (4), may_alias)) loose_float16;
 
 #define FLOATS_AT(pointer) (*(const loose_float16 *) (pointer))
-/* The elements of two vectors of eight, in turns. */
-#define WEAVE(type, a, b) (((type) (a, b)).s08192a3b4c5d6e7f)
+
+/* The elements of two vectors at those indices. PoCL makes several instructions of the standard
+ * form. */
+#ifdef __clang__
+#define PICK(a, b, ...) __builtin_shufflevector (a, b, __VA_ARGS__)
+#else
+#define PICK(a, b, ...) shuffle2 (a, b, (uint16) (__VA_ARGS__))
+#endif
+#define EIGHT(a, b, c, d, step) a, b, c, d, a + (step), b + (step), c + (step), d + (step)
+/* Four indices, and the same again three times, each time `step` further on. */
+#define PICK_FOURS(first, second, a, b, c, d, step) \
+  PICK (first, second, EIGHT (a, b, c, d, step), \
+      EIGHT (a + 2 * (step), b + 2 * (step), c + 2 * (step), d + 2 * (step), step))
+#define EVEN(a, b) PICK_FOURS (a, b, 0, 2, 4, 6, 8)
+#define ODD(a, b) PICK_FOURS (a, b, 1, 3, 5, 7, 8)
 
 /* Transposes `blocks` squares. Row r of square b goes to out[b * block_pitch + r * row_pitch]. */
 SERIAL_STAGE void
@@ -33,38 +46,30 @@ transpose (const float16 *in, int blocks, float16 *out, int block_pitch, int row
   for (; blocks > 0; blocks--, in += GPU_LANES, out += block_pitch) {
     float16 rows[GPU_LANES], next[GPU_LANES];
 
-    GPU_UNROLL
-    for (int r = 0; r < GPU_LANES; r++)
-      rows[r] = in[r];
     /* Squares of four by four trade places, and are then transposed within themselves. */
     GPU_UNROLL
     for (int r = 0; r < 8; r++) {
-      next[r] = (float16) (rows[r].lo, rows[r + 8].lo);
-      next[r + 8] = (float16) (rows[r].hi, rows[r + 8].hi);
+      next[r] = PICK (in[r], in[r + 8], EIGHT (0, 1, 2, 3, 4), EIGHT (16, 17, 18, 19, 4));
+      next[r + 8] = PICK (in[r], in[r + 8], EIGHT (8, 9, 10, 11, 4), EIGHT (24, 25, 26, 27, 4));
     }
     GPU_UNROLL
     for (int i = 0; i < 8; i++) {
       int r = i + (i & 4);
-      float16 a = next[r], b = next[r + 4];
 
-      rows[r] = (float16) (a.s0123, b.s0123, a.s89ab, b.s89ab);
-      rows[r + 4] = (float16) (a.s4567, b.s4567, a.scdef, b.scdef);
+      rows[r] = PICK (next[r], next[r + 4], EIGHT (0, 1, 2, 3, 16), EIGHT (8, 9, 10, 11, 16));
+      rows[r + 4] = PICK (next[r], next[r + 4], EIGHT (4, 5, 6, 7, 16), EIGHT (12, 13, 14, 15, 16));
     }
     GPU_UNROLL
     for (int r = 0; r < GPU_LANES; r += 2) {
-      float16 a = rows[r], b = rows[r + 1];
-
-      next[r] = (float16) (a.s01, b.s01, a.s45, b.s45, a.s89, b.s89, a.scd, b.scd);
-      next[r + 1] = (float16) (a.s23, b.s23, a.s67, b.s67, a.sab, b.sab, a.sef, b.sef);
+      next[r] = PICK_FOURS (rows[r], rows[r + 1], 0, 16, 1, 17, 4);
+      next[r + 1] = PICK_FOURS (rows[r], rows[r + 1], 2, 18, 3, 19, 4);
     }
     GPU_UNROLL
     for (int i = 0; i < 8; i++) {
-      int r = 2 * (i & 6) + (i & 1), to = 2 * i;
-      float16 a = next[r], b = next[r + 2];
+      int r = 2 * (i & 6) + (i & 1);
 
-      out[to * row_pitch] = (float16) (a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce);
-      out[(to + 1) * row_pitch] =
-          (float16) (a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf);
+      out[2 * i * row_pitch] = PICK_FOURS (next[r], next[r + 2], 0, 1, 16, 17, 4);
+      out[(2 * i + 1) * row_pitch] = PICK_FOURS (next[r], next[r + 2], 2, 3, 18, 19, 4);
     }
   }
 }
