@@ -29,6 +29,8 @@ struct _GstGpuwarp
    * calibration file. */
   GstGpuWarpOptions options;
   gchar *doubt;
+  /* Whether the last frame was not the window that the file states. */
+  gboolean misses_window;
 };
 
 G_DEFINE_TYPE (GstGpuwarp, gst_gpuwarp, GST_TYPE_GPU_CONVERTER)
@@ -83,12 +85,31 @@ gst_gpuwarp_new_operation (GstGpuStream *stream)
   return G_OBJECT (gst_gpu_warp_new (stream));
 }
 
+static void
+check_window (GstGpuwarp *self, gint width, gint height)
+{
+  const GstGpuLens *lens = &self->options.lens;
+  gboolean misses = lens->window[2] > 0 && !gst_gpu_lens_shows_window (lens, width, height);
+
+  if (misses && !self->misses_window) {
+    g_autofree gchar *name = g_filename_display_name (self->settings.filename);
+
+    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
+        ("calibration-file %s: its roi of %dx%d is not applied, and the %dx%d frames are taken to "
+         "be whole",
+            name, lens->window[2], lens->window[3], width, height),
+        (NULL));
+  }
+  self->misses_window = misses;
+}
+
 static gboolean
 gst_gpuwarp_convert (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
     const GstVideoRectangle *crop, GstGpuImage *out, GError **error)
 {
   GstGpuwarp *self = GST_GPUWARP (converter);
 
+  check_window (self, crop->w, crop->h);
   return gst_gpu_warp_run (GST_GPU_WARP (operation), &self->options, in, crop, out, error);
 }
 
@@ -98,6 +119,7 @@ gst_gpuwarp_stop (GstBaseTransform *base)
   GstGpuwarp *self = GST_GPUWARP (base);
 
   g_clear_pointer (&self->doubt, g_free);
+  self->misses_window = FALSE;
   return GST_BASE_TRANSFORM_CLASS (gst_gpuwarp_parent_class)->stop (base);
 }
 

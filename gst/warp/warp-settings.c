@@ -11,28 +11,34 @@ G_STATIC_ASSERT (GST_GPU_MOST_NUMBERS == GST_GPU_LENS_MAX_COEFFICIENTS);
 #define MEMBER(name) GST_GPU_MEMBER (GstGpuWarpSettings, name)
 
 static gpointer
-copy_calibration (gpointer calibration)
+copy_state (gpointer state)
 {
-  GstGpuCalibration *copy = g_memdup2 (calibration, sizeof *copy);
+  GstGpuLensState *copy = g_memdup2 (state, sizeof *copy);
 
+  copy->file = copy->file ? g_object_ref (copy->file) : NULL;
   copy->error = copy->error ? g_error_copy (copy->error) : NULL;
+  copy->warning = g_strdup (copy->warning);
   return copy;
 }
 
 static void
-free_calibration (gpointer calibration)
+free_state (gpointer data)
 {
-  g_clear_error (&((GstGpuCalibration *) calibration)->error);
-  g_free (calibration);
+  GstGpuLensState *state = data;
+
+  g_clear_object (&state->file);
+  g_clear_error (&state->error);
+  g_free (state->warning);
+  g_free (state);
 }
 
-static GstGpuCalibration *
-edit_calibration (GstGpuProperties *properties, const GstGpuWarpSettings *settings)
+static GstGpuLensState *
+edit_state (GstGpuProperties *properties, const GstGpuWarpSettings *settings)
 {
-  GValue *value = gst_gpu_properties_edit (properties, &settings->calibration);
+  GValue *value = gst_gpu_properties_edit (properties, &settings->state);
 
   if (!g_value_get_boxed (value))
-    g_value_take_boxed (value, g_new0 (GstGpuCalibration, 1));
+    g_value_take_boxed (value, g_new0 (GstGpuLensState, 1));
   return g_value_get_boxed (value);
 }
 
@@ -46,47 +52,99 @@ edit_list (
   gst_gpu_numbers_to_value (&numbers, gst_gpu_properties_edit (properties, member));
 }
 
-/* Without a usable file, the lens that the last one gave is taken away. */
+/* Takes the chosen camera from the file. If `replace`, or if the properties have not had it yet,
+ * it replaces them; without a usable camera that takes the last one's lens away. */
 static void
-set_file (GstGpuProperties *properties, gpointer group, const GValue *value)
+choose_lens (GstGpuProperties *properties, const GstGpuWarpSettings *settings, gboolean replace)
 {
-  const GstGpuWarpSettings *settings = group;
-  const gchar *filename = g_value_get_string (value);
-  GstGpuLens lens = { 0 };
-  GError *error = NULL;
+  GstGpuLensState *state = edit_state (properties, settings);
+  const GstGpuLens *lens = &state->lens;
 
-  filename = filename && *filename ? filename : NULL;
-  gboolean loaded = filename && gst_gpu_lens_load (&lens, filename, &error);
-
-  gst_gpu_properties_begin_edit (properties);
-  GValue *name = gst_gpu_properties_edit (properties, &settings->filename);
-  GstGpuCalibration *calibration = edit_calibration (properties, settings);
-  if (filename || g_value_get_string (name)) {
-    edit_list (properties, &settings->camera_matrix, lens.camera_matrix, loaded ? 4 : 0);
-    edit_list (properties, &settings->distortion, lens.coefficients, lens.n_coefficients);
-    g_value_set_enum (gst_gpu_properties_edit (properties, &settings->lens_model),
-        lens.model_from_file ? (gint) lens.model : calibration->chosen_model.value);
+  state->lens = (GstGpuLens){ 0 };
+  g_clear_pointer (&state->warning, g_free);
+  if (state->file) {
+    g_clear_error (&state->error);
+    gst_gpu_calibration_get_lens (state->file,
+        g_value_get_string (gst_gpu_properties_edit (properties, &settings->camera)),
+        g_value_get_boolean (gst_gpu_properties_edit (properties, &settings->rectify)),
+        &state->lens, &state->warning, &state->error);
   }
-  g_value_set_string (name, filename);
-  g_clear_error (&calibration->error);
-  calibration->error = error;
-  calibration->file = lens;
-  gst_gpu_properties_end_edit (properties);
+  if (!replace && state->copied)
+    return;
 
+  state->copied = state->file && !state->error;
+  state->overridden = FALSE;
+  edit_list (properties, &settings->camera_matrix, lens->camera_matrix, state->copied ? 4 : 0);
+  edit_list (properties, &settings->distortion, lens->coefficients, lens->n_coefficients);
+  g_value_set_enum (gst_gpu_properties_edit (properties, &settings->lens_model),
+      lens->model_from_file ? (gint) lens->model : state->chosen_model.value);
+}
+
+static void
+notify_lens (GstGpuProperties *properties)
+{
   g_object_notify (G_OBJECT (properties->owner), "camera-matrix");
   g_object_notify (G_OBJECT (properties->owner), "distortion");
   g_object_notify (G_OBJECT (properties->owner), "lens-model");
 }
 
-/* Unlike a file's, it is in the pixels of any frame. */
+static void
+set_file (GstGpuProperties *properties, gpointer group, const GValue *value)
+{
+  const GstGpuWarpSettings *settings = group;
+  const gchar *filename = g_value_get_string (value);
+  GError *error = NULL;
+
+  filename = filename && *filename ? filename : NULL;
+  g_autoptr (GstGpuCalibration) file = filename ? gst_gpu_calibration_new (filename, &error) : NULL;
+
+  gst_gpu_properties_begin_edit (properties);
+  GValue *name = gst_gpu_properties_edit (properties, &settings->filename);
+  GstGpuLensState *state = edit_state (properties, settings);
+  g_set_object (&state->file, file);
+  g_clear_error (&state->error);
+  state->error = error;
+  if (filename || g_value_get_string (name))
+    choose_lens (properties, settings, TRUE);
+  g_value_set_string (name, filename);
+  gst_gpu_properties_end_edit (properties);
+  notify_lens (properties);
+}
+
+/* Sets `member`, which is the camera or rectify, and reads the lens again. */
+static void
+set_choice (GstGpuProperties *properties, const GstGpuWarpSettings *settings, gconstpointer member,
+    const GValue *value)
+{
+  gst_gpu_properties_begin_edit (properties);
+  g_value_copy (value, gst_gpu_properties_edit (properties, member));
+  gboolean has_file = edit_state (properties, settings)->file != NULL;
+  if (has_file)
+    choose_lens (properties, settings, member == &settings->camera);
+  gst_gpu_properties_end_edit (properties);
+  if (has_file)
+    notify_lens (properties);
+}
+
+static void
+set_camera (GstGpuProperties *properties, gpointer group, const GValue *value)
+{
+  set_choice (properties, group, &((GstGpuWarpSettings *) group)->camera, value);
+}
+
+static void
+set_rectify (GstGpuProperties *properties, gpointer group, const GValue *value)
+{
+  set_choice (properties, group, &((GstGpuWarpSettings *) group)->rectify, value);
+}
+
 static void
 set_camera_matrix (GstGpuProperties *properties, gpointer group, const GValue *value)
 {
   const GstGpuWarpSettings *settings = group;
 
   gst_gpu_properties_begin_edit (properties);
-  GstGpuLens *file = &edit_calibration (properties, settings)->file;
-  file->width = file->height = 0;
+  edit_state (properties, settings)->overridden = TRUE;
   g_value_copy (value, gst_gpu_properties_edit (properties, &settings->camera_matrix));
   gst_gpu_properties_end_edit (properties);
 }
@@ -97,7 +155,7 @@ set_lens_model (GstGpuProperties *properties, gpointer group, const GValue *valu
   const GstGpuWarpSettings *settings = group;
 
   gst_gpu_properties_begin_edit (properties);
-  edit_calibration (properties, settings)->chosen_model =
+  edit_state (properties, settings)->chosen_model =
       (GstGpuChoice){ g_value_get_enum (value), TRUE };
   g_value_copy (value, gst_gpu_properties_edit (properties, &settings->lens_model));
   gst_gpu_properties_end_edit (properties);
@@ -113,8 +171,7 @@ param_spec_number (const gchar *name, const gchar *nick, const gchar *blurb, gdo
 void
 gst_gpu_warp_settings_install_properties (gpointer klass, gsize offset)
 {
-  GType calibration_type =
-      g_boxed_type_register_static ("GstGpuCalibration", copy_calibration, free_calibration);
+  GType state_type = g_boxed_type_register_static ("GstGpuLensState", copy_state, free_state);
   const GstGpuProperty table[] = {
     { MEMBER (method),
         g_param_spec_enum ("method", "Method", "The resampling filter", GST_TYPE_GPU_WARP_METHOD,
@@ -149,10 +206,20 @@ gst_gpu_warp_settings_install_properties (gpointer klass, gsize offset)
         .set = set_lens_model },
     { MEMBER (filename),
         g_param_spec_string ("calibration-file", "Calibration file",
-            "Sets camera-matrix, distortion and lens-model from OpenCV's YAML, XML or JSON, or a "
-            "ROS camera_info, scaled from the calibrated size to the frame's",
+            "Sets camera-matrix, distortion and lens-model from a file of OpenCV, ROS, Kalibr, "
+            "COLMAP, Open3D or a script, scaled from the calibrated size to the frame's",
             NULL, GST_GPU_PARAM_FLAGS),
         .set = set_file },
+    { MEMBER (camera),
+        g_param_spec_string ("camera", "Camera",
+            "Which of calibration-file's cameras to use: its name, or else its index from 0", NULL,
+            GST_GPU_PARAM_FLAGS),
+        .set = set_camera },
+    { MEMBER (rectify),
+        g_param_spec_boolean ("rectify", "Rectify",
+            "Apply calibration-file's rectification and projection matrices (R and P), as ROS does",
+            FALSE, GST_GPU_PARAM_FLAGS),
+        .set = set_rectify },
     { MEMBER (zoom),
         param_spec_number ("zoom", "Zoom",
             "Scales the output's focal length (0.001 to 1000); below 1 shows more of the input",
@@ -162,7 +229,7 @@ gst_gpu_warp_settings_install_properties (gpointer klass, gsize offset)
             "A fisheye effect that needs no calibration (-10 to 10): above 0 the picture bulges, "
             "below 0 a bulge is flattened",
             0) },
-    { MEMBER (calibration), g_param_spec_boxed ("calibration", NULL, NULL, calibration_type, 0) },
+    { MEMBER (state), g_param_spec_boxed ("state", NULL, NULL, state_type, 0) },
   };
 
   gst_gpu_properties_install (klass, offset, table, G_N_ELEMENTS (table));
@@ -201,12 +268,15 @@ gboolean
 gst_gpu_warp_settings_get_options (
     const GstGpuWarpSettings *settings, GstGpuWarpOptions *options, GError **error)
 {
-  const GstGpuCalibration *calibration = settings->calibration;
+  const GstGpuLensState *state = settings->state;
   GstGpuLens *lens = &options->lens;
   g_autoptr (GError) cause = NULL;
 
-  if (calibration && calibration->error)
-    return gst_gpu_refuse_property (error, "calibration-file %s", calibration->error->message);
+  if (state && state->error)
+    return gst_gpu_refuse_property (error, "calibration-file %s", state->error->message);
+  if (state && state->file && state->overridden && settings->rectify)
+    return gst_gpu_refuse_property (
+        error, "rectify needs calibration-file's own camera matrix, which camera-matrix replaces");
   if (!check_lists (settings, error))
     return FALSE;
 
@@ -220,8 +290,9 @@ gst_gpu_warp_settings_get_options (
   options->zoom = settings->zoom;
   options->fisheye_focus = settings->fisheye_focus;
   options->has_lens = settings->camera_matrix.count > 0;
-  if (calibration)
-    *lens = calibration->file;
+  /* Unlike a file's, the property's camera matrix is in the pixels of any frame. */
+  if (state && !state->overridden)
+    *lens = state->lens;
   lens->model = settings->lens_model;
   lens->n_coefficients = settings->distortion.count;
   memcpy (lens->camera_matrix, settings->camera_matrix.values, sizeof lens->camera_matrix);
@@ -231,19 +302,31 @@ gst_gpu_warp_settings_get_options (
       gst_gpu_warp_refuse_settings (error, cause, settings->filename);
 }
 
+static const gchar *
+doubt_coefficients (const GstGpuWarpSettings *settings)
+{
+  if (settings->distortion.count == 0)
+    return "has no distortion coefficients";
+  if (settings->distortion.count == 4 && !settings->state->lens.model_from_file &&
+      !settings->state->chosen_model.set)
+    return "has four coefficients and names no model, so they are taken as a pinhole's; set "
+           "lens-model to pinhole or fisheye";
+  return NULL;
+}
+
 gchar *
 gst_gpu_warp_settings_get_doubt (const GstGpuWarpSettings *settings)
 {
+  if (!*settings->filename && (settings->rectify || *settings->camera))
+    return g_strdup_printf (
+        "%s does nothing without a calibration-file", settings->rectify ? "rectify" : "camera");
   if (!*settings->filename)
     return NULL;
 
+  const gchar *warning = settings->state->warning, *doubt = doubt_coefficients (settings);
+  if (warning)
+    return g_strconcat ("calibration-file ", warning, doubt ? "; it " : NULL, doubt, NULL);
+
   g_autofree gchar *name = g_filename_display_name (settings->filename);
-  if (settings->distortion.count == 0)
-    return g_strdup_printf ("calibration-file %s has no distortion coefficients", name);
-  if (settings->distortion.count == 4 && !settings->calibration->file.model_from_file &&
-      !settings->calibration->chosen_model.set)
-    return g_strdup_printf ("calibration-file %s has four coefficients and names no model, so they "
-                            "are taken as a pinhole's; set lens-model to pinhole or fisheye",
-        name);
-  return NULL;
+  return doubt ? g_strdup_printf ("calibration-file %s %s", name, doubt) : NULL;
 }

@@ -10,12 +10,18 @@
 /* What setting the lens's properties has left behind. */
 typedef struct
 {
-  /* Why the calibration file is unusable, or else what it holds. */
+  /* The calibration file, or NULL if there is none or it is unreadable. */
+  GstGpuCalibration *file;
+  /* Why the file or its camera is unusable, or else the camera's lens and what that leaves out. */
   GError *error;
-  GstGpuLens file;
+  GstGpuLens lens;
+  gchar *warning;
+  /* Whether the lens has been copied to the properties, and whether camera-matrix was set since. */
+  gboolean copied;
+  gboolean overridden;
   /* What the user last set lens-model to, if anything. It serves a file that names no model. */
   GstGpuChoice chosen_model;
-} GstGpuCalibration;
+} GstGpuLensState;
 
 /* As the user gave them, usable or not. */
 typedef struct
@@ -31,8 +37,10 @@ typedef struct
   gdouble zoom;
   gdouble fisheye_focus;
   const gchar *filename;
-  /* NULL until calibration-file, camera-matrix or lens-model is set. */
-  const GstGpuCalibration *calibration;
+  const gchar *camera;
+  gboolean rectify;
+  /* NULL until one of the lens's properties is set. */
+  const GstGpuLensState *state;
 } GstGpuWarpSettings;
 
 /* `offset` is that of the settings in the instance. Setting calibration-file reads it, so that the

@@ -1,1 +1,1 @@
-library_sources += files('debug.c', 'error.c')
+library_sources += files('debug.c', 'error.c', 'file.c')

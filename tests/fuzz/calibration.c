@@ -7,17 +7,37 @@
 
 int LLVMFuzzerTestOneInput (const uint8_t *bytes, size_t size);
 
-/* Any bytes give a usable lens or a reason, and never a GLib warning. */
+static void
+try_camera (GstGpuCalibration *calibration, const gchar *camera, gboolean rectify)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree gchar *warning = NULL;
+  GstGpuLens lens = { 0 };
+
+  if (gst_gpu_calibration_get_lens (calibration, camera, rectify, &lens, &warning, &error)) {
+    g_assert_true (!error && gst_gpu_lens_check (&lens, NULL));
+    g_assert_true (!warning || g_utf8_validate (warning, -1, NULL));
+    (void) gst_gpu_lens_fit (&lens, 320, 240, &(GstGpuFittedLens){ 0 }, NULL);
+  } else {
+    g_assert_true (error && g_utf8_validate (error->message, -1, NULL));
+  }
+}
+
+/* Any bytes give usable lenses or a reason, and never a GLib warning. */
 int
 LLVMFuzzerTestOneInput (const uint8_t *bytes, size_t size)
 {
   g_autoptr (GError) error = NULL;
-  GstGpuLens lens = { 0 };
 
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-  if (gst_gpu_lens_parse (&lens, (const gchar *) bytes, size, &error))
-    g_assert_true (!error && gst_gpu_lens_check (&lens, NULL));
-  else
-    g_assert_true (error && *error->message);
+
+  g_autoptr (GstGpuCalibration) calibration =
+      gst_gpu_calibration_parse ("file", (const gchar *) bytes, size, &error);
+  g_assert_true (calibration ? !error : error && *error->message);
+  for (gboolean rectify = FALSE; calibration && rectify <= TRUE; rectify++) {
+    try_camera (calibration, NULL, rectify);
+    try_camera (calibration, gst_gpu_calibration_get_cameras (calibration)[0], rectify);
+    try_camera (calibration, rectify ? "1" : "left", rectify);
+  }
   return 0;
 }

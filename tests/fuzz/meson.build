@@ -3,7 +3,8 @@ fuzzer_args = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all
 fuzzer_includes = [root_includes, public_includes, include_directories('../../lib')]
 if cc.get_id() == 'clang'
   executable('fuzz-calibration', 'calibration.c', calibration_sources,
-    '../../lib/base/error.c', '../../lib/geometry/lens.c',
+    '../../lib/base/debug.c', '../../lib/base/error.c', '../../lib/base/file.c',
+    '../../lib/geometry/lens.c', '../../lib/geometry/matrix.c',
     c_args: fuzzer_args,
     link_args: fuzzer_args,
     include_directories: fuzzer_includes,

@@ -106,35 +106,20 @@ gst_gpu_warp_options_check (const GstGpuWarpOptions *options, GError **error)
   return !options->has_lens || gst_gpu_lens_check (&options->lens, error);
 }
 
-static gboolean
-set_lens (
-    GstGpuDistortion *distortion, const GstGpuLens *lens, gint width, gint height, GError **error)
+static void
+set_lens (GstGpuDistortion *distortion, const GstGpuLens *lens, const gdouble camera[4])
 {
-  gdouble scale[2] = { 1, 1 };
-
-  if (lens->width) {
-    /* A side may have been rounded, as from 1920x1080 to 854x480. */
-    if (fabs ((gdouble) width * lens->height - (gdouble) height * lens->width) >=
-        MAX (lens->width, lens->height))
-      return gst_gpu_refuse (error,
-          "the camera was calibrated at %dx%d, and the %dx%d frame has another aspect ratio",
-          lens->width, lens->height, width, height);
-    scale[0] = (gdouble) width / lens->width;
-    scale[1] = (gdouble) height / lens->height;
-  }
-
   guint count = gst_gpu_lens_count_significant (lens);
+
   memcpy (distortion->k, lens->coefficients, count * sizeof *distortion->k);
   distortion->kind = lens->model == GST_GPU_LENS_MODEL_FISHEYE ? GPU_DISTORTION_FISHEYE
       : count > 0                                              ? GPU_DISTORTION_PINHOLE
                                                                : GPU_DISTORTION_NONE;
   for (gint axis = 0; axis < 2; axis++) {
-    distortion->center[axis] = (lens->camera_matrix[2 + axis] + 0.5) * scale[axis] - 0.5;
+    distortion->center[axis] = camera[2 + axis];
     if (distortion->kind != GPU_DISTORTION_NONE)
-      distortion->focal[axis] = distortion->straight_focal[axis] =
-          lens->camera_matrix[axis] * scale[axis];
+      distortion->focal[axis] = distortion->straight_focal[axis] = camera[axis];
   }
-  return TRUE;
 }
 
 /* An ideal fisheye, one way or the other, that sees the corners at the angle whose tangent is
@@ -188,15 +173,18 @@ set_placement (gdouble matrix[9], const GstGpuWarpOptions *options, const GstVid
 
 static gboolean
 set_matrices (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *options,
-    const GstGpuImageInfo *destination, GError **error)
+    const GstGpuFittedLens *lens, const GstGpuImageInfo *destination, GError **error)
 {
-  const gdouble *center = mapping->distortion.center, zoom = options->zoom;
+  const gdouble *center = lens ? &lens->projection[2] : mapping->distortion.center,
+                zoom = options->zoom;
   gdouble *m = mapping->forward;
 
   set_placement (m, options, &mapping->crop, destination);
   gst_gpu_matrix_multiply (m, m,
       (const gdouble[9]){
           zoom, 0, center[0] * (1 - zoom), 0, zoom, center[1] * (1 - zoom), 0, 0, 1 });
+  if (lens)
+    gst_gpu_matrix_multiply (m, m, lens->rectification);
 
   /* The side of the horizon that holds the source's centre is the visible one. */
   gdouble x = m[6] * (mapping->crop.w - 1) / 2, y = m[7] * (mapping->crop.h - 1) / 2;
@@ -217,6 +205,7 @@ gst_gpu_warp_mapping_init (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *
     const GstGpuImageInfo *source, const GstVideoRectangle *crop,
     const GstGpuImageInfo *destination, GError **error)
 {
+  GstGpuFittedLens lens;
   GstVideoRectangle part;
 
   if (!gst_gpu_resolve_crop (source, crop, &part, error) ||
@@ -225,12 +214,15 @@ gst_gpu_warp_mapping_init (GstGpuWarpMapping *mapping, const GstGpuWarpOptions *
 
   *mapping = (GstGpuWarpMapping){ part,
     { GPU_DISTORTION_NONE, { (part.w - 1) / 2.0, (part.h - 1) / 2.0 }, { 1, 1 }, { 1, 1 } } };
-  if (options->has_lens && !set_lens (&mapping->distortion, &options->lens, part.w, part.h, error))
-    return FALSE;
+  if (options->has_lens) {
+    if (!gst_gpu_lens_fit (&options->lens, part.w, part.h, &lens, error))
+      return FALSE;
+    set_lens (&mapping->distortion, &options->lens, lens.camera);
+  }
   if (fabs (options->fisheye_focus) >= LEAST_FOCUS)
     set_effect (&mapping->distortion, options->fisheye_focus, part.w, part.h);
   gst_gpu_distortion_find_reach (&mapping->distortion);
-  return set_matrices (mapping, options, destination, error);
+  return set_matrices (mapping, options, options->has_lens ? &lens : NULL, destination, error);
 }
 
 /**

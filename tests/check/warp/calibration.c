@@ -56,7 +56,7 @@ static const char *const same_camera[] = {
 static const char *const refusals[][2] = {
   { "", "no camera matrix" },
   { SIZE "D: [" D "]\n", "no camera matrix" },
-  { "M1: [" K "]\nM2: [" K "]\n", "no camera matrix" },
+  { "M1: [" K "]\nM2: [" K "]\n", "M1, M2" },
   { SHORT "distortion_model: double_sphere\n", "double_sphere" },
   { SHORT "model: omni\n", "omni" },
   { SHORT "distortion_model: equidistant\nfisheye_model: 0\n", "ambiguous" },
@@ -73,7 +73,7 @@ static const char *const refusals[][2] = {
   { "K: {rows: 3, cols: 4, data: [" K "]}\n", "3 by 4" },
   { "<a><K>" K "</K><D>-0,28 0,09 0,0 0,0</D></a>", "with a point" },
   { "K: [" K "]\nD:\n- -0,28\n- 0,09\n- 0\n- 0\n", "with a point" },
-  { "K: [" K "]\nD: {k1: 0.1, k2: 0}\n", "neither a list" },
+  { "K: [" K "]\nD: {a: none}\n", "neither a list" },
   { "K: [" K "]\nD: [0.1, 0, 0, 0, 0, 0, 0, 0, 0.2, 0, 0, 0]\n", "thin prism" },
   { "K: [" K "]\nD: [0.1, 0, 0, 0, 0.2]\ndistortion_model: equidistant\n", "fisheye" },
   { SHORT "image_width: 640\n", "one width and one height" },
@@ -244,7 +244,37 @@ test_aliases_do_not_multiply (void)
   assert_refused (text->str, -1, "nests");
 }
 
-TEST_MAIN ({ "dialects-and-encodings", test_dialects_and_encodings, TEST_ONCE },
+static void
+test_cameras_and_warnings (void)
+{
+  g_autoptr (TestFile) file = test_file_new (
+      "left: {K: [1, 0, 2, 0, 1, 2, 0, 0, 1]}\nright:\n  K: [" K "]\n  binning_y: 2\n"
+      "  P: [500, 0, 320, -50, 0, 504, 240, 0, 0, 0, 1, 0]\n"
+      "  roi: {x_offset: 8, y_offset: 4, width: 320, height: 200}\n",
+      -1);
+  g_autoptr (GstGpuCalibration) calibration = gst_gpu_calibration_new (file, NULL);
+  const char *const names[] = { "left", "right", NULL };
+  const float projection[] = { 500, 504, 320, 240 };
+  const int window[] = { 8, 4, 320, 200 };
+  g_autofree char *warning = NULL, *none = NULL;
+  GstGpuLens lens = { 0 };
+
+  g_assert_cmpstrv (gst_gpu_calibration_get_cameras (calibration), names);
+  g_assert_true (gst_gpu_calibration_get_lens (calibration, "right", TRUE, &lens, &none, NULL));
+  g_assert_null (none);
+  g_assert_cmpmem (lens.projection, sizeof lens.projection, projection, sizeof projection);
+  g_assert_cmpmem (lens.window, sizeof lens.window, window, sizeof window);
+  g_assert_true (gst_gpu_lens_shows_window (&lens, 320, 100));
+  g_assert_false (gst_gpu_lens_shows_window (&lens, 320, 240));
+
+  g_assert_true (gst_gpu_calibration_get_lens (calibration, "1", FALSE, &lens, &warning, NULL));
+  g_assert_true (g_str_has_prefix (warning, file) && strstr (warning, "P is not applied"));
+  g_assert_cmpfloat (lens.projection[0], ==, 0);
+  g_assert_cmpfloat (lens.camera_matrix[0], ==, 612.5);
+}
+
+TEST_MAIN ({ "cameras-and-warnings", test_cameras_and_warnings, TEST_ONCE },
+    { "dialects-and-encodings", test_dialects_and_encodings, TEST_ONCE },
     { "decimal-comma-locale", test_decimal_comma_locale, TEST_ONCE },
     { "models", test_models, TEST_ONCE }, { "refusals", test_refusals, TEST_ONCE },
     { "absurd-files", test_absurd_files, TEST_ONCE },

@@ -17,7 +17,7 @@ if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
     output: 'de_DE', command: [localedef, '-i', 'de_DE', '-f', 'ISO-8859-1', './@OUTPUT@'])]}
 endif
 
-foreach name : ['calibration', 'element', 'library', 'pixels']
+foreach name : ['calibration', 'element', 'layouts', 'library', 'pixels']
   suite = executable('test-warp-' + name, name + '.c', dependencies: warp_case_dep)
   test('warp-' + name, suite, kwargs: warp_options)
 endforeach

@@ -36,6 +36,10 @@ typedef enum
  * @camera_matrix: fx, fy, cx and cy, in pixels whose centres lie on whole numbers
  * @n_coefficients: how many coefficients there are; 0 if there is no distortion
  * @coefficients: the model's coefficients, which zeros may follow
+ * @rotation: turns the camera's rays before they are projected, row by row, as ROS's R; or zeros
+ * @projection: fx, fy, cx and cy of the output, as in ROS's P; or zeros to keep @camera_matrix
+ * @window: x, y, width and height of the part of the calibrated frame that frames show; or zeros
+ * @binning: how many calibrated pixels make one of a frame's, across and down; 0 is 1
  *
  * A camera's calibration. Start from zeros.
  */
@@ -48,12 +52,39 @@ typedef struct
   gdouble camera_matrix[4];
   guint n_coefficients;
   gdouble coefficients[GST_GPU_LENS_MAX_COEFFICIENTS];
+  gfloat rotation[9];
+  gfloat projection[4];
+  gint window[4];
+  guint16 binning[2];
 
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING_LARGE];
+  gpointer _gst_reserved[GST_PADDING_LARGE - 72 / GLIB_SIZEOF_VOID_P];
 } GstGpuLens;
 
 GST_GPU_API
 gboolean gst_gpu_lens_load (GstGpuLens *lens, const gchar *filename, GError **error);
+
+GST_GPU_API
+gboolean gst_gpu_lens_shows_window (const GstGpuLens *lens, gint width, gint height);
+
+/**
+ * GstGpuCalibration:
+ *
+ * A calibration file that has been read, with one camera or several. It never changes, so any
+ * thread may use it.
+ */
+#define GST_TYPE_GPU_CALIBRATION (gst_gpu_calibration_get_type ())
+GST_GPU_API
+G_DECLARE_FINAL_TYPE (GstGpuCalibration, gst_gpu_calibration, GST, GPU_CALIBRATION, GObject)
+
+GST_GPU_API
+GstGpuCalibration *gst_gpu_calibration_new (const gchar *filename, GError **error);
+
+GST_GPU_API
+const gchar *const *gst_gpu_calibration_get_cameras (GstGpuCalibration *calibration);
+
+GST_GPU_API
+gboolean gst_gpu_calibration_get_lens (GstGpuCalibration *calibration, const gchar *camera,
+    gboolean rectify, GstGpuLens *lens, gchar **warning, GError **error);
 
 G_END_DECLS

@@ -5,5 +5,6 @@
 
 #include "geometry/lens.h"
 
-/* gst_gpu_lens_load() for a file's contents. */
-gboolean gst_gpu_lens_parse (GstGpuLens *lens, const gchar *bytes, gsize size, GError **error);
+/* gst_gpu_calibration_new() for a file's contents. `name` starts each message. */
+GstGpuCalibration *gst_gpu_calibration_parse (
+    const gchar *name, const gchar *bytes, gsize size, GError **error);

@@ -152,20 +152,63 @@ read_events (Reader *reader, yaml_parser_t *parser, GError **error)
   return ok;
 }
 
-gboolean
-gst_gpu_document_read_yaml (GstGpuDocument *document, const gchar *text, GError **error)
+static gboolean
+read_plain (GstGpuDocument *document, const gchar *text, GError **error)
 {
   g_autoptr (GHashTable) anchors = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autofree gchar *plain = g_strdup (text);
   Reader reader = { document, .anchors = anchors };
   yaml_parser_t parser;
 
-  if (!remove_dialect (plain, error))
-    return FALSE;
   if (!yaml_parser_initialize (&parser))
     return gst_gpu_refuse (error, "libyaml is out of memory");
-  yaml_parser_set_input_string (&parser, (const guchar *) plain, strlen (plain));
+  document->root = gst_gpu_document_new_node (document, NULL);
+  yaml_parser_set_input_string (&parser, (const guchar *) text, strlen (text));
   gboolean ok = read_events (&reader, &parser, error);
   yaml_parser_delete (&parser);
   return ok;
+}
+
+/* For OpenCV a key ends at its colon, as in "data:[1, 2]" and "{ x:1, y:2 }". YAML wants a space.
+ */
+static gchar *
+add_spaces (const gchar *from)
+{
+  GString *text = g_string_new (NULL);
+  gboolean in_key = TRUE, has_name = FALSE;
+  gsize braces = 0;
+
+  for (; *from; from++) {
+    g_string_append_c (text, *from);
+    braces += *from == '{';
+    braces -= braces > 0 && *from == '}';
+    if (*from == ':' && in_key && has_name && !strchr (" \n/\\", from[1]))
+      g_string_append_c (text, ' ');
+
+    if (*from == '\n' || *from == '{' || (*from == ',' && braces > 0)) {
+      in_key = TRUE;
+      has_name = FALSE;
+    } else {
+      in_key &= g_ascii_isalnum (*from) || strchr (" _-.", *from);
+      has_name |= g_ascii_isalpha (*from);
+    }
+  }
+  return g_string_free (text, FALSE);
+}
+
+gboolean
+gst_gpu_document_read_yaml (GstGpuDocument *document, const gchar *text, GError **error)
+{
+  g_autofree gchar *plain = g_strdup (text);
+  g_autoptr (GError) cause = NULL;
+
+  if (!remove_dialect (plain, error))
+    return FALSE;
+
+  /* A text that goes on over several lines may have such a colon too. */
+  g_autofree gchar *spaced = add_spaces (plain);
+  if (read_plain (document, spaced, &cause) ||
+      (strcmp (spaced, plain) != 0 && read_plain (document, plain, NULL)))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
 }

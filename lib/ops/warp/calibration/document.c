@@ -56,6 +56,19 @@ gst_gpu_document_check_depth (gsize depth, GError **error)
       gst_gpu_refuse (error, "it nests more than %d deep", GST_GPU_DOCUMENT_MAX_DEPTH);
 }
 
+gchar *
+gst_gpu_take_line (gchar **text)
+{
+  gchar *line = *text, *end = line + strcspn (line, "\n");
+
+  if (!*line)
+    return NULL;
+  *text = *end ? end + 1 : end;
+  *end = '\0';
+  line[strcspn (line, "#")] = '\0';
+  return g_strchomp (line + strspn (line, " \t"));
+}
+
 /* Keys and numbers are ASCII, so an encoding with no mark can only spoil comments and names. */
 static gchar *
 decode (const gchar *bytes, gsize size, GError **error)
@@ -69,7 +82,7 @@ decode (const gchar *bytes, gsize size, GError **error)
     return g_convert (bytes, (gssize) end, "UTF-8", "UTF-16", NULL, NULL, error);
   }
   if (memchr (bytes, 0, size)) {
-    (void) gst_gpu_refuse (error, "it is binary, and not YAML, XML or JSON");
+    (void) gst_gpu_refuse (error, "it is binary; save the calibration as text, such as YAML");
     return NULL;
   }
   return g_utf8_make_valid (bytes, (gssize) size);
@@ -108,6 +121,10 @@ read_text (GstGpuDocument *document, const gchar *text, GError **error)
 
   if (*start == '<')
     return gst_gpu_document_read_xml (document, text, error);
+  if (gst_gpu_document_is_ini (text))
+    return gst_gpu_document_read_ini (document, text, error);
+  if (gst_gpu_document_is_colmap (text))
+    return gst_gpu_document_read_colmap (document, text, error);
   if (*start != '{' && *start != '[' && !g_str_has_prefix (start, "//") &&
       !g_str_has_prefix (start, "/* ") && !g_str_has_prefix (start, "/*\n"))
     return gst_gpu_document_read_yaml (document, text, error);

@@ -1,4 +1,4 @@
-/* One tree for YAML, XML and JSON, so that a calibration is looked up in one way.
+/* One tree for every syntax, so that a calibration is looked up in one way.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -61,6 +61,16 @@ void gst_gpu_document_add (
 gboolean gst_gpu_document_check_depth (gsize depth, GError **error);
 
 /* Each takes UTF-8 whose lines end in LF, and fills the root. */
+gboolean gst_gpu_document_read_colmap (GstGpuDocument *document, const gchar *text, GError **error);
+gboolean gst_gpu_document_read_ini (GstGpuDocument *document, const gchar *text, GError **error);
 gboolean gst_gpu_document_read_json (GstGpuDocument *document, const gchar *text, GError **error);
 gboolean gst_gpu_document_read_xml (GstGpuDocument *document, const gchar *text, GError **error);
 gboolean gst_gpu_document_read_yaml (GstGpuDocument *document, const gchar *text, GError **error);
+
+/* Whether the text has that layout. */
+gboolean gst_gpu_document_is_colmap (const gchar *text);
+gboolean gst_gpu_document_is_ini (const gchar *text);
+
+/* Ends the first line of `*text`, cuts off its comment and outer spaces, and moves on to the next.
+ * Returns NULL when there is none. */
+gchar *gst_gpu_take_line (gchar **text);

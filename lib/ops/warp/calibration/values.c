@@ -6,25 +6,33 @@
 #include <math.h>
 #include <string.h>
 
-#define LONGEST_NAME 40
+#define LONGEST_QUOTATION 40
 #define SEPARATORS " \t\n,;[]()"
+
+gboolean
+gst_gpu_fold_name (gchar name[GST_GPU_LONGEST_NAME], const gchar *text)
+{
+  if (!text || strnlen (text, GST_GPU_LONGEST_NAME) == GST_GPU_LONGEST_NAME)
+    return FALSE;
+  for (; *text; text++) {
+    if (!g_ascii_ispunct (*text) && !g_ascii_isspace (*text))
+      *name++ = g_ascii_tolower (*text);
+  }
+  *name = '\0';
+  return TRUE;
+}
 
 gboolean
 gst_gpu_is_one_of (const gchar *text, const gchar *names)
 {
-  gchar name[LONGEST_NAME + 1];
-  gsize length = 0;
+  gchar name[GST_GPU_LONGEST_NAME];
 
-  if (!text || strnlen (text, LONGEST_NAME) == LONGEST_NAME)
+  if (!gst_gpu_fold_name (name, text))
     return FALSE;
-  for (; *text; text++) {
-    if (!g_ascii_ispunct (*text) && !g_ascii_isspace (*text))
-      name[length++] = g_ascii_tolower (*text);
-  }
-  name[length++] = ' ';
 
+  gsize length = strlen (name);
   for (; *names; names = strchr (names, ' ') + 1) {
-    if (strncmp (names, name, length) == 0)
+    if (strncmp (names, name, length) == 0 && names[length] == ' ')
       return TRUE;
   }
   return FALSE;
@@ -43,12 +51,12 @@ append_text (GstGpuVector *vector, const gchar *text, GError **error)
         g_str_has_prefix (text, "MWYg"))
       return gst_gpu_refuse (error, "is in base64; save it without that option");
     if (end != text + length || !isfinite (value))
-      return gst_gpu_refuse (
-          error, "has \"%.*s\", which is not a finite number", MIN (length, LONGEST_NAME), text);
+      return gst_gpu_refuse (error, "has \"%.*s\", which is not a finite number",
+          MIN (length, LONGEST_QUOTATION), text);
     if (end[0] == ',' && g_ascii_isdigit (end[1]) && !memchr (text, '.', length) &&
         !strchr (end, '.') && strpbrk (end, " \t\n;"))
-      return gst_gpu_refuse (
-          error, "has \"%.*s\"; write decimals with a point", MIN (length, LONGEST_NAME) + 2, text);
+      return gst_gpu_refuse (error, "has \"%.*s\"; write decimals with a point",
+          MIN (length, LONGEST_QUOTATION) + 2, text);
     if (vector->count == G_N_ELEMENTS (vector->values))
       return gst_gpu_refuse (error, "has more than %u numbers", vector->count);
     vector->values[vector->count++] = value;
@@ -77,7 +85,7 @@ append_node (GstGpuVector *vector, const GstGpuNode *node, GError **error)
     if (item->value->text && vector->count > before + 1 && strchr (item->value->text, ',') &&
         !strpbrk (item->value->text, ". "))
       return gst_gpu_refuse (
-          error, "has \"%.*s\"; write decimals with a point", LONGEST_NAME, item->value->text);
+          error, "has \"%.*s\"; write decimals with a point", LONGEST_QUOTATION, item->value->text);
   }
   return TRUE;
 }
@@ -119,4 +127,48 @@ gst_gpu_vector_read (GstGpuVector *vector, const GstGpuMember *member, GError **
     return TRUE;
   g_prefix_error (error, "%s ", member->key);
   return FALSE;
+}
+
+gboolean
+gst_gpu_vector_read_inside (
+    GstGpuVector *vector, const GstGpuNode *node, const gchar *names, GError **error)
+{
+  guint count = 0;
+
+  *vector = (GstGpuVector){ 0 };
+  for (guint i = 0; i < gst_gpu_node_count (node); i++) {
+    const GstGpuMember *member = gst_gpu_node_get (node, i);
+    GstGpuVector next;
+
+    if (!gst_gpu_is_one_of (member->key, names))
+      continue;
+    if (!gst_gpu_vector_read (&next, member, error))
+      return FALSE;
+    if (count++ > 0 && (count > GST_GPU_MOST_MATCHES || !gst_gpu_vectors_agree (vector, &next)))
+      return gst_gpu_refuse (error, "it is ambiguous: it has %s more than once", member->key);
+    *vector = next;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_gpu_vectors_agree (const GstGpuVector *a, const GstGpuVector *b)
+{
+  for (guint i = 0; i < MAX (a->count, b->count); i++) {
+    if (a->values[i] != b->values[i])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_gpu_vector_is_zero (const GstGpuVector *vector)
+{
+  return gst_gpu_vectors_agree (vector, &(GstGpuVector){ 0 });
+}
+
+gboolean
+gst_gpu_is_count (gdouble value)
+{
+  return value >= 0 && value <= G_MAXINT && value == floor (value);
 }
