@@ -55,15 +55,19 @@ def detector(frames: torch.Tensor) -> Task:
     rows = height * SIDE // width
     bar = (SIDE - rows) // 2
     inputs = [wrap(frame.repeat(batch, 1, 1, 1)) for frame in frames]
-    rgb, small = wrap(make_bytes(batch, height, width, 3)), wrap(make_bytes(batch, rows, SIDE, 3))
+    rgb, letterbox = wrap(make_bytes(batch, height, width, 3)), make_bytes(batch, SIDE, SIDE, 3)
+    small = wrap(letterbox[:, bar : bar + rows])
     tensor = torch.zeros((batch, 3, SIDE, SIDE), device="cuda")
-    picture = cvcuda.as_tensor(tensor[:, :, bar : bar + rows], "NCHW")
+    # The last call ignores its output's stride between samples, so only one can skip the bars.
+    skipped = bar if batch == 1 else 0
+    source = wrap(letterbox[:, skipped : SIDE - skipped])
+    planes = cvcuda.as_tensor(tensor[:, :, skipped : SIDE - skipped], "NCHW")
     linear = cvcuda.Interp.LINEAR
 
     def work(frame: int) -> None:
         convert(rgb, inputs[frame])
         cvcuda.hq_resize_into(small, rgb, antialias=True, interpolation=linear, stream=stream)
-        normalize(picture, small, (SIDE, rows))
+        normalize(planes, source, (SIDE, SIDE - 2 * skipped))
 
     return work, lambda _: tensor[-1]
 
