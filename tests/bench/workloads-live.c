@@ -1,8 +1,8 @@
 /* Live streams: the processor time that waiting for the device costs, and a frame's latency.
  *
  * Each stream has a thread, which pushes a frame at its own phase of every period and waits for the
- * result through the library. The same streams then make the same calls again, but each wait comes
- * after the sleep, when the device has long finished. What that saves is the cost of waiting.
+ * result through the library. Waiting costs what those threads spend in that call, and all that
+ * the process's other threads spend, since a driver or the library may wait on one of its own.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "rig.h"
@@ -10,7 +10,7 @@
 
 #define STREAMS 64
 #define PERIOD (1e6 / 30) /* microseconds */
-#define FRAMES 45         /* in each pass */
+#define FRAMES 45
 #define SETTLING_ROUNDS 8
 
 typedef struct
@@ -18,7 +18,7 @@ typedef struct
   BenchRig *rig;
   gdouble start;
   guint frames;
-  gboolean waits_late;
+  gdouble own_time; /* the thread's, outside its waits */
   gdouble latencies[FRAMES];
   GError *error;
 } Stream;
@@ -34,15 +34,17 @@ play (gpointer data)
     gdouble begun;
 
     g_usleep ((gulong) MAX (early, 0));
-    if (stream->waits_late && !bench_drain_wait_for_reader (drain, &stream->error))
-      break;
     begun = bench_read_clock (CLOCK_MONOTONIC);
     if (!bench_rig_push (stream->rig, &stream->error) ||
-        !bench_drain_follow (drain, &stream->error) ||
-        (!stream->waits_late && !bench_drain_wait_for_reader (drain, &stream->error)))
+        !bench_drain_follow (drain, &stream->error))
+      break;
+    stream->own_time += bench_read_clock (CLOCK_THREAD_CPUTIME_ID);
+    if (!bench_drain_wait_for_reader (drain, &stream->error))
       break;
     stream->latencies[i] = bench_read_clock (CLOCK_MONOTONIC) - begun;
+    stream->own_time -= bench_read_clock (CLOCK_THREAD_CPUTIME_ID);
   }
+  stream->own_time += bench_read_clock (CLOCK_THREAD_CPUTIME_ID);
   return NULL;
 }
 
@@ -52,30 +54,32 @@ count_frames (const BenchJob *job)
   return job->options->quick ? 2 : FRAMES;
 }
 
-/* Gives the process's time for each frame. */
+/* Gives the processor's time that waiting takes for each frame. */
 static gboolean
-play_all (BenchJob *job, GPtrArray *rigs, gboolean waits_late, gdouble *cpu_time, GError **error)
+play_all (BenchJob *job, GPtrArray *rigs, gdouble *waiting, GError **error)
 {
   g_autofree Stream *streams = g_new (Stream, rigs->len);
   g_autofree GThread **threads = g_new (GThread *, rigs->len);
   const gdouble start = bench_read_clock (CLOCK_MONOTONIC) + PERIOD;
   const gdouble cpu_start = bench_read_clock (CLOCK_PROCESS_CPUTIME_ID);
+  const guint frames = rigs->len * count_frames (job);
+  gdouble own_time = 0;
   gboolean done = TRUE;
 
   for (guint i = 0; i < rigs->len; i++) {
-    streams[i] =
-        (Stream){ rigs->pdata[i], start + PERIOD * i / rigs->len, count_frames (job), waits_late };
+    streams[i] = (Stream){ rigs->pdata[i], start + PERIOD * i / rigs->len, count_frames (job) };
     threads[i] = g_thread_new ("stream", play, &streams[i]);
   }
   for (guint i = 0; i < rigs->len; i++) {
     g_thread_join (threads[i]);
+    own_time += streams[i].own_time;
     if (streams[i].error && done)
       g_propagate_error (error, g_error_copy (streams[i].error));
     done = done && !streams[i].error;
     g_clear_error (&streams[i].error);
   }
-  *cpu_time =
-      (bench_read_clock (CLOCK_PROCESS_CPUTIME_ID) - cpu_start) / (rigs->len * count_frames (job));
+  job->cpu_time = (bench_read_clock (CLOCK_PROCESS_CPUTIME_ID) - cpu_start) / frames;
+  *waiting = job->cpu_time - own_time / frames;
   return done;
 }
 
@@ -102,7 +106,7 @@ static gboolean
 measure_waiting (BenchJob *job, GError **error)
 {
   g_autoptr (GPtrArray) rigs = g_ptr_array_new_with_free_func ((GDestroyNotify) bench_rig_free);
-  gdouble without_waits, share;
+  gdouble waiting, share;
 
   while (rigs->len < (job->options->quick ? 2 : STREAMS)) {
     BenchRig *rig = start_stream (job, error);
@@ -111,11 +115,9 @@ measure_waiting (BenchJob *job, GError **error)
       return FALSE;
     g_ptr_array_add (rigs, rig);
   }
-  /* What happens only once then counts against us. */
-  if (!play_all (job, rigs, FALSE, &job->cpu_time, error) ||
-      !play_all (job, rigs, TRUE, &without_waits, error))
+  if (!play_all (job, rigs, &waiting, error))
     return FALSE;
-  share = 100 * (job->cpu_time - without_waits) * rigs->len / PERIOD;
+  share = 100 * waiting * rigs->len / PERIOD;
   bench_job_set_median (job, &share, 1);
   return bench_rig_take_output (rigs->pdata[0], error);
 }
