@@ -48,6 +48,7 @@ typedef enum
   BENCH_FLAG_SWEPT = 1 << 3,         /* one of hundreds: short runs, on frames that are kept */
   BENCH_FLAG_TIMESTAMPS = 1 << 4,    /* frames have them, whatever the source */
   BENCH_FLAG_COLD_CACHES = 1 << 5,   /* the fresh process's drivers have no compiled kernels */
+  BENCH_FLAG_STEADY = 1 << 6,        /* varies so little that short runs do */
 } BenchFlags;
 
 /* Workloads that are judged together, by their worst case and their geometric mean. */

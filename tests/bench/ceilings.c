@@ -30,7 +30,7 @@ measure_ceiling (BenchJob *job, GError **error)
 
 #define CEILING(name, title) \
   { \
-    name, title, .contenders = { { "driver", .measure = measure_ceiling } } \
+    name, title, BENCH_FLAG_STEADY, .contenders = { { "driver", .measure = measure_ceiling } } \
   }
 
 const BenchWorkload bench_ceilings[] = {

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 
 #define CHECK_INTERVAL G_TIME_SPAN_SECOND
-#define JOBS_FOR_EACH_REHEARSER 4
+#define JOBS_FOR_EACH_REHEARSER 10 /* one takes as long to start as several kernels to compile */
 
 typedef struct
 {

@@ -7,8 +7,8 @@
 
 #define RUNS 7
 #define RUN_TIME (25 * G_TIME_SPAN_MILLISECOND)
-#define SWEPT_RUNS 3
-#define SWEPT_RUN_TIME (2 * G_TIME_SPAN_MILLISECOND)
+#define SHORT_RUNS 3
+#define SHORT_RUN_TIME (2 * G_TIME_SPAN_MILLISECOND)
 #define MIN_FRAMES 4
 
 static gint
@@ -61,10 +61,10 @@ time_run (BenchLoop loop, gpointer data, guint frames, gdouble *each, GError **e
 gboolean
 bench_time (BenchJob *job, BenchLoop loop, gpointer data, GError **error)
 {
-  const gboolean swept = (job->workload->flags & BENCH_FLAG_SWEPT) != 0;
-  const guint runs = job->options->quick ? 1 : swept ? SWEPT_RUNS : RUNS;
+  const gboolean brief = (job->workload->flags & (BENCH_FLAG_SWEPT | BENCH_FLAG_STEADY)) != 0;
+  const guint runs = job->options->quick ? 1 : brief ? SHORT_RUNS : RUNS;
   const gdouble run_time =
-      (swept ? SWEPT_RUN_TIME : RUN_TIME) * (job->workload->streams > 1 ? 4 : 1);
+      (brief ? SHORT_RUN_TIME : RUN_TIME) * (job->workload->streams > 1 ? 4 : 1);
   guint frames = job->options->quick ? 1 : MIN_FRAMES;
   gdouble times[RUNS], cpu_start;
 
