@@ -10,8 +10,14 @@ library_sources += files(
   'serial.c',
   'shortcuts.c',
   'source.c',
+  'staged/color.c',
+  'staged/layout.c',
+  'staged/passes.c',
+  'staged/plan.c',
+  'staged/strips.c',
   'tasks.c',
   'tiles.c',
   'transform.c',
 )
 programs += ['transform-420', 'transform-general', 'transform-serial', 'transform-tiled']
+programs += 'transform-staged'

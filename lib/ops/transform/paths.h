@@ -30,6 +30,7 @@ typedef struct
 /* Each plans the whole transform and returns NULL, or leaves the plan empty and says why not. */
 const gchar *gst_gpu_plan_try_serial (GstGpuPlan *plan, const GstGpuPlanRequest *request);
 const gchar *gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request);
+const gchar *gst_gpu_plan_try_staged (GstGpuPlan *plan, const GstGpuPlanRequest *request);
 
 /* Serves any transform, job by job. */
 gboolean gst_gpu_plan_add_tasks (

@@ -13,6 +13,7 @@ static const struct
 } paths[] = {
   { "the serial kernel", TRUE, gst_gpu_plan_try_serial },
   { "a 4:2:0 conversion kernel", FALSE, gst_gpu_plan_try_420 },
+  { "the staged kernel", FALSE, gst_gpu_plan_try_staged },
 };
 
 static gboolean

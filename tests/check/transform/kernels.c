@@ -4,8 +4,8 @@
 #include "scenario.h"
 
 /* An element for each value of GST_GPU_KERNELS. A CPU device has tuned kernels of its own, and
- * "gpu" makes it run a GPU's instead. */
-static const char *const choices[] = { "general", "", "gpu" };
+ * "gpu" makes it run a GPU's instead. The third is "tiled" where that kernel is the one to test. */
+static const char *choices[] = { "general", "", "gpu" };
 
 typedef struct
 {
@@ -20,6 +20,7 @@ contest_new (const char *element, const char *kernel)
 {
   Contest *contest = g_new0 (Contest, 1);
   contest->kernel = kernel;
+  choices[2] = g_str_has_suffix (kernel, "tiled") ? "tiled" : "gpu";
   for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
     contest->rigs[i] = test_rig_new ("%s", element);
   test_log_watch (kernel);

@@ -29,6 +29,7 @@ transform_suites = {
   'normalize': [],
   'resize': [],
   'serial': [gstgpu_dep],
+  'staged': [gstgpu_dep],
   'threads': [],
   'training': [],
 }

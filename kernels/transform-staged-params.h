@@ -1,0 +1,149 @@
+/* The plan that the staged kernel carries out; shared with the host.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "kernels/pixel-params.h"
+
+/* A group makes one tile of the destination in shared memory, which holds in this order: the
+ * GpuStagedJob, the strip of the tile's column and that of its row, the bytes of the source that
+ * the tile needs, and the tile. A "place" is an offset there, in bytes. Columns and rows are in the
+ * source's orientation, and signed steps turn the result. */
+
+#define GPU_STAGED_LANES 32
+#define GPU_STAGED_TEAMS 4
+#define GPU_STAGED_ITEMS (GPU_STAGED_LANES * GPU_STAGED_TEAMS)
+#define GPU_STAGED_BYTES (31 * 1024)
+
+/* A team makes a band of this many columns at a time, from the top down. */
+#define GPU_STAGED_COLUMNS 2
+#define GPU_STAGED_BAND (GPU_STAGED_COLUMNS * GPU_STAGED_LANES)
+
+#define GPU_STAGED_MOST_TAPS 4
+#define GPU_STAGED_MOST_PARTS (4 * GPU_STAGED_TEAMS)
+
+/* A pass's routine, by how many inputs it has and their taps. MIXED reads the first input through
+ * one track, and the other two through another. */
+#define GPU_STAGED_FILL 0
+#define GPU_STAGED_ONE(taps) (taps)
+#define GPU_STAGED_THREE(taps) (8 + (taps))
+#define GPU_STAGED_MIXED(first_taps) (16 + (first_taps))
+
+/* A plane of either image, and its part in shared memory. */
+typedef struct GPU_ALIGNED
+{
+  gpu_long offset;
+  int stride;
+  /* It moves in pieces of 16, 4 or 1 bytes. */
+  int unit;
+
+  int place;
+  int pitch;
+  /* The pieces in a row of the part, and what gpu_divide() wants for that number. */
+  int units;
+  unsigned int reciprocal;
+
+  /* For the destination: the bytes in a row and the rows, of the plane and of a tile. */
+  int size[2];
+  int tile_size[2];
+} GpuStagedPlane;
+
+/* A filter's entries, in the strips. An entry has a word for each tap: an offset in the staged
+ * plane, and then each weight but the first, which makes the sum 1. A column's offset is that of
+ * its first tap. A row's is that of its last, and is never less than the row's before it. */
+typedef struct GPU_ALIGNED
+{
+  int entries[2];
+  /* From one tap to the next, by axis. */
+  int steps[2];
+} GpuStagedTrack;
+
+/* An affine map of a pass's inputs, kept between two limits. For a kernel that writes only bytes,
+ * the map gives 0 at the lower limit and 1 at the upper. */
+typedef struct GPU_ALIGNED
+{
+  float row[4];
+  float least;
+  float greatest;
+  float border;
+  int place;
+} GpuStagedOutput;
+
+/* Makes up to three components that lie alike. A fill stores their `least`. */
+typedef struct GPU_ALIGNED
+{
+  int routine;
+  int n_outputs;
+  /* From one output sample to the next, by axis. */
+  int steps[2];
+
+  int inputs[3];
+  /* Which of a strip's `shown` applies, and the samples across a tile. */
+  short sites;
+  short width;
+
+  GpuStagedTrack tracks[2];
+  GpuStagedOutput outputs[3];
+  /* The limits of filtered inputs, for filters that overshoot. */
+  float least;
+  float greatest;
+} GpuStagedPass;
+
+/* Some rows of a band. Team t takes every GPU_STAGED_TEAMS-th part from the t-th on. */
+typedef struct GPU_ALIGNED
+{
+  int pass;
+  int left;
+  int top;
+  int bottom;
+} GpuStagedPart;
+
+typedef struct GPU_ALIGNED
+{
+  int n_sources;
+  int n_results;
+  int n_parts;
+  int transposed;
+
+  int input_type;
+  /* The bits of a 16-bit input that count. */
+  int input_mask;
+  GpuSampleType output_type;
+
+  GpuStagedPlane sources[4];
+  GpuStagedPlane results[4];
+  GpuStagedPass passes[4];
+  GpuStagedPart parts[GPU_STAGED_MOST_PARTS];
+} GpuStagedJob;
+
+/* The samples of a tile that show the picture, along one axis. */
+typedef struct GPU_ALIGNED
+{
+  int first;
+  int end;
+  int has_border;
+} GpuStagedShown;
+
+/* What to stage of a plane. For a column of tiles: the first byte of each row, and how many pieces.
+ * For a row of tiles: the place of a list of the plane's rows, and its length. */
+typedef struct __attribute__ ((aligned (8)))
+{
+  int first;
+  int count;
+} GpuStagedReach;
+
+/* What the tiles of a column, or of a row, have in common. Entries and lists follow it. */
+typedef struct GPU_ALIGNED
+{
+  /* For outputs at full size, and for subsampled ones. */
+  GpuStagedShown shown[2];
+  GpuStagedReach reach[4];
+} GpuStagedStrip;
+
+/* Where the job and the first strip of each axis are in the plan, in bytes. */
+typedef struct
+{
+  int job;
+  int strips[2];
+  int strip_sizes[2];
+} GpuStagedArgument;

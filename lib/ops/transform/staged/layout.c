@@ -1,0 +1,283 @@
+/* Chooses the staged kernel's tile, and lays out its shared memory.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "stage.h"
+
+/* Taps with no weight may lie this far beyond the last staged row. */
+#define SLACK (GPU_STAGED_MOST_TAPS * GPU_CHUNK)
+
+#define WIDEST (2 * GPU_STAGED_BAND)
+#define TALLEST 64
+
+static gint
+take (gint *used, gint size)
+{
+  gint place = *used;
+
+  *used += GST_ROUND_UP_16 (size);
+  return place;
+}
+
+static void
+set_units (GpuStagedPlane *plane, gint units)
+{
+  plane->units = units;
+  plane->reciprocal = (1U << 31) / units + 1;
+}
+
+static gint
+find_longest_reach (const GstGpuStage *stage, gint lead, gint axis)
+{
+  gint most = 1;
+
+  for (gint index = 0; index < gst_gpu_staged_count_tiles (stage, axis); index++) {
+    GstGpuRange reach = gst_gpu_staged_get_reach (stage, lead, axis, index);
+
+    most = MAX (most, reach.size);
+  }
+  return most;
+}
+
+static void
+describe_sources (GstGpuStage *stage)
+{
+  const GstGpuPlanSource *source = stage->request->sources;
+  gint unit = GPU_CHUNK;
+
+  while (unit > 1 && !gst_gpu_source_has_units (source, unit))
+    unit /= 4;
+  for (gint s = 0; s < stage->job.n_sources; s++) {
+    gint index = stage->sources[s].index;
+
+    stage->job.sources[s] =
+        (GpuStagedPlane){ (gpu_long) source->info.offset[index], source->info.stride[index], unit };
+  }
+}
+
+static void
+measure_rows (GstGpuStage *stage)
+{
+  for (gint s = 0; s < stage->job.n_sources; s++) {
+    GpuStagedPlane *plane = &stage->job.sources[s];
+    gint lead = stage->sources[s].lead;
+
+    set_units (
+        plane, lead == s ? find_longest_reach (stage, s, 0) : stage->job.sources[lead].units);
+    plane->pitch = plane->units * plane->unit;
+  }
+}
+
+static void
+place_strips (GstGpuStage *stage, gint *used)
+{
+  for (gint axis = 0; axis < 2; axis++) {
+    gint start = take (used, sizeof (GpuStagedStrip));
+
+    for (GstGpuStagedTrack *track = stage->tracks; track < stage->tracks + stage->n_tracks;
+         track++) {
+      /* The kernel looks one row ahead. */
+      gint count = gst_gpu_staged_get_tile_size (stage, track->sites, axis) + axis;
+
+      track->params.entries[axis] = take (used, count * track->taps * (gint) sizeof (gint));
+      track->params.steps[1] = stage->job.sources[track->lead].pitch;
+    }
+    for (gint s = 0; axis == 1 && s < stage->job.n_sources; s++) {
+      GstGpuStagedSource *source = &stage->sources[s];
+
+      if (source->lead == s) {
+        gint rows = find_longest_reach (stage, s, 1);
+
+        source->most_rows = MAX (rows, GPU_STAGED_MOST_TAPS);
+        source->list = take (used, rows * (gint) sizeof (gint));
+      }
+    }
+    stage->strip_sizes[axis] = *used - start;
+  }
+}
+
+static void
+place_results (GstGpuStage *stage, gint *used)
+{
+  const GstGpuImageInfo *out = stage->request->destination;
+  gint x = stage->job.transposed;
+
+  for (gint p = 0; p < stage->job.n_results; p++) {
+    GpuStagedPlane *plane = &stage->job.results[p];
+    gsize size[2], tile[2];
+
+    gst_gpu_format_get_plane_size (out->format, p, out->width, out->height, &size[0], &size[1]);
+    gst_gpu_format_get_plane_size (
+        out->format, p, stage->tile[x], stage->tile[!x], &tile[0], &tile[1]);
+    *plane = (GpuStagedPlane){ (gpu_long) out->offset[p], out->stride[p], GPU_CHUNK,
+      .size = { (gint) size[0], (gint) size[1] }, .tile_size = { (gint) tile[0], (gint) tile[1] } };
+    while ((out->offset[p] | out->stride[p] | tile[0]) % plane->unit)
+      plane->unit /= 4;
+    set_units (plane, (gint) tile[0] / plane->unit);
+
+    /* A turned team writes down a column, so an odd number of words keeps it in different banks. */
+    plane->pitch = stage->job.transposed ? GST_ROUND_UP_4 ((gint) tile[0]) | 4 : (gint) tile[0];
+    plane->place = take (used, plane->pitch * (gint) tile[1]);
+  }
+}
+
+/* Returns whether the tile fits. */
+static gboolean
+place_all (GstGpuStage *stage)
+{
+  gint used = sizeof (GpuStagedJob);
+
+  place_strips (stage, &used);
+  for (gint s = 0; s < stage->job.n_sources; s++) {
+    GpuStagedPlane *plane = &stage->job.sources[s];
+
+    if (plane->pitch > GPU_STAGED_BYTES)
+      return FALSE;
+    plane->place = take (&used, plane->pitch * stage->sources[stage->sources[s].lead].most_rows);
+  }
+  take (&used, SLACK);
+  place_results (stage, &used);
+  return used <= GPU_STAGED_BYTES;
+}
+
+/* Roughly the time of the whole transform, in that of a pixel. */
+static gdouble
+estimate_cost (const GstGpuStage *stage)
+{
+  /* A tile's fixed work, and how many of them keep a compute unit busy. */
+  const gdouble setting_up = 1024, enough = 6;
+  gdouble tiles =
+      (gdouble) gst_gpu_staged_count_tiles (stage, 0) * gst_gpu_staged_count_tiles (stage, 1);
+  gdouble busy = 0, total = 0;
+
+  for (gint sites = 0; sites < stage->picture.n_jobs; sites++) {
+    gint width = gst_gpu_staged_get_tile_size (stage, sites, 0);
+    gint height = gst_gpu_staged_get_tile_size (stage, sites, 1);
+
+    busy += MAX (width, GPU_STAGED_BAND) * height;
+    total += stage->tile[0] * stage->tile[1];
+  }
+  gdouble each = setting_up + stage->tile[0] * stage->tile[1] * (0.5 + 0.5 * busy / total);
+
+  /* A plane that is written in short pieces wastes the memory's bursts. */
+  for (gint p = 0; p < stage->job.n_results; p++)
+    each *= stage->job.results[p].tile_size[0] % 32 ? 1.25 : 1;
+  return each * MAX (tiles, enough * stage->request->device->compute_units);
+}
+
+static gboolean
+choose_tile (GstGpuStage *stage)
+{
+  static const gint heights[] = { TALLEST, 48, 32, 24, 16, 12, 8, 4 };
+  gdouble least = G_MAXDOUBLE;
+  gint best[2] = { 0 };
+
+  for (stage->tile[0] = WIDEST; stage->tile[0] >= GPU_STAGED_BAND; stage->tile[0] /= 2) {
+    measure_rows (stage);
+    for (gsize i = 0; i < G_N_ELEMENTS (heights); i++) {
+      stage->tile[1] = heights[i];
+      if (place_all (stage) && estimate_cost (stage) < least) {
+        least = estimate_cost (stage);
+        best[0] = stage->tile[0];
+        best[1] = stage->tile[1];
+      }
+    }
+  }
+  if (!best[0])
+    return FALSE;
+
+  stage->tile[0] = best[0];
+  stage->tile[1] = best[1];
+  measure_rows (stage);
+  return place_all (stage);
+}
+
+static gint
+locate_input (const GstGpuStage *stage, gint c)
+{
+  const GstGpuComponent *component = &stage->request->sources->info.format->components[c];
+  gint s = 0;
+
+  while (stage->sources[s].index != component->plane)
+    s++;
+  return stage->job.sources[s].place + component->offset;
+}
+
+/* Gives the place of the tile's first sample in the source's orientation, and the steps from it. */
+static gint
+locate_output (const GstGpuStage *stage, gint c, gint sites, gint steps[2])
+{
+  const GstGpuComponent *component = &stage->request->destination->format->components[c];
+  const GpuStagedPlane *plane = &stage->job.results[component->plane];
+  gint place = plane->place + component->offset;
+
+  for (gint axis = 0; axis < 2; axis++) {
+    gint turned = axis ^ stage->job.transposed;
+
+    steps[axis] = turned ? plane->pitch : component->step;
+    if (stage->picture.placement.flip[turned]) {
+      place += (gst_gpu_staged_get_tile_size (stage, sites, axis) - 1) * steps[axis];
+      steps[axis] = -steps[axis];
+    }
+  }
+  return place;
+}
+
+static void
+place_pass (GstGpuStage *stage, gint index)
+{
+  const GstGpuStagedPass *pass = &stage->passes[index];
+  GpuStagedPass *params = &stage->job.passes[index];
+
+  params->width = (gshort) gst_gpu_staged_get_tile_size (stage, params->sites, 0);
+  for (gint k = 0; k < pass->n_inputs; k++)
+    params->inputs[k] = locate_input (stage, pass->inputs[k]);
+  for (gint t = 0; pass->n_inputs && t < 2; t++)
+    params->tracks[t] = stage->tracks[pass->tracks[t]].params;
+  for (gint o = 0; o < params->n_outputs; o++)
+    params->outputs[o].place =
+        locate_output (stage, pass->outputs[o], params->sites, params->steps);
+}
+
+/* Two passes that cost the same, as U and V do, share the teams. */
+static gboolean
+are_twins (const GstGpuStage *stage, gint first)
+{
+  const GpuStagedPass *a = &stage->job.passes[first], *b = a + 1;
+
+  return first + 1 < stage->n_passes && a->routine == b->routine && a->sites == b->sites &&
+      a->n_outputs == b->n_outputs;
+}
+
+static void
+add_parts (GstGpuStage *stage, gint index, gint teams)
+{
+  const GpuStagedPass *pass = &stage->job.passes[index];
+  gint bands = (gint) gst_gpu_count_groups (pass->width, GPU_STAGED_BAND), slices = teams / bands;
+  gint height = gst_gpu_staged_get_tile_size (stage, pass->sites, 1);
+
+  for (gint team = 0; team < teams; team++) {
+    gint slice = team / bands;
+
+    stage->job.parts[stage->job.n_parts++] = (GpuStagedPart){ index, team % bands * GPU_STAGED_BAND,
+      slice * height / slices, (slice + 1) * height / slices };
+  }
+}
+
+const gchar *
+gst_gpu_staged_lay_out (GstGpuStage *stage)
+{
+  describe_sources (stage);
+  if (!choose_tile (stage))
+    return "a tile's source does not fit in shared memory";
+
+  for (gint index = 0; index < stage->n_passes; index++)
+    place_pass (stage, index);
+  for (gint index = 0; index < stage->n_passes; index++) {
+    gboolean twins = are_twins (stage, index);
+
+    add_parts (stage, index, GPU_STAGED_TEAMS >> twins);
+    if (twins)
+      add_parts (stage, ++index, GPU_STAGED_TEAMS / 2);
+  }
+  return NULL;
+}

@@ -1,0 +1,176 @@
+/* Plans one picture with filters of up to four taps, for the staged kernel.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "base/debug.h"
+#include "stage.h"
+
+#include <string.h>
+
+extern const GstGpuProgramSource gst_gpu_program_transform_staged;
+
+#define KERNEL(name, variant) \
+  { \
+    &gst_gpu_program_transform_staged, name, { GPU_STAGED_LANES, GPU_STAGED_TEAMS }, variant \
+  }
+
+static const GstGpuKernelInfo kernels[] = {
+  KERNEL ("staged_bytes_to_bytes", 1),
+  KERNEL ("staged_bytes_to_wide", 2),
+  KERNEL ("staged_words_to_bytes", 3),
+  KERNEL ("staged_words_to_wide", 4),
+  KERNEL ("staged_floats", 5),
+};
+
+static gboolean
+is_float (gint type)
+{
+  return type == GPU_FLOAT32 || type == GPU_FLOAT16;
+}
+
+static const GstGpuKernelInfo *
+choose_kernel (const GstGpuStage *stage)
+{
+  gint input = stage->job.input_type;
+
+  return &kernels[is_float (input) ? 4 : 2 * (input == GPU_UINT16) + !stage->writes_bytes];
+}
+
+static void
+stage_clear (GstGpuStage *stage)
+{
+  for (gint s = 0; s < stage->job.n_sources; s++) {
+    g_free (stage->sources[s].rows);
+    g_free (stage->sources[s].ranks);
+  }
+  g_array_unref (stage->tables);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstGpuStage, stage_clear)
+
+/* Whether each byte of a row belongs to a sample, since the kernel writes whole rows. */
+static gboolean
+has_no_holes (const GstGpuImageInfo *info)
+{
+  const GstGpuComponent *components = info->format->components;
+
+  return info->width % 2 == 0 || !components[1].sub_x || components[1].plane != components[0].plane;
+}
+
+/* A quick look, which saves working out long filters twice. */
+static gboolean
+may_have_few_taps (const GstGpuPlanRequest *request, const GstGpuPlacement *placement)
+{
+  const GstGpuTransformOptions *options = request->options;
+
+  for (gint axis = 0; axis < 2; axis++) {
+    if (options->method != GST_GPU_METHOD_NEAREST &&
+        (options->antialias || options->method == GST_GPU_METHOD_AREA) &&
+        placement->crop[axis].size > 4 * placement->picture[axis ^ placement->transpose].size)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static const gchar *
+check_request (const GstGpuPlanRequest *request)
+{
+  const GstGpuPlanSource *source = request->sources;
+  const GstGpuImageInfo *in = &source->info, *out = request->destination;
+  GstGpuPlacement placement;
+
+  if (out->batch != 1 || !in->format)
+    return "not one picture";
+  if (in->format->type == GST_GPU_DATA_TYPE_INT8)
+    return "the source is signed";
+  if (!has_no_holes (out))
+    return "the destination's rows end in half a pair of pixels";
+
+  gst_gpu_placement_init (&placement, request->options, in, &source->crop, out);
+  if (in->interleaved && gst_gpu_placement_keeps_fields (&placement))
+    return "the source has fields";
+  return may_have_few_taps (request, &placement) ? NULL : "more than four taps";
+}
+
+static const gchar *
+describe (GstGpuStage *stage)
+{
+  const GstGpuPlanRequest *request = stage->request;
+  g_auto (GstGpuJobMaker) maker;
+
+  gst_gpu_job_maker_init (&maker, request->options, request->destination, stage->tables);
+  gst_gpu_job_maker_describe (&maker, request->sources, 0, &stage->picture);
+  for (gint sites = 0; sites < stage->picture.n_jobs; sites++) {
+    const gint *taps = stage->picture.jobs[sites].most_taps;
+
+    if (MAX (taps[0], taps[1]) > GPU_STAGED_MOST_TAPS)
+      return "more than four taps";
+  }
+
+  const GpuJob *job = &stage->picture.jobs[0].params;
+  stage->job = (GpuStagedJob){
+    .n_results = request->destination->format->n_planes,
+    .transposed = stage->picture.placement.transpose,
+    .input_type = job->input_type.type,
+    .input_mask = 0xffff << job->input_type.shift,
+    .output_type = job->output_type,
+  };
+  stage->writes_bytes = !is_float (job->input_type.type) &&
+      gst_gpu_format_get_sample_size (request->destination->format) == 1;
+  return NULL;
+}
+
+/* Returns where the bytes went. */
+static gint
+append (GArray *words, gsize size)
+{
+  return gst_gpu_words_append (words, size) * (gint) sizeof (gint32);
+}
+
+static const gchar *
+write_plan (const GstGpuStage *stage, GstGpuPlan *plan)
+{
+  GstGpuPlanLaunch launch = { choose_kernel (stage), .groups = { 1, 1, 1 }, .n_sources = 1 };
+  GpuStagedArgument argument = { append (plan->words, sizeof stage->job) };
+
+  memcpy (plan->words->data + argument.job, &stage->job, sizeof stage->job);
+  for (gint axis = 0; axis < 2; axis++) {
+    gsize size = stage->strip_sizes[axis];
+
+    launch.groups[axis] = gst_gpu_staged_count_tiles (stage, axis);
+    argument.strip_sizes[axis] = (gint) size;
+    argument.strips[axis] = append (plan->words, launch.groups[axis] * size);
+    for (guint index = 0; index < launch.groups[axis]; index++) {
+      const gchar *reason = gst_gpu_staged_write_strip (stage, axis, (gint) index,
+          G_STRUCT_MEMBER_P (plan->words->data, argument.strips[axis] + index * size));
+
+      if (reason) {
+        g_array_set_size (plan->words, 0);
+        return reason;
+      }
+    }
+  }
+
+  G_STATIC_ASSERT (sizeof argument <= sizeof launch.argument);
+  memcpy (launch.argument, &argument, sizeof argument);
+  launch.argument_size = sizeof argument;
+  g_array_append_val (plan->launches, launch);
+  GST_DEBUG ("%s: %d passes over tiles of %dx%d, read by %d bytes and written by %d",
+      launch.kernel->name, stage->n_passes, stage->tile[0], stage->tile[1],
+      stage->job.sources[0].unit, stage->job.results[0].unit);
+  return NULL;
+}
+
+const gchar *
+gst_gpu_plan_try_staged (GstGpuPlan *plan, const GstGpuPlanRequest *request)
+{
+  g_auto (GstGpuStage) stage = { request, g_array_new (FALSE, TRUE, sizeof (gint32)) };
+  const gchar *reason = check_request (request);
+
+  reason = reason ? reason : describe (&stage);
+  reason = reason ? reason : gst_gpu_staged_choose_passes (&stage);
+  if (reason)
+    return reason;
+
+  gst_gpu_staged_find_rows (&stage);
+  reason = gst_gpu_staged_lay_out (&stage);
+  return reason ? reason : write_plan (&stage, plan);
+}

@@ -1,0 +1,240 @@
+/* The staged kernel against the reference, into rows whose padding must stay as it is.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "scenario.h"
+
+#include <gst/gpu/gpu.h>
+
+typedef struct
+{
+  GstGpuWorker *worker;
+} Runner;
+
+static Runner
+runner_open (void)
+{
+  GstGpuBackend backend = test_backend_is ("cuda") ? GST_GPU_BACKEND_CUDA : GST_GPU_BACKEND_OPENCL;
+  g_autoptr (GstGpuContext) context =
+      gst_gpu_context_get_default (gst_gpu_device_find (backend, -1, NULL), NULL);
+  GstGpuWorker *worker = gst_gpu_worker_new (context, GST_GPU_MEMORY_MODE_AUTO, NULL);
+
+  g_setenv ("GST_GPU_KERNELS", "gpu", TRUE);
+  test_log_watch ("* to * with the staged kernel");
+  return (Runner){ worker };
+}
+
+static void
+runner_close (Runner *runner)
+{
+  test_log_unwatch ();
+  g_object_unref (runner->worker);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Runner, runner_close)
+
+static GstGpuImage *
+map (Runner *runner, GstBuffer *buffer, const TestVideo *video, GstMapFlags flags)
+{
+  g_autoptr (GstCaps) caps = test_video_to_caps (video);
+  g_autoptr (GError) error = NULL;
+  GstGpuImageInfo info;
+
+  g_assert_true (gst_gpu_image_info_from_caps (&info, caps, NULL));
+  GstGpuImage *image = gst_gpu_worker_map (runner->worker, buffer, &info, flags, &error);
+  g_assert_no_error (error);
+  return image;
+}
+
+/* Rows of 16, 4 or single samples, on the device, so that no copy lays them out anew. */
+static GstBuffer *
+pack_on_device (Runner *runner, const TestImage *image)
+{
+  static const int units[] = { 16, 16, 4, 1 };
+  const TestVideo *video = &image->video;
+  int wanted = test_random_pick (units),
+      unit = MAX (wanted, test_format_sample_size (video->format));
+  TestLayout plain = test_layout_default (video), layout = { 0 };
+  int n_planes = test_format_n_planes (video->format);
+
+  for (int p = 0; p < n_planes; p++) {
+    gsize rows = ((p + 1 < n_planes ? plain.offsets[p + 1] : plain.size) - plain.offsets[p]) /
+        plain.strides[p];
+    layout.offsets[p] = layout.size + (gsize) unit * test_random_int (0, 3);
+    layout.strides[p] = GST_ROUND_UP_N (plain.strides[p], unit) + unit * test_random_int (0, 3);
+    layout.size = layout.offsets[p] + rows * layout.strides[p];
+  }
+
+  GstBuffer *buffer = test_image_pack_with_layout (image, &layout);
+  GstAllocator *allocator = GST_ALLOCATOR (gst_gpu_worker_get_allocator (runner->worker));
+  GstMemory *memory = gst_allocator_alloc (allocator, layout.size, NULL);
+  GstMapInfo bytes;
+  g_assert_true (gst_memory_map (memory, &bytes, GST_MAP_WRITE));
+  gst_buffer_extract (buffer, 0, bytes.data, layout.size);
+  gst_memory_unmap (memory, &bytes);
+  gst_buffer_replace_all_memory (buffer, memory);
+  return buffer;
+}
+
+static GstGpuTransformOptions
+options_of (const RefParams *params)
+{
+  static const GstGpuMethod methods[] = { GST_GPU_METHOD_BILINEAR, GST_GPU_METHOD_NEAREST,
+    GST_GPU_METHOD_BICUBIC, GST_GPU_METHOD_LANCZOS, GST_GPU_METHOD_AREA };
+  static const GstGpuFit fits[] = { GST_GPU_FIT_STRETCH, GST_GPU_FIT_CONTAIN, GST_GPU_FIT_COVER };
+  GstGpuTransformOptions options;
+
+  gst_gpu_transform_options_init (&options);
+  options.method = methods[params->method];
+  options.antialias = !params->no_antialias;
+  options.fit = fits[params->fit];
+  options.anchor = params->top_left ? GST_GPU_ANCHOR_TOP_LEFT : GST_GPU_ANCHOR_CENTER;
+  options.crop_fraction = params->crop_fraction ? params->crop_fraction : 1;
+  options.border_color = params->border;
+  options.direction = params->direction;
+  return options;
+}
+
+/* Returns whether the staged kernel ran it. */
+static gboolean
+check (Runner *runner, Scenario *scenario)
+{
+  const RefRect *crop = &scenario->params.crop;
+  GstGpuTransformOptions options = options_of (&scenario->params);
+  int plans = test_log_count ();
+
+  scenario->output = test_video_resolve (&scenario->output);
+  g_autofree char *from = test_video_describe (&scenario->input);
+  g_autofree char *to = test_video_describe (&scenario->output);
+  g_autofree char *properties = scenario_properties ("gpuresize", scenario);
+  test_context ("%s ! gpuresize %s ! %s", from, properties, to);
+
+  g_autoptr (TestImage) image = test_image_new_random (&scenario->input);
+  g_autoptr (TestImage) noise = test_image_new_random (&scenario->output);
+  g_autoptr (GstBuffer) input = pack_on_device (runner, image);
+  g_autoptr (GstBuffer) output = pack_on_device (runner, noise);
+  g_autoptr (GstGpuTransform) transform =
+      gst_gpu_transform_new (gst_gpu_worker_get_stream (runner->worker));
+  g_autoptr (GError) error = NULL;
+  GstGpuTransformInput source = { map (runner, input, &scenario->input, GST_MAP_READ),
+    { crop->x, crop->y, crop->width, crop->height } };
+
+  gst_gpu_transform_run (transform, &options, &source, 1,
+      map (runner, output, &scenario->output, GST_MAP_WRITE), &error);
+  g_assert_no_error (error);
+  g_assert_true (gst_gpu_worker_submit (runner->worker, NULL));
+  g_assert_true (gst_gpu_worker_drain (runner->worker, NULL));
+
+  g_autoptr (TestImage) actual = test_image_unpack (&scenario->output, output);
+  g_autoptr (TestImage) expected = ref_transform (image, &scenario->output, &scenario->params);
+  test_assert_close (actual, expected);
+  test_assert_guards (&scenario->output, output);
+  return test_log_count () > plans;
+}
+
+static gboolean
+turns (const Scenario *scenario)
+{
+  GstVideoOrientationMethod direction = scenario->params.direction;
+
+  return direction == GST_VIDEO_ORIENTATION_90R || direction == GST_VIDEO_ORIENTATION_90L ||
+      direction >= GST_VIDEO_ORIENTATION_UL_LR;
+}
+
+/* Several tiles each way, with the last ones partly filled. */
+static Scenario
+scenario_at_ratio (const TestFormat *from, const TestFormat *to, double ratio, int direction)
+{
+  Scenario scenario = { { from, .par_n = 1, .par_d = 1 }, { to, .par_n = 1, .par_d = 1 },
+    { .no_antialias = ratio > 1, .direction = direction } };
+  int size[2] = { test_random_int (130, 200), test_random_int (9, 70) }, x = turns (&scenario);
+
+  if (to->sub_x > 1 && test_format_n_planes (to) == 1)
+    size[x] &= ~1;
+  scenario.output.width = size[x];
+  scenario.output.height = size[!x];
+  scenario.input.width = (int) (size[0] * ratio);
+  scenario.input.height = (int) (size[1] * ratio);
+  scenario_vary_color (&scenario);
+  return scenario;
+}
+
+static void
+assert_staged (Runner *runner, Scenario scenario)
+{
+  test_assert (check (runner, &scenario), "another kernel ran it");
+}
+
+static void
+test_each_format_in_and_out (void)
+{
+  g_auto (Runner) runner = runner_open ();
+
+  for (const TestFormat *each = NULL; (each = test_format_next (each, TEST_FORMATS_RAW));) {
+    for (int i = 0; i < 4; i++) {
+      const TestFormat *other = i < 2 ? test_format ("RGB") : test_format ("NV16");
+
+      assert_staged (&runner, scenario_at_ratio (i % 2 ? each : other, i % 2 ? other : each, 1, 0));
+    }
+  }
+}
+
+static void
+test_each_direction_and_ratio (void)
+{
+  static const double ratios[] = { 0.5, 1, 1.4, 3 };
+  g_auto (Runner) runner = runner_open ();
+
+  for (int direction = 0; direction <= GST_VIDEO_ORIENTATION_UR_LL; direction++) {
+    for (gsize i = 0; i < 2 * G_N_ELEMENTS (ratios); i++) {
+      const TestFormat *from = test_format_random (TEST_FORMATS_INTEGER);
+      const TestFormat *to = i % 2 ? test_format_random (TEST_FORMATS_RAW) : from;
+
+      if (direction > 0 || ratios[i / 2] != 1)
+        assert_staged (&runner, scenario_at_ratio (from, to, ratios[i / 2], direction));
+    }
+  }
+}
+
+/* Some of these have more taps than it takes, and go to another kernel. */
+static void
+test_filters_fits_and_crops (void)
+{
+  g_auto (Runner) runner = runner_open ();
+  int staged = 0;
+
+  for (int i = 0; i < 120; i++) {
+    Scenario scenario = i % 2 ? scenario_random (TEST_FORMATS_RAW, TEST_FORMATS_RAW, 40)
+                              : scenario_at_ratio (test_format_random (TEST_FORMATS_RAW),
+                                    test_format_random (TEST_FORMATS_RAW),
+                                    test_random_double (0.2, 2), test_random_int (0, 7));
+
+    scenario.params.method = test_random_int (REF_BILINEAR, REF_BICUBIC);
+    scenario.params.no_antialias = test_random_int (0, 3) > 0;
+    if (test_random_bool ())
+      scenario_vary_fit (&scenario);
+    if (test_random_bool ())
+      scenario.params.crop = random_rect (scenario.input.width, scenario.input.height);
+    staged += check (&runner, &scenario);
+  }
+  g_assert_cmpint (staged, >, 60);
+}
+
+/* Only a picture with more tiles than the device needs gets the largest ones. */
+static void
+test_large_tiles (void)
+{
+  static const char *const pairs[][2] = { { "NV12", "NV12" }, { "NV12", "RGB" },
+    { "BGR", "P010_10LE" } };
+  g_auto (Runner) runner = runner_open ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++) {
+    Scenario scenario = { test_video (pairs[i][0], 1001, 703), test_video (pairs[i][1], 703, 1001),
+      { .direction = GST_VIDEO_ORIENTATION_90R } };
+
+    assert_staged (&runner, scenario);
+  }
+}
+
+TEST_MAIN ({ "each-format-in-and-out", test_each_format_in_and_out, TEST_EACH_BACKEND },
+    { "each-direction-and-ratio", test_each_direction_and_ratio, TEST_EACH_BACKEND },
+    { "filters-fits-and-crops", test_filters_fits_and_crops, TEST_EACH_BACKEND },
+    { "large-tiles", test_large_tiles, TEST_EACH_BACKEND })
