@@ -11,6 +11,10 @@
 #define UNROLL_ROWS GPU_UNROLL
 #endif
 
+/* So many pixels inside the frame's edge the taps of every plane are usable, and so many outside it
+ * nothing of the picture shows. */
+#define MARGIN 2.0f
+
 /* The top left of four taps, and their weights in reading order, times GPU_TINY_SCALE. */
 typedef struct
 {
@@ -19,19 +23,22 @@ typedef struct
   float weights[4];
 } Spot;
 
-/* All four taps are usable: beyond the last sample, the position stays on it. */
+/* Where taps may be outside, a position beyond the last sample stays on it. */
 GPU_FUNCTION Spot
-find_spot (const GpuWarpGrid *grid, Point p, bool nearest)
+find_spot (const GpuWarpGrid *grid, Point p, bool nearest, bool inside)
 {
   float at[2] = { p.x, p.y }, fractions[2];
   int firsts[2];
 
   GPU_UNROLL
   for (int axis = 0; axis < 2; axis++) {
-    float position = fmin (fmax (at[axis] * grid->scale[axis] + grid->shift[axis], 0.0f),
-        (float) (grid->size[axis] - 1));
+    float position = at[axis] * grid->scale[axis] + grid->shift[axis];
 
-    firsts[axis] = nearest ? (int) (position + 0.5f) : min ((int) position, grid->size[axis] - 2);
+    if (!inside)
+      position = fmin (fmax (position, 0.0f), (float) (grid->size[axis] - 1));
+    firsts[axis] = (int) (nearest ? position + 0.5f : position);
+    if (!inside && !nearest)
+      firsts[axis] = min (firsts[axis], grid->size[axis] - 2);
     fractions[axis] = nearest ? 0.0f : position - (float) firsts[axis];
   }
 
@@ -40,6 +47,16 @@ find_spot (const GpuWarpGrid *grid, Point p, bool nearest)
     { upper - upper * fractions[0], upper * fractions[0], lower - lower * fractions[0],
         lower * fractions[0] } };
   return spot;
+}
+
+/* How far inside the frame's nearest edge a point lies. */
+GPU_FUNCTION float
+find_depth (const GpuWarpGrid *frame, Point p)
+{
+  float x = 0.5f * (float) frame->size[0], y = 0.5f * (float) frame->size[1];
+
+  return fmin (
+      x - fabs (p.x + (frame->shift[0] + 0.5f - x)), y - fabs (p.y + (frame->shift[1] + 0.5f - y)));
 }
 
 /* As cover(), in closed form. `slope` is 2 for a subsampled output's chroma, else 1. */
@@ -61,17 +78,17 @@ find_share (const GpuWarpGrid *frame, Point p, float slope, bool nearest)
   return share;
 }
 
-/* The taps of a spot, which are `size` bytes each. */
+/* The taps of a spot, which are `size` bytes each and `skip` bytes into their pixels. */
 GPU_FUNCTION void
-load_taps (
-    GPU_SOURCE source, GpuAddress plane, int x_step, int size, Spot spot, bool nearest, uint *taps)
+load_taps (GPU_SOURCE source, GpuAddress plane, int x_step, int skip, int size, Spot spot,
+    bool nearest, uint *taps)
 {
-  GPU_SOURCE first = source + plane.offset;
-  int above = spot.y * plane.y_step + spot.x * x_step;
+  uint index = (uint) (spot.y * plane.y_step + spot.x * x_step);
 
   GPU_UNROLL
   for (int k = 0; k < (nearest ? 1 : 4); k++) {
-    GPU_SOURCE tap = first + (above + (k >> 1) * plane.y_step) + (k & 1) * x_step;
+    GPU_SOURCE tap =
+        source + (plane.offset + (k >> 1) * plane.y_step) + index + (k & 1) * x_step + skip;
 
     taps[k] = size == 4 ? *(GPU_GLOBAL const uint *) tap
         : size == 2     ? *(GPU_GLOBAL const ushort *) tap
@@ -98,45 +115,50 @@ read_component (GPU_SOURCE source, const GpuWarp *warp, int c, int layout, Spot 
   bool deep = layout == GPU_WARP_SHORTS;
   uint taps[4];
 
-  load_taps (source, warp->inputs[c], layout < GPU_WARP_BYTES ? 1 : warp->inputs[c].x_step,
+  load_taps (source, warp->inputs[c], layout < GPU_WARP_BYTES ? 1 : warp->inputs[c].x_step, 0,
       deep ? 2 : 1, spot, nearest, taps);
   return blend (taps, spot, -1, deep ? ~0u << warp->input_type.shift : ~0u, nearest);
 }
 
-/* The input's components at an item's points, in the units that the matrix takes. */
+/* The input's components at a point, in the units that the matrix takes. */
 GPU_FUNCTION void
-read_pixels (GPU_SOURCE source, const GpuWarp *warp, int input_mask, int layout,
-    const Point *points, bool nearest, float (*values)[4])
+read_pixel (GPU_SOURCE source, const GpuWarp *warp, int input_mask, int layout, Point p,
+    bool nearest, bool inside, float *values)
 {
-  UNROLL_ROWS
-  for (int i = 0; i < GPU_WARP_ROWS; i++) {
-    Spot spot = find_spot (&warp->grids[0], points[i], nearest);
-    uint taps[4];
+  Spot spot = find_spot (&warp->grids[0], p, nearest, inside);
+  Spot second = find_spot (&warp->grids[1], p, nearest, inside);
+  bool any = layout >= GPU_WARP_BYTES;
+  uint taps[4];
 
-    if (layout == GPU_WARP_WORDS) {
-      load_taps (source, warp->inputs[0], 4, 4, spot, nearest, taps);
-      GPU_UNROLL
-      for (int c = 0; c < 4; c++) {
-        if (c < 3 || (input_mask & 8))
-          values[i][c] = blend (taps, spot, warp->places[c] & 3, 0, nearest);
-      }
-      continue;
+  if (layout <= GPU_WARP_ALPHA_WORDS) {
+    load_taps (source, warp->packed, 4, 0, 4, spot, nearest, taps);
+    GPU_UNROLL
+    for (int c = 0; c < (layout == GPU_WARP_WORDS ? 3 : 4); c++)
+      values[c] = blend (taps, spot, warp->places[c] & 3, 0, nearest);
+  } else if (layout == GPU_WARP_TRIPLES) {
+    float bytes[3];
+
+    GPU_UNROLL
+    for (int k = 0; k < 3; k++) {
+      load_taps (source, warp->packed, 3, k, 1, spot, nearest, taps);
+      bytes[k] = blend (taps, spot, -1, ~0u, nearest);
     }
-
-    bool any = layout >= GPU_WARP_BYTES;
-    Spot second = find_spot (&warp->grids[1], points[i], nearest);
+    values[0] = warp->places[0] ? bytes[2] : bytes[0];
+    values[1] = bytes[1];
+    values[2] = warp->places[0] ? bytes[0] : bytes[2];
+  } else {
     if (!any || (input_mask & 1))
-      values[i][0] = read_component (source, warp, 0, layout, spot, nearest);
+      values[0] = read_component (source, warp, 0, layout, spot, nearest);
     if (layout == GPU_WARP_PAIRS) {
-      load_taps (source, warp->inputs[1], 2, 2, second, nearest, taps);
-      values[i][1] = blend (taps, second, warp->places[1] & 1, 0, nearest);
-      values[i][2] = blend (taps, second, warp->places[2] & 1, 0, nearest);
+      load_taps (source, warp->packed, 2, 0, 2, second, nearest, taps);
+      values[1] = blend (taps, second, warp->places[1] & 1, 0, nearest);
+      values[2] = blend (taps, second, warp->places[2] & 1, 0, nearest);
     } else if (!any || (input_mask & 6)) {
-      values[i][1] = read_component (source, warp, 1, layout, second, nearest);
-      values[i][2] = read_component (source, warp, 2, layout, second, nearest);
+      values[1] = read_component (source, warp, 1, layout, second, nearest);
+      values[2] = read_component (source, warp, 2, layout, second, nearest);
     }
     if (any && (input_mask & 8))
-      values[i][3] = read_component (source, warp, 3, layout, spot, nearest);
+      values[3] = read_component (source, warp, 3, layout, spot, nearest);
   }
 }
 
@@ -154,38 +176,66 @@ convert (const GpuWarp *warp, int c, const float *values, float share)
 }
 
 GPU_FUNCTION void
-write_component (GPU_GLOBAL uchar *first, int y_step, int rows, GpuSampleType type, int known_type,
-    const float *fractions)
+write_component (GPU_GLOBAL uchar *first, int y_step, int rows, int most, GpuSampleType type,
+    int known_type, const float *fractions)
 {
   type.type = known_type;
   UNROLL_ROWS
-  for (int i = 0; i < GPU_WARP_ROWS; i++) {
+  for (int i = 0; i < most; i++) {
     if (i < rows && known_type == GPU_UINT8)
-      first[i * y_step] = (uchar) gpu_make_byte (fractions[i]);
+      first[(uint) (i * y_step)] = (uchar) gpu_make_byte (fractions[i]);
     else if (i < rows)
-      gpu_store_sample (
-          first + i * y_step, type, fractions[i] * (type.greatest - type.least) + type.least);
+      gpu_store_sample (first + (uint) (i * y_step), type,
+          fractions[i] * (type.greatest - type.least) + type.least);
   }
 }
 
+/* A pixel of three or four floats, in as few stores as its address allows. */
+GPU_FUNCTION void
+write_floats (GPU_GLOBAL uchar *first, const GpuWarp *warp, const float *pixel)
+{
+  bool odd = ((size_t) first & 4) != 0;
+
+  if (warp->outputs[0].x_step == 16) {
+    *(GPU_GLOBAL float4 *) first = GPU_FLOAT4 (pixel[0], pixel[1], pixel[2], pixel[3]);
+  } else {
+    *(GPU_GLOBAL float2 *) (first + (odd ? 4 : 0)) =
+        GPU_FLOAT2 (odd ? pixel[1] : pixel[0], odd ? pixel[2] : pixel[1]);
+    *(GPU_GLOBAL float *) (first + (odd ? 0 : 8)) = odd ? pixel[0] : pixel[2];
+  }
+}
+
+/* Stores the first `rows` of a column of `most` pixels, which is a constant. */
 GPU_FUNCTION void
 write_pixels (GPU_DESTINATION destination, const GpuWarp *warp, int output_mask, int x, int y,
-    int rows, float (*values)[4], const float *shares)
+    int rows, int most, float (*values)[4], float share)
 {
-  if (warp->order) {
+  if (warp->whole_pixels) {
     GPU_GLOBAL uchar *first = locate (destination, warp->outputs[0], x, y);
+    float pixels[GPU_WARP_ROWS][4];
 
     UNROLL_ROWS
-    for (int i = 0; i < GPU_WARP_ROWS; i++) {
-      uint bytes[4];
-
+    for (int i = 0; i < most; i++) {
       GPU_UNROLL
       for (int c = 0; c < 4; c++)
-        bytes[c] = gpu_make_byte (convert (warp, c, values[i], shares[i]));
+        pixels[i][c] = convert (warp, c, values[i], share);
+    }
+    if (warp->output_type.type == GPU_FLOAT32) {
+      UNROLL_ROWS
+      for (int i = 0; i < most; i++) {
+        if (i < rows)
+          write_floats (first + (uint) (i * warp->outputs[0].y_step), warp, pixels[i]);
+      }
+      return;
+    }
+    UNROLL_ROWS
+    for (int i = 0; i < most; i++) {
+      uint low = gpu_pick_bytes (gpu_make_byte (pixels[i][0]), gpu_make_byte (pixels[i][1]), 0x40);
+      uint high = gpu_pick_bytes (gpu_make_byte (pixels[i][2]), gpu_make_byte (pixels[i][3]), 0x40);
+      uint word = gpu_pick_bytes (low, high, warp->order + (warp->order & 0x2222));
+
       if (i < rows)
-        *(GPU_GLOBAL uint *) (first + i * warp->outputs[0].y_step) =
-            gpu_pick_bytes (gpu_pick_bytes (bytes[0], bytes[1], 0x40),
-                gpu_pick_bytes (bytes[2], bytes[3], 0x40), warp->order + (warp->order & 0x2222));
+        *(GPU_GLOBAL uint *) (first + (uint) (i * warp->outputs[0].y_step)) = word;
     }
     return;
   }
@@ -200,15 +250,31 @@ write_pixels (GPU_DESTINATION destination, const GpuWarp *warp, int output_mask,
     float fractions[GPU_WARP_ROWS];
 
     UNROLL_ROWS
-    for (int i = 0; i < GPU_WARP_ROWS; i++)
-      fractions[i] = convert (warp, c, values[i], shares[i]);
+    for (int i = 0; i < most; i++)
+      fractions[i] = convert (warp, c, values[i], share);
     if (type.type == GPU_UINT8)
-      write_component (first, warp->outputs[c].y_step, rows, type, GPU_UINT8, fractions);
+      write_component (first, warp->outputs[c].y_step, rows, most, type, GPU_UINT8, fractions);
     else if (type.type == GPU_FLOAT32)
-      write_component (first, warp->outputs[c].y_step, rows, type, GPU_FLOAT32, fractions);
+      write_component (first, warp->outputs[c].y_step, rows, most, type, GPU_FLOAT32, fractions);
     else
-      write_component (first, warp->outputs[c].y_step, rows, type, type.type, fractions);
+      write_component (first, warp->outputs[c].y_step, rows, most, type, type.type, fractions);
   }
+}
+
+/* One sample of each of a job's components, where the border may show. */
+GPU_FUNCTION void
+make_edge (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *warp,
+    const GpuWarpJob *job, int x, int y, bool chroma, bool nearest)
+{
+  Point p = find_source (&warp->map, job, (float) x, (float) y, true);
+  float share = find_share (&warp->grids[0], p, chroma ? 2.0f : 1.0f, nearest);
+  float values[1][4] = { { 0.0f } };
+
+  if (share != 0.0f && warp->layout == GPU_WARP_SHORTS)
+    read_pixel (source, warp, job->input_mask, GPU_WARP_SHORTS, p, nearest, false, values[0]);
+  else if (share != 0.0f)
+    read_pixel (source, warp, job->input_mask, GPU_WARP_BYTES, p, nearest, false, values[0]);
+  write_pixels (destination, warp, job->output_mask, x, y, 1, 1, values, share);
 }
 
 GPU_FUNCTION void
@@ -220,7 +286,8 @@ make_samples (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *war
   int y = ((GPU_GROUP_Y - (chroma ? warp->second_job : 0)) * GPU_WARP_HEIGHT + GPU_ITEM_Y) *
       GPU_WARP_ROWS;
   Point points[GPU_WARP_ROWS];
-  float values[GPU_WARP_ROWS][4] = { { 0.0f } }, shares[GPU_WARP_ROWS], any_share = 0.0f;
+  float values[GPU_WARP_ROWS][4] = { { 0.0f } };
+  bool inside = true, outside = true;
 
   if (chroma)
     job = warp->jobs[1];
@@ -238,19 +305,42 @@ make_samples (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *war
   }
   UNROLL_ROWS
   for (int i = 0; i < GPU_WARP_ROWS; i++) {
-    shares[i] = find_share (&warp->grids[0], points[i], chroma ? 2.0f : 1.0f, nearest);
-    any_share += shares[i];
+    float depth = find_depth (&warp->grids[0], points[i]);
+
+    inside &= depth > MARGIN;
+    outside &= depth < -MARGIN;
+  }
+
+  if (!inside && !outside) {
+    GPU_NO_UNROLL
+    for (int row = y; row < min (y + GPU_WARP_ROWS, job.size[1]); row++)
+      make_edge (destination, source, warp, &job, x, row, chroma, nearest);
+    return;
   }
 
   /* Each layout has its own copy of the loop, with constant steps. */
   GPU_UNROLL
   for (int layout = 0; layout <= GPU_WARP_SHORTS; layout++) {
-    if (layout == warp->layout && any_share > 0.0f)
-      read_pixels (source, warp, job.input_mask, layout, points, nearest, values);
+    if (layout != warp->layout || outside)
+      continue;
+    UNROLL_ROWS
+    for (int i = 0; i < GPU_WARP_ROWS; i++)
+      read_pixel (source, warp, job.input_mask, layout, points[i], nearest, true, values[i]);
   }
-  write_pixels (destination, warp, job.output_mask, x, y, job.size[1] - y, values, shares);
+  write_pixels (destination, warp, job.output_mask, x, y, job.size[1] - y, GPU_WARP_ROWS, values,
+      outside ? 0.0f : 1.0f);
 }
 
-GPU_WARP_KERNEL (warp_colors) { make_samples (destination, source, &warp, false); }
+#define COLORS_KERNEL(name, nearest) \
+  GPU_DENSE_KERNEL (GPU_WARP_WIDTH, GPU_WARP_HEIGHT, 1024) \
+  void name (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp warp) \
+  { \
+    make_samples (destination, source, &warp, nearest); \
+  }
 
-GPU_WARP_KERNEL (warp_colors_nearest) { make_samples (destination, source, &warp, true); }
+#if GPU_WANTS(1)
+COLORS_KERNEL (warp_colors, false)
+#endif
+#if GPU_WANTS(2)
+COLORS_KERNEL (warp_colors_nearest, true)
+#endif

@@ -17,13 +17,16 @@
 #define GPU_DISTORTION_FISHEYE 2
 #define GPU_DISTORTION_BULGE 3
 
-/* How the kernel for colours finds the input's samples: as the four bytes of an aligned word; in
- * three planes of bytes; in a plane of bytes and one of aligned pairs; or at any steps. */
+/* How the kernel for colours finds the input's samples: as three or four bytes of an aligned word;
+ * as three bytes; in three planes of bytes; in a plane of bytes and one of aligned pairs; or at any
+ * steps. */
 #define GPU_WARP_WORDS 0
-#define GPU_WARP_PLANES 1
-#define GPU_WARP_PAIRS 2
-#define GPU_WARP_BYTES 3
-#define GPU_WARP_SHORTS 4
+#define GPU_WARP_ALPHA_WORDS 1
+#define GPU_WARP_TRIPLES 2
+#define GPU_WARP_PLANES 3
+#define GPU_WARP_PAIRS 4
+#define GPU_WARP_BYTES 5
+#define GPU_WARP_SHORTS 6
 
 /* From the output to the input: a homography, the lens, and a scale. Both sides count from a point
  * in the middle of the picture, where floats are densest. */
@@ -91,10 +94,13 @@ typedef struct GPU_ALIGNED
   unsigned int order;
   unsigned int opaque;
 
-  /* For the kernel for colours, whose `order` counts components, and is 0 unless it writes words.
-   * `places` has each input component's byte in its word or pair. */
+  /* For the kernel for colours, whose `order` counts components: the input's words, triples or
+   * pairs, and each component's byte in them. */
   int layout;
+  GpuAddress packed;
   int places[4];
+  /* Whether the output's pixels are aligned words, or floats in the order of the rows. */
+  int whole_pixels;
   /* From the input's samples to how far the output lies above the border, where its range is 0 to
    * 1. Alpha's row has one factor, the first. */
   float rows[4][4];

@@ -9,6 +9,7 @@
 #include "ops/sampling.h"
 
 #include <math.h>
+#include <string.h>
 
 G_STATIC_ASSERT (sizeof (GpuWarp) + 2 * sizeof (gpointer) <= 1024);
 
@@ -222,7 +223,9 @@ find_layout (const GstGpuImageInfo *in, gint input_mask)
   if (in->format->type == GST_GPU_DATA_TYPE_UINT16)
     return GPU_WARP_SHORTS;
   if (has_words (in))
-    return GPU_WARP_WORDS;
+    return input_mask & (1 << GST_GPU_ALPHA) ? GPU_WARP_ALPHA_WORDS : GPU_WARP_WORDS;
+  if (from[0].step == 3 && from[1].offset == 1)
+    return GPU_WARP_TRIPLES;
   if (input_mask != 0x7 || from[0].step != 1)
     return GPU_WARP_BYTES;
   if (from[1].step == 1)
@@ -256,11 +259,41 @@ set_rows (GpuWarp *params)
   }
 }
 
+static void
+swap_rows (GpuWarp *params, gint a, gint b)
+{
+  const GpuWarp before = *params;
+
+  memcpy (params->rows[a], before.rows[b], sizeof before.rows[0]);
+  memcpy (params->rows[b], before.rows[a], sizeof before.rows[0]);
+  params->border_fractions[a] = before.border_fractions[b];
+  params->border_fractions[b] = before.border_fractions[a];
+}
+
+/* Lets the kernel for colours store a pixel at once, where it can. */
+static void
+use_whole_pixels (GpuWarp *params, const GstGpuImageInfo *out)
+{
+  const GstGpuComponent *to = out->format->components;
+
+  if (has_words (out)) {
+    for (gint c = 0; c < 4; c++)
+      params->order |= (guint32) c << (4 * to[c].offset);
+  } else if (out->format->type != GST_GPU_DATA_TYPE_FLOAT32 || to[1].offset != 4 ||
+      (to[0].step == 16 && (out->offset[0] | out->stride[0]) % 16 != 0)) {
+    return;
+  } else if (to[0].offset != 0) {
+    swap_rows (params, 0, 2);
+  }
+  params->whole_pixels = TRUE;
+  params->outputs[0].offset -= to[0].offset;
+}
+
 /* Sets the parameters of the kernel for colours, unless it cannot do this warp. */
 static gboolean
 use_colors (GpuWarp *params, const GstGpuImageInfo *in, const GstGpuImageInfo *out)
 {
-  const GstGpuComponent *from = in->format->components, *to = out->format->components;
+  const GstGpuComponent *from = in->format->components;
   gboolean yuv = in->format->model == GST_GPU_COLOR_MODEL_YUV;
 
   if (in->format->type != GST_GPU_DATA_TYPE_UINT8 &&
@@ -278,15 +311,9 @@ use_colors (GpuWarp *params, const GstGpuImageInfo *in, const GstGpuImageInfo *o
   params->layout = find_layout (in, params->jobs[0].input_mask | params->jobs[1].input_mask);
   for (gint c = 0; c < 4; c++)
     params->places[c] = from[c].offset;
-  if (params->layout == GPU_WARP_WORDS)
-    params->inputs[0].offset -= from[0].offset;
-  if (params->layout == GPU_WARP_PAIRS)
-    params->inputs[1].offset -= from[1].offset;
-  if (has_words (out)) {
-    for (gint c = 0; c < 4; c++)
-      params->order |= (guint32) c << (4 * to[c].offset);
-    params->outputs[0].offset -= to[0].offset;
-  }
+  params->packed = params->inputs[1];
+  params->packed.offset -= from[1].offset;
+  use_whole_pixels (params, out);
   return TRUE;
 }
 

@@ -14,11 +14,7 @@ extern const GstGpuProgramSource gst_gpu_program_warp_colors;
 extern const GstGpuProgramSource gst_gpu_program_warp_general;
 extern const GstGpuProgramSource gst_gpu_program_warp_tuned;
 
-static const struct
-{
-  const GstGpuProgramSource *program;
-  const gchar *name;
-} kernels[GST_GPU_WARP_N_KERNELS] = {
+static const GstGpuKernelInfo kernels[GST_GPU_WARP_N_KERNELS] = {
   [GST_GPU_WARP_KERNEL_NEAREST] = { &gst_gpu_program_warp_general, "warp_nearest" },
   [GST_GPU_WARP_KERNEL_BILINEAR] = { &gst_gpu_program_warp_general, "warp_bilinear" },
   [GST_GPU_WARP_KERNEL_BICUBIC] = { &gst_gpu_program_warp_general, "warp_bicubic" },
@@ -26,8 +22,9 @@ static const struct
   [GST_GPU_WARP_KERNEL_WORDS_LENS] = { &gst_gpu_program_warp_tuned, "warp_words_lens" },
   [GST_GPU_WARP_KERNEL_BYTES] = { &gst_gpu_program_warp_tuned, "warp_bytes" },
   [GST_GPU_WARP_KERNEL_BYTES_LENS] = { &gst_gpu_program_warp_tuned, "warp_bytes_lens" },
-  [GST_GPU_WARP_KERNEL_COLORS] = { &gst_gpu_program_warp_colors, "warp_colors" },
-  [GST_GPU_WARP_KERNEL_COLORS_NEAREST] = { &gst_gpu_program_warp_colors, "warp_colors_nearest" },
+  [GST_GPU_WARP_KERNEL_COLORS] = { &gst_gpu_program_warp_colors, "warp_colors", .variant = 1 },
+  [GST_GPU_WARP_KERNEL_COLORS_NEAREST] = { &gst_gpu_program_warp_colors, "warp_colors_nearest",
+      .variant = 2 },
 };
 
 struct _GstGpuWarp
@@ -124,8 +121,8 @@ update_plan (GstGpuWarp *self, const GstGpuWarpOptions *options, const GstGpuIma
   const gchar *name = kernels[self->plan->kernel].name;
   GST_DEBUG ("%s %dx%d to %s %dx%d with %s", in->format->name, in->width, in->height,
       out->format->name, out->width, out->height, name);
-  self->kernel = gst_gpu_context_get_kernel (
-      self->stream->context, kernels[self->plan->kernel].program, name, error);
+  self->kernel =
+      gst_gpu_context_load_kernel (self->stream->context, &kernels[self->plan->kernel], error);
   return self->kernel != NULL;
 }
 

@@ -22,6 +22,10 @@ map (GstGpuWorker *worker, GstBuffer *buffer, const TestVideo *video, GstMapFlag
   GstGpuImageInfo info;
 
   g_assert_true (gst_gpu_image_info_from_caps (&info, caps, NULL));
+  /* Caps do not tell the order of a tensor's channels. */
+  if (g_str_has_prefix (video->format->name, "nhwc-bgr"))
+    g_assert_true (gst_gpu_image_info_from_tensor_caps (
+        &info, caps, GST_GPU_LAYOUT_NHWC, GST_GPU_CHANNELS_BGR, NULL));
   GstGpuImage *image = gst_gpu_worker_map (worker, buffer, &info, flags, &error);
   g_assert_no_error (error);
   return image;
@@ -52,7 +56,8 @@ test_crop_to_each_kind_of_output (void)
 {
   static const char *const pairs[][2] = { { "NV12", "nchw-rgb-float32" }, { "BGRA", "RGBA" },
     { "NV12", "I420" }, { "RGB", "RGB" }, { "grbg12le", "RGBA64_LE" }, { "NV12", "BGRx" },
-    { "RGBA", "NV12" }, { "I420", "nhwc-rgb-int8" }, { "P010_10LE", "nhwc-rgb-float16" } };
+    { "RGBA", "NV12" }, { "I420", "nhwc-bgr-int8" }, { "NV21", "nhwc-bgr-float32" },
+    { "P010_10LE", "nhwc-rgb-float16" } };
   g_autoptr (GstGpuWorker) worker = new_worker ();
   g_autoptr (GstGpuWarp) warp = gst_gpu_warp_new (gst_gpu_worker_get_stream (worker));
   GstGpuWarpOptions options;

@@ -98,9 +98,9 @@ static void
 test_kernel_for_colors (void)
 {
   static const char *const inputs[] = { "NV12", "NV21", "I420", "YUY2", "AYUV", "BGRA", "xRGB",
-    "RGB", "GBRA", "GRAY8", "P010_10LE", "I420_10LE", "RGBA64_LE" };
+    "RGB", "BGR", "GBRA", "GRAY8", "P010_10LE", "I420_10LE", "RGBA64_LE" };
   static const char *const outputs[] = { "ARGB", "BGR", "NV12", "UYVY", "VUYA", "P010_10LE",
-    "GRAY16_LE", "RGBP_F32LE", "RGBA_F16LE" };
+    "GRAY16_LE", "RGBP_F32LE", "RGB_F32LE", "RGBA_F32LE", "RGBA_F16LE" };
   const int rounds = G_N_ELEMENTS (inputs) * G_N_ELEMENTS (outputs);
   g_autoptr (TestRig) rig = test_rig_new ("gpuwarp");
 
