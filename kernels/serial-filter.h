@@ -10,25 +10,12 @@
 /* The samples that are filtered vertically in one go. */
 #define BLOCK (2 * GPU_LANES)
 
-/* A vector of samples that are `step` bytes apart. It reads up to 16 bytes beyond the last step. */
 GPU_FUNCTION float16
 load_samples (GPU_GLOBAL const uchar *first, int step, uint mask)
 {
-  GPU_GLOBAL const loose_uint16 *wide = (GPU_GLOBAL const loose_uint16 *) first;
-  const uint4 places = (uint4) (0, 24, 16, 8);
-  uint16 words;
+  uint16 words = load_words (first, step);
 
-  if (step == 1)
-    words = convert_uint16 (*(GPU_GLOBAL const loose_uchar16 *) first);
-  else if (step == 2)
-    words = convert_uint16 (*(GPU_GLOBAL const loose_ushort16 *) first) & mask;
-  else if (step == 3)
-    words = ((*wide).s00123345667899ab >> (uint16) (places, places, places, places)) & mask;
-  else if (step == 4)
-    words = *wide & mask;
-  else
-    words = EVEN (wide[0], wide[1]) & mask;
-  return convert_float16 (as_int16 (words));
+  return convert_float16 (as_int16 (step == 1 ? words : words & mask));
 }
 
 /* The rows that one output row comes from. */

@@ -25,6 +25,8 @@ typedef struct GPU_ALIGNED
   GpuAxis y;
   /* A GpuSpan of samples for each column of tiles. */
   int tiles;
+  /* Its byte in a pixel of its plane. */
+  int place;
 
   /* For a job that goes by rows. The pattern holds for the samples in `regular`, and would start at
    * input sample `origin`. */
@@ -93,6 +95,8 @@ typedef struct GPU_ALIGNED
   float least;
   float greatest;
   int has_matrix;
+  /* Whether each word only takes bytes, as they are, from one pixel of one plane. */
+  int moves;
 
   GpuSerialInput inputs[4];
   GpuSerialTerm terms[4];

@@ -38,6 +38,23 @@ typedef float16 __attribute__ ((aligned (4), may_alias)) loose_float16;
 #define EVEN(a, b) PICK_FOURS (a, b, 0, 2, 4, 6, 8)
 #define ODD(a, b) PICK_FOURS (a, b, 1, 3, 5, 7, 8)
 
+/* A vector of words whose low bits are samples `step` bytes apart. With a step of 3 it reads 16
+ * bytes beyond the last. */
+GPU_FUNCTION uint16
+load_words (GPU_GLOBAL const uchar *first, int step)
+{
+  GPU_GLOBAL const loose_uint16 *wide = (GPU_GLOBAL const loose_uint16 *) first;
+  const uint4 places = (uint4) (0, 24, 16, 8);
+
+  if (step == 1)
+    return convert_uint16 (*(GPU_GLOBAL const loose_uchar16 *) first);
+  if (step == 2)
+    return convert_uint16 (*(GPU_GLOBAL const loose_ushort16 *) first);
+  if (step == 3)
+    return (*wide).s00123345667899ab >> (uint16) (places, places, places, places);
+  return step == 4 ? *wide : EVEN (wide[0], wide[1]);
+}
+
 /* Transposes `blocks` squares. Row r of square b goes to out[b * block_pitch + r * row_pitch]. */
 SERIAL_STAGE void
 transpose (const float16 *in, int blocks, float16 *out, int block_pitch, int row_pitch)

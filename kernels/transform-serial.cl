@@ -5,6 +5,7 @@
  * lacks. Each stage has a loop for each class of layout, and any pair of formats combines those. */
 
 #include "kernels/serial-filter.h"
+#include "kernels/serial-move.h"
 #include "kernels/serial-store.h"
 
 /* Fills a rectangle of the job, by way of `words`. */
@@ -84,6 +85,12 @@ make_band (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, SERIAL
   store_border (destination, job, job->right, top, job->width, bottom, (uint16 *) scratch);
   store_border (destination, job, 0, bottom, job->width, end, (uint16 *) scratch);
 
+  if (job->moves) {
+    GPU_NO_UNROLL
+    for (int w = 0; w < job->n_words; w++)
+      move_word (source, destination, plan, job, &job->words[w], top, bottom);
+    return;
+  }
   GPU_NO_UNROLL
   for (int y = top; y < bottom; y += step) {
     GPU_NO_UNROLL

@@ -149,7 +149,8 @@ choose_width (const GpuSerialJob *serial, const GstGpuJob *job)
 }
 
 gboolean
-gst_gpu_serial_job_set_inputs (GpuSerialJob *serial, const GstGpuJob *job, gint mask, GArray *words)
+gst_gpu_serial_job_set_inputs (
+    GpuSerialJob *serial, const GstGpuJob *job, const GstGpuFormat *from, gint mask, GArray *words)
 {
   serial->by_rows = !serial->turned && job->most_taps[0] <= 4;
   for (gint c = 0; c < 4; c++) {
@@ -158,7 +159,8 @@ gst_gpu_serial_job_set_inputs (GpuSerialJob *serial, const GstGpuJob *job, gint 
     if (mask & (1 << c)) {
       GpuSerialInput *input = &serial->inputs[serial->n_inputs++];
 
-      *input = (GpuSerialInput){ given->address, given->x, given->y };
+      *input = (GpuSerialInput){ given->address, given->x, given->y,
+        .place = from->components[c].offset };
       serial->by_rows = serial->by_rows && find_pattern (input, words);
     }
   }

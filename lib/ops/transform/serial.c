@@ -43,6 +43,28 @@ get_band (const GstGpuPicture *picture, const GstGpuFormat *to, gint index)
                                                 : chroma->sub_y);
 }
 
+/* Whether a word of a job that goes by single rows is bytes of one source pixel, as they are. */
+static gboolean
+only_moves (const GpuSerialJob *serial, const GpuSerialWord *word)
+{
+  const GpuSerialTerm *terms = &serial->terms[word->terms.first];
+
+  if (word->terms.count == 0 || word->address.x_step != word->size)
+    return FALSE;
+
+  const GpuSerialInput *first = &serial->inputs[terms[0].inputs[0]];
+  gint step = first->address.x_step;
+  for (gint t = 0; t < word->terms.count; t++) {
+    const GpuSerialInput *input = &serial->inputs[terms[t].inputs[0]];
+
+    if (terms[t].n_factors > 0 || input->pattern != GPU_PATTERN_COPY ||
+        input->address.offset - input->place != first->address.offset - first->place ||
+        input->address.x_step != step || input->address.y_step != first->address.y_step)
+      return FALSE;
+  }
+  return step == 4 || (step < 3 && word->size != 3);
+}
+
 /* Appends one of the picture's jobs to the plan's words and returns its index, or -1. */
 static gint
 add_job (GArray *words, const GstGpuPlanRequest *request, const GstGpuPicture *picture, gint index)
@@ -68,11 +90,15 @@ add_job (GArray *words, const GstGpuPlanRequest *request, const GstGpuPicture *p
   gint mask = gst_gpu_serial_job_set_outputs (&serial, params, from, to,
       method == GST_GPU_METHOD_BICUBIC || method == GST_GPU_METHOD_LANCZOS);
 
-  if (job->most_taps[1] > MOST_TAPS || !gst_gpu_serial_job_set_inputs (&serial, job, mask, words))
+  if (job->most_taps[1] > MOST_TAPS ||
+      !gst_gpu_serial_job_set_inputs (&serial, job, from, mask, words))
     return -1;
-  GST_DEBUG ("slot %d: components %#x from %#x, up to %dx%d taps, in tiles of %dx%d", picture->slot,
-      params->output_mask, mask, job->most_taps[0], job->most_taps[1], serial.tile_width,
-      serial.by_rows ? 1 : GPU_LANES);
+  serial.moves = serial.by_rows && job->most_taps[1] == 1;
+  for (gint i = 0; i < serial.n_words; i++)
+    serial.moves = serial.moves && only_moves (&serial, &serial.words[i]);
+  GST_DEBUG ("slot %d: components %#x from %#x, up to %dx%d taps, %s in tiles of %dx%d",
+      picture->slot, params->output_mask, mask, job->most_taps[0], job->most_taps[1],
+      serial.moves ? "moved" : "filtered", serial.tile_width, serial.by_rows ? 1 : GPU_LANES);
 
   gint place = gst_gpu_words_append (words, sizeof serial);
   memcpy (GST_GPU_WORDS_AT (words, void, place), &serial, sizeof serial);

@@ -8,7 +8,7 @@
 
 /* Sets the inputs in `mask` and the tiles, whose tables go to `words`. Fails if no tile fits. */
 gboolean gst_gpu_serial_job_set_inputs (
-    GpuSerialJob *serial, const GstGpuJob *job, gint mask, GArray *words);
+    GpuSerialJob *serial, const GstGpuJob *job, const GstGpuFormat *from, gint mask, GArray *words);
 
 /* Sets the colours and the words, and returns the mask of the input components that they need.
  * `overshoots` tells whether the filters have negative weights. */

@@ -183,6 +183,39 @@ test_row_by_row (void)
   check_pairs (vary_patterns, "*in tiles of *x1");
 }
 
+/* Each step of the source to each size of word, with and without bytes of the other job. */
+static void
+test_moved_bytes (void)
+{
+  static const char *const pairs[][2] = { { "NV12", "I420" }, { "NV21", "NV12" },
+    { "Y42B", "UYVY" }, { "YUY2", "UYVY" }, { "UYVY", "NV16" }, { "YVYU", "Y42B" },
+    { "ARGB", "BGRA" }, { "RGBx", "ABGR" }, { "xBGR", "RGB" }, { "BGRA", "GBRA" },
+    { "AYUV", "NV24" }, { "GRAY8", "xRGB" } };
+  g_autoptr (GstGpuWorker) worker = new_cpu_worker ();
+
+  if (!worker)
+    return;
+  test_log_watch ("*moved in tiles*");
+  for (guint i = 0; i < 3 * G_N_ELEMENTS (pairs); i++) {
+    int width = test_random_int (32, 130), height = test_random_int (1, 40);
+    int before = test_log_count ();
+    Scenario scenario = { test_video (pairs[i / 3][0], width, height),
+      test_video (pairs[i / 3][1], width, height), .packing = TEST_PACK_ALIGNED };
+
+    if (i % 3 == 1) {
+      scenario.packing = TEST_PACK_DEFAULT;
+    } else if (i % 3 == 2) {
+      scenario.params.fit = REF_CONTAIN;
+      scenario.input.width = width & ~1;
+      scenario.input.height = scenario.output.height = 2 * height;
+      scenario.output.width += 12;
+    }
+    check (worker, &scenario);
+    g_assert_cmpint (test_log_count (), >, before);
+  }
+  test_log_unwatch ();
+}
+
 static void
 vary_ratios (Scenario *scenario, guint round)
 {
@@ -232,5 +265,6 @@ test_elements_copy_only_pieces (void)
 }
 
 TEST_MAIN ({ "row-by-row", test_row_by_row, TEST_EACH_BACKEND },
+    { "moved-bytes", test_moved_bytes, TEST_EACH_BACKEND },
     { "sixteen-rows-at-once", test_sixteen_rows_at_once, TEST_EACH_BACKEND },
     { "elements-copy-only-pieces", test_elements_copy_only_pieces, TEST_EACH_BACKEND })
