@@ -79,14 +79,8 @@ gpu_pick_bytes (uint low, uint high, uint order)
 
 #endif
 
-/* For a value that is not NaN. A CPU has no instruction for fmin() and fmax(). */
-#ifdef GPU_RUNS_ON_CPU
-#define gpu_clamp(value, least, greatest) gpu_lesser (gpu_greater (value, least), greatest)
-#define gpu_lesser(a, b) ((a) < (b) ? (a) : (b))
-#define gpu_greater(a, b) ((a) > (b) ? (a) : (b))
-#else
+/* For a value that is not NaN. */
 #define gpu_clamp(value, least, greatest) fmin (fmax (value, least), greatest)
-#endif
 
 /* Adds to `sum` the two halves of `weights` times the first, or with `upper` the last, two bytes.
  */
