@@ -3,12 +3,15 @@
 
 #include "kernels/warp.h"
 
-/* A GPU gains by having the loads of all rows under way together. A CPU would only compile longer.
+/* A GPU gains by having the loads of all rows under way together. A CPU has one kernel for both
+ * filters, and with more code would only compile longer.
  */
-#if !defined(__CUDACC__) && (defined(__x86_64__) || defined(__aarch64__))
+#if !defined(__CUDACC__) && GPU_WANTS(3)
 #define UNROLL_ROWS GPU_NO_UNROLL
+#define ONE_TAP(nearest) false
 #else
 #define UNROLL_ROWS GPU_UNROLL
+#define ONE_TAP(nearest) (nearest)
 #endif
 
 /* So many pixels inside the frame's edge the taps of every plane are usable, and so many outside it
@@ -86,9 +89,10 @@ load_taps (GPU_SOURCE source, GpuAddress plane, int x_step, int skip, int size, 
   uint index = (uint) (spot.y * plane.y_step + spot.x * x_step);
 
   GPU_UNROLL
-  for (int k = 0; k < (nearest ? 1 : 4); k++) {
-    GPU_SOURCE tap =
-        source + (plane.offset + (k >> 1) * plane.y_step) + index + (k & 1) * x_step + skip;
+  for (int k = 0; k < 4; k++) {
+    int corner = nearest ? 0 : k;
+    GPU_SOURCE tap = source + (plane.offset + (corner >> 1) * plane.y_step) + index +
+        (corner & 1) * x_step + skip;
 
     taps[k] = size == 4 ? *(GPU_GLOBAL const uint *) tap
         : size == 2     ? *(GPU_GLOBAL const ushort *) tap
@@ -103,7 +107,7 @@ blend (const uint *taps, Spot spot, int byte, uint mask, bool nearest)
   float sum = 0.0f;
 
   GPU_UNROLL
-  for (int k = 0; k < (nearest ? 1 : 4); k++)
+  for (int k = 0; k < (ONE_TAP (nearest) ? 1 : 4); k++)
     sum += spot.weights[k] *
         (byte < 0 ? gpu_tiny_from_short (taps[k] & mask) : gpu_tiny_from_byte (taps[k], byte));
   return sum;
@@ -343,4 +347,7 @@ COLORS_KERNEL (warp_colors, false)
 #endif
 #if GPU_WANTS(2)
 COLORS_KERNEL (warp_colors_nearest, true)
+#endif
+#if !defined(__CUDACC__) && GPU_WANTS(3)
+COLORS_KERNEL (warp_colors_on_cpu, warp.nearest)
 #endif

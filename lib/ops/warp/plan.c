@@ -319,18 +319,22 @@ use_colors (GpuWarp *params, const GstGpuImageInfo *in, const GstGpuImageInfo *o
 
 static GstGpuWarpKernel
 choose_kernel (GpuWarp *params, GstGpuWarpMethod method, const GstGpuImageInfo *in,
-    const GstVideoRectangle *crop, const GstGpuImageInfo *out)
+    const GstVideoRectangle *crop, const GstGpuImageInfo *out, gboolean for_cpu)
 {
   gboolean lens = params->map.distortion != GPU_DISTORTION_NONE;
+  /* A CPU takes a second to compile each kernel, and of the narrower ones gains only from words. */
+  GstGpuWarpKernel colors = for_cpu ? GST_GPU_WARP_KERNEL_COLORS_ON_CPU
+      : params->nearest             ? GST_GPU_WARP_KERNEL_COLORS_NEAREST
+                                    : GST_GPU_WARP_KERNEL_COLORS;
 
   if (method != GST_GPU_WARP_METHOD_BICUBIC && !params->fields && is_small (in) && is_small (out) &&
       g_strcmp0 (g_getenv ("GST_GPU_KERNELS"), "general") != 0) {
     if (keeps_bytes (in, out) && use_words (params, in, out))
       return lens ? GST_GPU_WARP_KERNEL_WORDS_LENS : GST_GPU_WARP_KERNEL_WORDS;
     if (keeps_bytes (in, out) && can_use_bytes (params, crop))
-      return lens ? GST_GPU_WARP_KERNEL_BYTES_LENS : GST_GPU_WARP_KERNEL_BYTES;
+      return lens || for_cpu ? GST_GPU_WARP_KERNEL_BYTES_LENS : GST_GPU_WARP_KERNEL_BYTES;
     if (use_colors (params, in, out))
-      return params->nearest ? GST_GPU_WARP_KERNEL_COLORS_NEAREST : GST_GPU_WARP_KERNEL_COLORS;
+      return colors;
   }
   return (GstGpuWarpKernel) method;
 }
@@ -338,7 +342,7 @@ choose_kernel (GpuWarp *params, GstGpuWarpMethod method, const GstGpuImageInfo *
 gboolean
 gst_gpu_warp_plan_init (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options,
     const GstGpuImageInfo *in, const GstVideoRectangle *crop, const GstGpuImageInfo *out,
-    GError **error)
+    gboolean for_cpu, GError **error)
 {
   GpuWarp *params = &plan->params;
   GstGpuWarpMapping mapping;
@@ -365,7 +369,7 @@ gst_gpu_warp_plan_init (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options,
   set_border (params, options->border_color, in, out);
   set_jobs (params, out, origin);
 
-  plan->kernel = choose_kernel (params, options->method, in, &mapping.crop, out);
+  plan->kernel = choose_kernel (params, options->method, in, &mapping.crop, out, for_cpu);
   gint rows = GPU_WARP_HEIGHT * (plan->kernel >= GST_GPU_WARP_KERNEL_WORDS ? GPU_WARP_ROWS : 1);
   params->second_job = (gint) gst_gpu_count_groups (out->height, rows);
   plan->groups[0] = gst_gpu_count_groups (out->width, GPU_WARP_WIDTH);

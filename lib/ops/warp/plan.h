@@ -18,6 +18,7 @@ typedef enum
   GST_GPU_WARP_KERNEL_BYTES_LENS,
   GST_GPU_WARP_KERNEL_COLORS,
   GST_GPU_WARP_KERNEL_COLORS_NEAREST,
+  GST_GPU_WARP_KERNEL_COLORS_ON_CPU,
   GST_GPU_WARP_N_KERNELS,
 } GstGpuWarpKernel;
 
@@ -31,4 +32,4 @@ typedef struct
 /* `in` is not Bayer. */
 gboolean gst_gpu_warp_plan_init (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options,
     const GstGpuImageInfo *in, const GstVideoRectangle *crop, const GstGpuImageInfo *out,
-    GError **error);
+    gboolean for_cpu, GError **error);

@@ -25,6 +25,8 @@ static const GstGpuKernelInfo kernels[GST_GPU_WARP_N_KERNELS] = {
   [GST_GPU_WARP_KERNEL_COLORS] = { &gst_gpu_program_warp_colors, "warp_colors", .variant = 1 },
   [GST_GPU_WARP_KERNEL_COLORS_NEAREST] = { &gst_gpu_program_warp_colors, "warp_colors_nearest",
       .variant = 2 },
+  [GST_GPU_WARP_KERNEL_COLORS_ON_CPU] = { &gst_gpu_program_warp_colors, "warp_colors_on_cpu",
+      .variant = 3 },
 };
 
 struct _GstGpuWarp
@@ -111,7 +113,8 @@ update_plan (GstGpuWarp *self, const GstGpuWarpOptions *options, const GstGpuIma
     return TRUE;
 
   self->kernel = NULL;
-  if (!gst_gpu_warp_plan_init (self->plan, options, in, crop, out, error))
+  if (!gst_gpu_warp_plan_init (self->plan, options, in, crop, out,
+          self->stream->context->device->description.kind == GST_GPU_DEVICE_KIND_CPU, error))
     return FALSE;
   memcpy (&self->options, options, sizeof *options);
   self->source = *in;
