@@ -20,28 +20,33 @@
 #define GPU_STAGED_BAND (GPU_STAGED_COLUMNS * GPU_STAGED_LANES)
 
 #define GPU_STAGED_MOST_TAPS 4
-#define GPU_STAGED_MOST_PARTS (4 * GPU_STAGED_TEAMS)
+/* Four passes of two bands, cut where one team's share ends. */
+#define GPU_STAGED_MOST_PARTS (4 * 2 + GPU_STAGED_TEAMS - 1)
 
 /* A pass's routine, by how many inputs it has and their taps. MIXED reads the first input through
- * one track, and the other two through another. */
+ * one track, and the other two through another. PACKED loads its three as one pixel of four
+ * samples. PIXELS does so too, and stores all four bytes with no change of colour. */
 #define GPU_STAGED_FILL 0
 #define GPU_STAGED_ONE(taps) (taps)
 #define GPU_STAGED_THREE(taps) (8 + (taps))
 #define GPU_STAGED_MIXED(first_taps) (16 + (first_taps))
+#define GPU_STAGED_PACKED(taps) (24 + (taps))
+#define GPU_STAGED_PIXELS(taps) (32 + (taps))
 
-/* A plane of either image, and its part in shared memory. */
+/* A plane of either image, and its part in shared memory. Both images are below 4 GiB. */
 typedef struct GPU_ALIGNED
 {
-  gpu_long offset;
-  int stride;
-  /* It moves in pieces of 16, 4 or 1 bytes. */
-  int unit;
-
+  unsigned int offset;
+  unsigned int stride;
   int place;
   int pitch;
-  /* The pieces in a row of the part, and what gpu_divide() wants for that number. */
-  int units;
-  unsigned int reciprocal;
+
+  /* It moves in pieces of 16, 4 or 1 bytes, with `lanes` items for each of `rows` rows at a time.
+   * `reciprocal` is 2^16 divided by `lanes`, rounded up. */
+  int unit;
+  int lanes;
+  int rows;
+  int reciprocal;
 
   /* For the destination: the bytes in a row and the rows, of the plane and of a tile. */
   int size[2];
@@ -58,7 +63,7 @@ typedef struct GPU_ALIGNED
   int steps[2];
 } GpuStagedTrack;
 
-/* An affine map of a pass's inputs, kept between two limits. For a kernel that writes only bytes,
+/* An affine map of a pass's inputs, kept between two limits. From integers to integers,
  * the map gives 0 at the lower limit and 1 at the upper. */
 typedef struct GPU_ALIGNED
 {
@@ -77,6 +82,7 @@ typedef struct GPU_ALIGNED
   /* From one output sample to the next, by axis. */
   int steps[2];
 
+  /* Places; for PACKED, which sample of the pixel at `pixel`. */
   int inputs[3];
   /* Which of a strip's `shown` applies, and the samples across a tile. */
   short sites;
@@ -87,9 +93,14 @@ typedef struct GPU_ALIGNED
   /* The limits of filtered inputs, for filters that overshoot. */
   float least;
   float greatest;
+  int pixel;
+  /* Unless 0, the outputs are bytes of the word at the first one's place. This is their order for
+   * gpu_pick_bytes(), in which 4 stands for a byte of 255, and the border's word. */
+  int order;
+  unsigned int border;
 } GpuStagedPass;
 
-/* Some rows of a band. Team t takes every GPU_STAGED_TEAMS-th part from the t-th on. */
+/* Some rows of a band. */
 typedef struct GPU_ALIGNED
 {
   int pass;
@@ -102,12 +113,13 @@ typedef struct GPU_ALIGNED
 {
   int n_sources;
   int n_results;
-  int n_parts;
   int transposed;
-
   int input_type;
+
   /* The bits of a 16-bit input that count. */
   int input_mask;
+  /* Where each team's parts start, and the last one's end. */
+  int shares[GPU_STAGED_TEAMS + 1];
   GpuSampleType output_type;
 
   GpuStagedPlane sources[4];
@@ -124,7 +136,7 @@ typedef struct GPU_ALIGNED
   int has_border;
 } GpuStagedShown;
 
-/* What to stage of a plane. For a column of tiles: the first byte of each row, and how many pieces.
+/* What to stage of a plane. For a column of tiles: the first byte of each row, and how many bytes.
  * For a row of tiles: the place of a list of the plane's rows, and its length. */
 typedef struct __attribute__ ((aligned (8)))
 {

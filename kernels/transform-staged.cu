@@ -10,11 +10,14 @@
 #define PLAN GPU_GLOBAL const uchar *GPU_RESTRICT
 #define STRIP GPU_LOCAL const GpuStagedStrip *
 
-/* Divides by the number whose `reciprocal` is 2^31 divided by it, plus 1. */
-GPU_FUNCTION int
-gpu_divide (int number, uint reciprocal)
+/* The row and the byte in it at which an item starts. An item that is left over gets no row. */
+GPU_FUNCTION void
+find_start (const GpuStagedPlane *plane, int unit, int *x, int *y)
 {
-  return (int) gpu_high_product (2u * (uint) number, reciprocal);
+  int row = (ITEM * plane->reciprocal) >> 16;
+
+  *x = (ITEM - row * plane->lanes) * unit;
+  *y = row < plane->rows ? row : GPU_STAGED_BYTES;
 }
 
 GPU_FUNCTION void
@@ -30,22 +33,43 @@ fetch_plane (GPU_LOCAL uchar *shared, GPU_SOURCE source, GPU_LOCAL const GpuStag
     GpuStagedReach across, GpuStagedReach down, int unit)
 {
   GpuStagedPlane plane = *from;
-  GPU_GLOBAL const uchar *start = source + plane.offset + across.first;
+  GPU_LOCAL const uint *rows = &AT (const uint, down.first);
+  int x, top;
 
+  find_start (&plane, unit, &x, &top);
   GPU_NO_UNROLL
-  for (int i = ITEM; i < down.count * plane.units; i += GPU_STAGED_ITEMS) {
-    int y = gpu_divide (i, plane.reciprocal), x = i - y * plane.units;
-    GPU_GLOBAL const uchar *piece =
-        start + (gpu_long) AT (const int, down.first + 4 * y) * plane.stride + x * unit;
+  for (; x < across.count; x += plane.lanes * unit) {
+    GPU_GLOBAL const uchar *column = source + (plane.offset + across.first + x);
+    GPU_LOCAL uchar *piece = shared + plane.place + x + top * plane.pitch;
 
-    if (x < across.count && unit == 1)
-      shared[plane.place + i] = *piece;
-    else if (x < across.count)
-      gpu_fetch (shared + plane.place + i * unit, piece, unit);
+    GPU_NO_UNROLL
+    for (int y = top; y < down.count; y += plane.rows, piece += plane.rows * plane.pitch) {
+      GPU_GLOBAL const uchar *bytes = column + (size_t) rows[y] * plane.stride;
+
+      if (unit == 1)
+        *piece = *bytes;
+      else
+        gpu_fetch (piece, bytes, unit);
+    }
   }
 }
 
-/* The tile's rows are whole pieces apart unless they are turned. */
+/* A turned tile's rows are not whole pieces apart. */
+GPU_FUNCTION void
+move_piece (GPU_GLOBAL uchar *to, GPU_LOCAL const uchar *from, int unit, bool turned)
+{
+  GPU_LOCAL const uint *words = (GPU_LOCAL const uint *) from;
+
+  if (unit == 1)
+    *to = *from;
+  else if (unit == 4)
+    *(GPU_GLOBAL uint *) to = *words;
+  else if (turned)
+    *(GPU_GLOBAL uint4 *) to = GPU_UINT4 (words[0], words[1], words[2], words[3]);
+  else
+    *(GPU_GLOBAL uint4 *) to = *(GPU_LOCAL const uint4 *) from;
+}
+
 GPU_FUNCTION void
 deliver_plane (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
     GPU_LOCAL const GpuStagedPlane *to, int tile_x, int tile_y, int unit, bool turned)
@@ -54,35 +78,40 @@ deliver_plane (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
   int left = tile_x * plane.tile_size[0], top = tile_y * plane.tile_size[1];
   int width = min (plane.tile_size[0], plane.size[0] - left),
       height = min (plane.tile_size[1], plane.size[1] - top);
-  GPU_GLOBAL uchar *start = destination + plane.offset + (gpu_long) top * plane.stride + left;
+  int x, first;
 
+  find_start (&plane, unit, &x, &first);
   GPU_NO_UNROLL
-  for (int i = ITEM; i < height * plane.units; i += GPU_STAGED_ITEMS) {
-    int y = gpu_divide (i, plane.reciprocal), x = (i - y * plane.units) * unit;
-    int place = plane.place + y * plane.pitch + x;
-    GPU_GLOBAL uchar *piece = start + (gpu_long) y * plane.stride + x;
+  for (; x < width; x += plane.lanes * unit) {
+    uint offset = plane.offset + (top + first) * plane.stride + left + x;
+    GPU_LOCAL const uchar *piece = shared + plane.place + first * plane.pitch + x;
 
-    if (x + unit > width)
-      continue;
-    if (unit == 1)
-      *piece = shared[place];
-    else if (unit == 4)
-      *(GPU_GLOBAL uint *) piece = AT (const uint, place);
-    else if (!turned)
-      *(GPU_GLOBAL uint4 *) piece = AT (const uint4, place);
-    else
-      *(GPU_GLOBAL uint4 *) piece = GPU_UINT4 (AT (const uint, place), AT (const uint, place + 4),
-          AT (const uint, place + 8), AT (const uint, place + 12));
+    GPU_NO_UNROLL
+    for (int y = first; y < height && x + unit <= width; y += plane.rows) {
+      move_piece (destination + offset, piece, unit, turned);
+      offset += plane.rows * plane.stride;
+      piece += plane.rows * plane.pitch;
+    }
   }
+}
 
-  int whole = width & -unit;
+/* The bytes at the right of the picture that fill no piece. */
+GPU_FUNCTION void
+deliver_rest (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
+    GPU_LOCAL const GpuStagedPlane *plane, int tile_x, int tile_y)
+{
+  int left = tile_x * plane->tile_size[0], top = tile_y * plane->tile_size[1];
+  int width = plane->size[0] - left;
+
+  if (width >= plane->tile_size[0])
+    return;
+
+  int x = (width & -plane->unit) + ITEM % 16;
+  int height = x < width ? min (plane->tile_size[1], plane->size[1] - top) : 0;
   GPU_NO_UNROLL
-  for (int i = ITEM; whole < width && i < height * unit; i += GPU_STAGED_ITEMS) {
-    int y = i / unit, x = whole + i % unit;
-
-    if (x < width)
-      start[(gpu_long) y * plane.stride + x] = shared[plane.place + y * plane.pitch + x];
-  }
+  for (int y = ITEM / 16; y < height; y += GPU_STAGED_ITEMS / 16)
+    destination[plane->offset + (top + y) * plane->stride + left + x] =
+        shared[plane->place + y * plane->pitch + x];
 }
 
 GPU_FUNCTION void
@@ -118,7 +147,7 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
 
   Types types = { input, output, job->input_type, job->input_mask, job->output_type };
   GPU_NO_UNROLL
-  for (int i = GPU_ITEM_Y; i < job->n_parts; i += GPU_STAGED_TEAMS) {
+  for (int i = job->shares[GPU_ITEM_Y]; i < job->shares[GPU_ITEM_Y + 1]; i++) {
     GpuStagedPart part = job->parts[i];
     GPU_LOCAL const GpuStagedPass *pass = &job->passes[part.pass];
 
@@ -132,17 +161,20 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   for (int p = 0; p < job->n_results; p++) {
     GPU_LOCAL const GpuStagedPlane *plane = &job->results[p];
 
-    if (plane->unit == 16)
-      deliver_plane (shared, destination, plane, tile_x, tile_y, 16, turned);
+    if (plane->unit == 16 && turned)
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 16, true);
+    else if (plane->unit == 16)
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 16, false);
     else if (plane->unit == 4)
-      deliver_plane (shared, destination, plane, tile_x, tile_y, 4, turned);
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 4, false);
     else
-      deliver_plane (shared, destination, plane, tile_x, tile_y, 1, turned);
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 1, false);
+    deliver_rest (shared, destination, plane, tile_x, tile_y);
   }
 }
 
 #define STAGED_KERNEL(name, input, output) \
-  GPU_DENSE_KERNEL (GPU_STAGED_LANES, GPU_STAGED_TEAMS, 896) \
+  GPU_DENSE_KERNEL (GPU_STAGED_LANES, GPU_STAGED_TEAMS, 768) \
   void name ( \
       GPU_DESTINATION destination, PLAN plan, GpuStagedArgument argument, GPU_SOURCE source) \
   { \
@@ -154,14 +186,20 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
 STAGED_KERNEL (staged_bytes_to_bytes, BYTES, BYTES)
 #endif
 #if GPU_WANTS(2)
-STAGED_KERNEL (staged_bytes_to_wide, BYTES, WIDE)
+STAGED_KERNEL (staged_bytes_to_words, BYTES, WORDS)
 #endif
 #if GPU_WANTS(3)
-STAGED_KERNEL (staged_words_to_bytes, WORDS, BYTES)
+STAGED_KERNEL (staged_bytes_to_floats, BYTES, FLOATS)
 #endif
 #if GPU_WANTS(4)
-STAGED_KERNEL (staged_words_to_wide, WORDS, WIDE)
+STAGED_KERNEL (staged_words_to_bytes, WORDS, BYTES)
 #endif
 #if GPU_WANTS(5)
-STAGED_KERNEL (staged_floats, FLOATS, WIDE)
+STAGED_KERNEL (staged_words_to_words, WORDS, WORDS)
+#endif
+#if GPU_WANTS(6)
+STAGED_KERNEL (staged_words_to_floats, WORDS, FLOATS)
+#endif
+#if GPU_WANTS(7)
+STAGED_KERNEL (staged_floats, FLOATS, FLOATS)
 #endif

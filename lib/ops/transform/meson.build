@@ -14,6 +14,7 @@ library_sources += files(
   'staged/layout.c',
   'staged/passes.c',
   'staged/plan.c',
+  'staged/shares.c',
   'staged/strips.c',
   'tasks.c',
   'tiles.c',

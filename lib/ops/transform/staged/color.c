@@ -87,7 +87,7 @@ gst_gpu_staged_fold_color (
     folded.limits[1] = to_code (folded.limits[1], type);
     border = to_code (border, type);
   }
-  if (stage->writes_bytes) {
+  if (stage->integers) {
     origin = folded.limits[0];
     scale = folded.limits[1] > origin ? 1 / (folded.limits[1] - origin) : 0;
   }

@@ -21,8 +21,9 @@ take (gint *used, gint size)
 static void
 set_units (GpuStagedPlane *plane, gint units)
 {
-  plane->units = units;
-  plane->reciprocal = (1U << 31) / units + 1;
+  plane->lanes = MIN (units, GPU_STAGED_ITEMS);
+  plane->rows = GPU_STAGED_ITEMS / plane->lanes;
+  plane->reciprocal = (0xffff + plane->lanes) / plane->lanes;
 }
 
 static gint
@@ -49,8 +50,8 @@ describe_sources (GstGpuStage *stage)
   for (gint s = 0; s < stage->job.n_sources; s++) {
     gint index = stage->sources[s].index;
 
-    stage->job.sources[s] =
-        (GpuStagedPlane){ (gpu_long) source->info.offset[index], source->info.stride[index], unit };
+    stage->job.sources[s] = (GpuStagedPlane){ (guint) source->info.offset[index],
+      source->info.stride[index], .unit = unit };
   }
 }
 
@@ -61,9 +62,9 @@ measure_rows (GstGpuStage *stage)
     GpuStagedPlane *plane = &stage->job.sources[s];
     gint lead = stage->sources[s].lead;
 
-    set_units (
-        plane, lead == s ? find_longest_reach (stage, s, 0) : stage->job.sources[lead].units);
-    plane->pitch = plane->units * plane->unit;
+    plane->pitch =
+        lead == s ? find_longest_reach (stage, s, 0) * plane->unit : stage->job.sources[lead].pitch;
+    set_units (plane, plane->pitch / plane->unit);
   }
 }
 
@@ -108,7 +109,7 @@ place_results (GstGpuStage *stage, gint *used)
     gst_gpu_format_get_plane_size (out->format, p, out->width, out->height, &size[0], &size[1]);
     gst_gpu_format_get_plane_size (
         out->format, p, stage->tile[x], stage->tile[!x], &tile[0], &tile[1]);
-    *plane = (GpuStagedPlane){ (gpu_long) out->offset[p], out->stride[p], GPU_CHUNK,
+    *plane = (GpuStagedPlane){ (guint) out->offset[p], out->stride[p], .unit = GPU_CHUNK,
       .size = { (gint) size[0], (gint) size[1] }, .tile_size = { (gint) tile[0], (gint) tile[1] } };
     while ((out->offset[p] | out->stride[p] | tile[0]) % plane->unit)
       plane->unit /= 4;
@@ -192,14 +193,13 @@ choose_tile (GstGpuStage *stage)
 }
 
 static gint
-locate_input (const GstGpuStage *stage, gint c)
+locate_plane (const GstGpuStage *stage, const GstGpuComponent *component)
 {
-  const GstGpuComponent *component = &stage->request->sources->info.format->components[c];
   gint s = 0;
 
   while (stage->sources[s].index != component->plane)
     s++;
-  return stage->job.sources[s].place + component->offset;
+  return stage->job.sources[s].place;
 }
 
 /* Gives the place of the tile's first sample in the source's orientation, and the steps from it. */
@@ -229,38 +229,22 @@ place_pass (GstGpuStage *stage, gint index)
   GpuStagedPass *params = &stage->job.passes[index];
 
   params->width = (gshort) gst_gpu_staged_get_tile_size (stage, params->sites, 0);
-  for (gint k = 0; k < pass->n_inputs; k++)
-    params->inputs[k] = locate_input (stage, pass->inputs[k]);
+  for (gint k = 0; k < pass->n_inputs; k++) {
+    const GstGpuFormat *format = stage->request->sources->info.format;
+    const GstGpuComponent *input = &format->components[pass->inputs[k]];
+
+    params->pixel = locate_plane (stage, input);
+    params->inputs[k] = pass->packed
+        ? input->offset / (gint) gst_gpu_format_get_sample_size (format)
+        : params->pixel + input->offset;
+  }
   for (gint t = 0; pass->n_inputs && t < 2; t++)
     params->tracks[t] = stage->tracks[pass->tracks[t]].params;
   for (gint o = 0; o < params->n_outputs; o++)
     params->outputs[o].place =
         locate_output (stage, pass->outputs[o], params->sites, params->steps);
-}
-
-/* Two passes that cost the same, as U and V do, share the teams. */
-static gboolean
-are_twins (const GstGpuStage *stage, gint first)
-{
-  const GpuStagedPass *a = &stage->job.passes[first], *b = a + 1;
-
-  return first + 1 < stage->n_passes && a->routine == b->routine && a->sites == b->sites &&
-      a->n_outputs == b->n_outputs;
-}
-
-static void
-add_parts (GstGpuStage *stage, gint index, gint teams)
-{
-  const GpuStagedPass *pass = &stage->job.passes[index];
-  gint bands = (gint) gst_gpu_count_groups (pass->width, GPU_STAGED_BAND), slices = teams / bands;
-  gint height = gst_gpu_staged_get_tile_size (stage, pass->sites, 1);
-
-  for (gint team = 0; team < teams; team++) {
-    gint slice = team / bands;
-
-    stage->job.parts[stage->job.n_parts++] = (GpuStagedPart){ index, team % bands * GPU_STAGED_BAND,
-      slice * height / slices, (slice + 1) * height / slices };
-  }
+  if (params->order)
+    params->outputs[0].place &= ~3;
 }
 
 const gchar *
@@ -272,12 +256,5 @@ gst_gpu_staged_lay_out (GstGpuStage *stage)
 
   for (gint index = 0; index < stage->n_passes; index++)
     place_pass (stage, index);
-  for (gint index = 0; index < stage->n_passes; index++) {
-    gboolean twins = are_twins (stage, index);
-
-    add_parts (stage, index, GPU_STAGED_TEAMS >> twins);
-    if (twins)
-      add_parts (stage, ++index, GPU_STAGED_TEAMS / 2);
-  }
   return NULL;
 }

@@ -98,6 +98,13 @@ is_one_bit (guint mask)
   return mask && !(mask & (mask - 1));
 }
 
+/* Whether all components lie in one pixel of four samples. */
+static gboolean
+has_whole_pixels (const GstGpuFormat *format)
+{
+  return format->n_planes == 1 && format->components[GST_GPU_ALPHA].step;
+}
+
 /* Any of the three that is not read stands in for one that is, with a factor of 0. */
 static const gchar *
 read_three (GstGpuStage *stage, gint sites, guint inputs, gboolean clamps)
@@ -119,7 +126,11 @@ read_three (GstGpuStage *stage, gint sites, guint inputs, gboolean clamps)
     return "the second and third components lie differently";
 
   if (lie_alike (get_input (stage, first), get_input (stage, second))) {
-    params->routine = GPU_STAGED_THREE (taps[0]);
+    const GstGpuFormat *format = stage->request->sources->info.format;
+
+    /* Samples that are far apart would meet in the banks of shared memory. */
+    pass->packed = taps[0] == GPU_STAGED_MOST_TAPS && has_whole_pixels (format) && format->depth;
+    params->routine = pass->packed ? GPU_STAGED_PACKED (taps[0]) : GPU_STAGED_THREE (taps[0]);
     pass->tracks[0] = pass->tracks[1] = use_track (stage, sites, first, taps[0]);
   } else if (clamps) {
     return "components that lie differently are clamped before they mix";
@@ -148,8 +159,8 @@ read_one (GstGpuStage *stage, gint sites, gint component)
   pass->inputs[0] = component;
   pass->tracks[0] = pass->tracks[1] = use_track (stage, sites, component, taps);
   params->routine = GPU_STAGED_ONE (taps);
-  for (gint o = 0; component != GST_GPU_ALPHA && o < params->n_outputs; o++)
-    params->outputs[o].row[0] = params->outputs[o].row[component];
+  if (component != GST_GPU_ALPHA)
+    params->outputs->row[0] = params->outputs->row[component];
 }
 
 static const gchar *
@@ -169,7 +180,7 @@ add_pass (GstGpuStage *stage, gint sites, const Output *outputs, gint count)
     clamps |= outputs[o].clamps;
   }
 
-  if (is_one_bit (inputs))
+  if (is_one_bit (inputs) && count == 1)
     read_one (stage, sites, g_bit_nth_lsf (inputs, -1));
   else if (inputs)
     reason = read_three (stage, sites, inputs, clamps);
@@ -190,6 +201,64 @@ can_share (const GstGpuStage *stage, const Output *a, const Output *b, gint n_co
     return TRUE;
   return a->inputs && b->inputs && n_colors == 3 &&
       lie_alike (get_input (stage, 0), get_input (stage, 1));
+}
+
+static gboolean
+is_opaque (const Output *output)
+{
+  return !output->inputs && output->params.least == 255;
+}
+
+/* For an output of bytes. */
+static gboolean
+is_unchanged (const Output *output)
+{
+  const GpuStagedOutput *params = &output->params;
+  gint k = output->component % GST_GPU_ALPHA;
+
+  return output->inputs == 1U << output->component && params->least == 0 &&
+      params->greatest == 255 && fabsf (params->row[k] * 255 - 1) < 1e-6F &&
+      fabsf (params->row[3]) < 1e-6F;
+}
+
+/* Makes the latest pass store words, whose bytes are the components' `sources`. */
+static void
+store_words (GstGpuStage *stage, const Output outputs[4], const gint sources[4])
+{
+  GpuStagedPass *params = &stage->job.passes[stage->n_passes - 1];
+
+  for (gint c = 0; c < 4; c++) {
+    gint offset = stage->request->destination->format->components[c].offset;
+
+    params->order |= (is_opaque (&outputs[c]) && c == GST_GPU_ALPHA ? 4 : sources[c]) << 4 * offset;
+    params->border |= ((guint) (gint) outputs[c].params.border & 0xff) << 8 * offset;
+  }
+}
+
+/* Adds the one pass that makes pixels of four bytes, if no colour changes. */
+static gboolean
+try_pixels (GstGpuStage *stage, const Output outputs[4])
+{
+  const GstGpuFormat *format = stage->request->sources->info.format;
+  gint sources[4];
+
+  for (gint c = 0; c < 4; c++) {
+    if (!is_unchanged (&outputs[c]) && !(c == GST_GPU_ALPHA && is_opaque (&outputs[c])))
+      return FALSE;
+    sources[c] = format->components[c].offset;
+  }
+  if (!has_whole_pixels (format) || format->type != GST_GPU_DATA_TYPE_UINT8)
+    return FALSE;
+
+  gint taps = count_taps (stage, stage->picture.jobs->params.inputs, TRUE);
+  if (taps > 2)
+    return FALSE;
+
+  gint track = use_track (stage, 0, 0, taps);
+  stage->passes[0] = (GstGpuStagedPass){ 3, { 0, 1, 2 }, { 0 }, { track, track }, TRUE };
+  stage->job.passes[stage->n_passes++] = (GpuStagedPass){ GPU_STAGED_PIXELS (taps), 1 };
+  store_words (stage, outputs, sources);
+  return TRUE;
 }
 
 static const gchar *
@@ -213,10 +282,20 @@ add_passes (GstGpuStage *stage, gint sites)
       output->inputs |= output->params.row[k] != 0 ? 1U << (c == GST_GPU_ALPHA ? c : k) : 0;
   }
 
+  const GstGpuFormat *format = stage->request->destination->format;
+  gboolean words =
+      stage->integers && format->type == GST_GPU_DATA_TYPE_UINT8 && has_whole_pixels (format);
+  if (words && try_pixels (stage, outputs))
+    return NULL;
+
   for (gint first = 0, end = 1; !reason && first < count; first = end++) {
     while (end < count && can_share (stage, &outputs[first], &outputs[end], n_colors))
       end++;
     reason = add_pass (stage, sites, &outputs[first], end - first);
+    if (words && end - first == 3 && outputs->inputs && is_opaque (&outputs[GST_GPU_ALPHA])) {
+      store_words (stage, outputs, (const gint[]){ 0, 1, 2, 3 });
+      break;
+    }
   }
   return reason;
 }

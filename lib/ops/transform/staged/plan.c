@@ -15,10 +15,12 @@ extern const GstGpuProgramSource gst_gpu_program_transform_staged;
 
 static const GstGpuKernelInfo kernels[] = {
   KERNEL ("staged_bytes_to_bytes", 1),
-  KERNEL ("staged_bytes_to_wide", 2),
-  KERNEL ("staged_words_to_bytes", 3),
-  KERNEL ("staged_words_to_wide", 4),
-  KERNEL ("staged_floats", 5),
+  KERNEL ("staged_bytes_to_words", 2),
+  KERNEL ("staged_bytes_to_floats", 3),
+  KERNEL ("staged_words_to_bytes", 4),
+  KERNEL ("staged_words_to_words", 5),
+  KERNEL ("staged_words_to_floats", 6),
+  KERNEL ("staged_floats", 7),
 };
 
 static gboolean
@@ -30,9 +32,11 @@ is_float (gint type)
 static const GstGpuKernelInfo *
 choose_kernel (const GstGpuStage *stage)
 {
-  gint input = stage->job.input_type;
+  gint input = stage->job.input_type, output = stage->job.output_type.type;
 
-  return &kernels[is_float (input) ? 4 : 2 * (input == GPU_UINT16) + !stage->writes_bytes];
+  if (is_float (input))
+    return &kernels[6];
+  return &kernels[3 * (input == GPU_UINT16) + (is_float (output) ? 2 : output == GPU_UINT16)];
 }
 
 static void
@@ -53,6 +57,16 @@ has_no_holes (const GstGpuImageInfo *info)
   const GstGpuComponent *components = info->format->components;
 
   return info->width % 2 == 0 || !components[1].sub_x || components[1].plane != components[0].plane;
+}
+
+static gboolean
+is_within_4_gib (const GstGpuImageInfo *info)
+{
+  for (guint p = 0; p < info->format->n_planes; p++) {
+    if (info->offset[p] + (guint64) info->stride[p] * info->height > G_MAXUINT32)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* A quick look, which saves working out long filters twice. */
@@ -79,6 +93,8 @@ check_request (const GstGpuPlanRequest *request)
 
   if (out->batch != 1 || !in->format)
     return "not one picture";
+  if (!is_within_4_gib (in) || !is_within_4_gib (out))
+    return "an image reaches beyond 4 GiB";
   if (in->format->type == GST_GPU_DATA_TYPE_INT8)
     return "the source is signed";
   if (!has_no_holes (out))
@@ -113,8 +129,7 @@ describe (GstGpuStage *stage)
     .input_mask = 0xffff << job->input_type.shift,
     .output_type = job->output_type,
   };
-  stage->writes_bytes = !is_float (job->input_type.type) &&
-      gst_gpu_format_get_sample_size (request->destination->format) == 1;
+  stage->integers = !is_float (job->input_type.type) && !is_float (job->output_type.type);
   return NULL;
 }
 
@@ -172,5 +187,9 @@ gst_gpu_plan_try_staged (GstGpuPlan *plan, const GstGpuPlanRequest *request)
 
   gst_gpu_staged_find_rows (&stage);
   reason = gst_gpu_staged_lay_out (&stage);
-  return reason ? reason : write_plan (&stage, plan);
+  if (reason)
+    return reason;
+
+  gst_gpu_staged_share_out (&stage);
+  return write_plan (&stage, plan);
 }

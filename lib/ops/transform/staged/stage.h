@@ -40,6 +40,8 @@ typedef struct
   gint inputs[3];
   gint outputs[3];
   gint tracks[2];
+  /* Whether its inputs are loaded as one pixel. */
+  gboolean packed;
 } GstGpuStagedPass;
 
 typedef struct
@@ -48,7 +50,8 @@ typedef struct
   /* The picture's filters, which do not go to the device in this form. */
   GArray *tables;
   GstGpuPicture picture;
-  gboolean writes_bytes;
+  /* Whether neither image holds floats. */
+  gboolean integers;
 
   GpuStagedJob job;
   GstGpuStagedSource sources[4];
@@ -74,6 +77,9 @@ const gchar *gst_gpu_staged_choose_passes (GstGpuStage *stage);
 
 /* layout.c: chooses the tile, and gives everything its place. */
 const gchar *gst_gpu_staged_lay_out (GstGpuStage *stage);
+
+/* shares.c: gives each team its parts. */
+void gst_gpu_staged_share_out (GstGpuStage *stage);
 
 /* strips.c */
 

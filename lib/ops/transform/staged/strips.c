@@ -165,7 +165,8 @@ gst_gpu_staged_write_strip (const GstGpuStage *stage, gint axis, gint index, Gpu
 
     GstGpuRange reach = gst_gpu_staged_get_reach (stage, s, axis, index);
     if (axis == 0) {
-      strip->reach[s] = (GpuStagedReach){ reach.start * stage->job.sources[s].unit, reach.size };
+      strip->reach[s] = (GpuStagedReach){ reach.start * stage->job.sources[s].unit,
+        reach.size * stage->job.sources[s].unit };
     } else {
       strip->reach[s] = (GpuStagedReach){ source->list, reach.size };
       memcpy (G_STRUCT_MEMBER_P (strip, source->list - place), source->rows + reach.start,
