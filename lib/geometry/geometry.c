@@ -13,6 +13,8 @@
 /* An outline has one more wherever it crosses the lens's turn, which so many halvings find. */
 #define MOST_POINTS (8 * EDGE_POINTS)
 #define HALVINGS 30
+/* An edge this near to a whole pixel is on it, but for rounding error. */
+#define ON_THE_GRID 1e-6
 
 static void
 include_point (GstGpuBox *bounds, gdouble x, gdouble y)
@@ -91,6 +93,18 @@ gst_gpu_geometry_get_distortion (const GstGpuGeometry *geometry)
 
   memcpy (&distortion, geometry->_lens, sizeof distortion);
   return distortion;
+}
+
+void
+gst_gpu_geometry_set_resamples_fields (GstGpuGeometry *geometry, gboolean resamples)
+{
+  geometry->_gst_reserved[0] = GINT_TO_POINTER (resamples != FALSE);
+}
+
+gint
+gst_gpu_geometry_get_stray_rows (const GstGpuGeometry *geometry)
+{
+  return GPOINTER_TO_INT (geometry->_gst_reserved[0]);
 }
 
 /* Points around a box. A bent edge sticks out most where it passes the lens's centre, so each edge
@@ -179,11 +193,32 @@ gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *box)
   return map_outline (geometry->matrix, outline, straighten_box (&distortion, box, outline), box);
 }
 
+gboolean
+gst_gpu_geometry_map_point (const GstGpuGeometry *geometry, gdouble point[2])
+{
+  GstGpuDistortion distortion = gst_gpu_geometry_get_distortion (geometry);
+  gdouble result[3];
+
+  if (!gst_gpu_distortion_undo (&distortion, point))
+    return FALSE;
+  gst_gpu_matrix_apply (result, geometry->matrix, point[0], point[1]);
+  point[0] = result[0] / result[2];
+  point[1] = result[1] / result[2];
+  return result[2] > 0;
+}
+
+static GstGpuBox
+round_outwards (const GstGpuBox *box)
+{
+  return (GstGpuBox){ floor (box->x1 + ON_THE_GRID), floor (box->y1 + ON_THE_GRID),
+    ceil (box->x2 - ON_THE_GRID), ceil (box->y2 - ON_THE_GRID) };
+}
+
 static gboolean
 clip_axis (gdouble from, gdouble to, gint start, gint size, gint *clipped_start, gint *clipped_size)
 {
   /* A box that ends where the picture starts is outside, rounding error or not. */
-  const gdouble margin = from == to ? -1e-6 : 1e-6;
+  const gdouble margin = from == to ? -ON_THE_GRID : ON_THE_GRID;
   gint end = start + size;
 
   if (size == 0 || to <= start + margin || from >= end - margin)
@@ -207,10 +242,15 @@ gboolean
 gst_gpu_geometry_move_object (const GstGpuGeometry *geometry, gdouble x, gdouble y, gdouble width,
     gdouble height, GstVideoRectangle *rectangle)
 {
-  GstGpuBox box = { x, y, x + width, y + height };
+  gint stray = gst_gpu_geometry_get_stray_rows (geometry);
+  GstGpuBox box = { x, y - stray, x + width, y + height + stray };
 
-  return gst_gpu_geometry_map_box (geometry, &box) &&
-      gst_gpu_geometry_clip_box (geometry, &box, rectangle);
+  if (!gst_gpu_geometry_map_box (geometry, &box))
+    return FALSE;
+  box = round_outwards (&box);
+  box.y1 -= stray;
+  box.y2 += stray;
+  return gst_gpu_geometry_clip_box (geometry, &box, rectangle);
 }
 
 /**

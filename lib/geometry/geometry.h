@@ -16,6 +16,14 @@ gboolean gst_gpu_matrix_map_box_back (const gdouble matrix[9], gint source_width
 void gst_gpu_geometry_set_distortion (GstGpuGeometry *geometry, const GstGpuDistortion *distortion);
 GstGpuDistortion gst_gpu_geometry_get_distortion (const GstGpuGeometry *geometry);
 
+/* Where each field is resampled alone, a row shows up to one row of the source and one of the
+ * output away from where the matrix takes it. That is 1 stray row; otherwise there are 0. */
+void gst_gpu_geometry_set_resamples_fields (GstGpuGeometry *geometry, gboolean resamples);
+gint gst_gpu_geometry_get_stray_rows (const GstGpuGeometry *geometry);
+
+/* Replaces a source position with where it goes. Fails if it cannot be seen. */
+gboolean gst_gpu_geometry_map_point (const GstGpuGeometry *geometry, gdouble point[2]);
+
 /* The corners x1, y1, x2 and y2. */
 typedef struct
 {
@@ -29,6 +37,6 @@ gboolean gst_gpu_geometry_map_box (const GstGpuGeometry *geometry, GstGpuBox *bo
 gboolean gst_gpu_geometry_clip_box (
     const GstGpuGeometry *geometry, const GstGpuBox *box, GstVideoRectangle *rectangle);
 
-/* Maps and clips, for an object at `x`, `y` of `width` by `height`. */
+/* Gives every pixel of the picture that an object at `x`, `y` of `width` by `height` goes to. */
 gboolean gst_gpu_geometry_move_object (const GstGpuGeometry *geometry, gdouble x, gdouble y,
     gdouble width, gdouble height, GstVideoRectangle *rectangle);

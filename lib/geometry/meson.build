@@ -1,1 +1,1 @@
-library_sources += files('distortion.c', 'geometry.c', 'lens.c', 'matrix.c')
+library_sources += files('distortion.c', 'geometry.c', 'lens.c', 'matrix.c', 'turned-box.c')

@@ -1,6 +1,7 @@
 /* A meta that keeps a slot's source frame, and the way from the slot's boxes back to that frame.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "base/error.h"
 #include "geometry-meta.h"
 
 #include <gst/gpu/gpu-batch.h>
@@ -8,10 +9,16 @@
 #include <gst/gpu/gpu-error.h>
 #include <gst/gpu/gpu-memory.h>
 #include <math.h>
+#include <string.h>
+
+/* GLib never frees a quark, and spends about this much on one besides its text. */
+#define MOST_LABEL_MEBIBYTES 64
+#define BYTES_FOR_EACH_LABEL 64
 
 struct _GstGpuDetection
 {
   GstGpuBox box;
+  /* 0 if there was no room for it. */
   GQuark label;
   gdouble confidence;
   gboolean has_track;
@@ -30,6 +37,21 @@ typedef struct
 G_DEFINE_BOXED_TYPE (
     GstGpuDetection, gst_gpu_detection, gst_gpu_detection_copy, gst_gpu_detection_free)
 
+static GQuark
+make_label (const gchar *text)
+{
+  static GMutex lock;
+  static gsize spent;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GQuark label = g_quark_try_string (text);
+  gsize cost = strlen (text) + BYTES_FOR_EACH_LABEL;
+
+  if (label || spent + cost > (gsize) MOST_LABEL_MEBIBYTES << 20)
+    return label;
+  spent += cost;
+  return g_quark_from_string (text);
+}
+
 /**
  * gst_gpu_detection_new:
  * @x1: the box's left edge in the tensor, where pixel (0,0) covers 0 to 1
@@ -37,7 +59,7 @@ G_DEFINE_BOXED_TYPE (
  * @x2: its right edge
  * @y2: its bottom edge
  * @label: (nullable): what was found. It becomes a #GQuark, which is never freed, so take labels
- *   from a fixed set
+ *   from a fixed set. Once they fill 64 MiB, a detection with a new one is refused where it is used
  * @confidence: how sure the model is; negative if it does not say
  *
  * Returns: (transfer full): a detection
@@ -46,8 +68,8 @@ GstGpuDetection *
 gst_gpu_detection_new (
     gdouble x1, gdouble y1, gdouble x2, gdouble y2, const gchar *label, gdouble confidence)
 {
-  return gst_gpu_detection_copy (&(GstGpuDetection){
-      { x1, y1, x2, y2 }, g_quark_from_string (label ? label : ""), confidence });
+  return gst_gpu_detection_copy (
+      &(GstGpuDetection){ { x1, y1, x2, y2 }, make_label (label ? label : ""), confidence });
 }
 
 /**
@@ -216,6 +238,20 @@ add_object (GstBuffer *frame, const GstGpuDetection *detection, const GstVideoRe
   return region;
 }
 
+static gboolean
+check_detection (const GstGpuDetection *detection, guint index, GError **error)
+{
+  if (!detection)
+    return gst_gpu_refuse (error, "detection %u is missing", index);
+  if (!isfinite (detection->box.x1 + detection->box.y1 + detection->box.x2 + detection->box.y2))
+    return gst_gpu_refuse (error, "the box of detection %u is not finite", index);
+  return detection->label ||
+      gst_gpu_refuse (error,
+          "detection %u has a new label, and labels, which are never freed, have filled their %d "
+          "MiB; take them from a fixed set",
+          index, MOST_LABEL_MEBIBYTES);
+}
+
 /* A buffer of its own for the metas, around the same memory. */
 static GstBuffer *
 share_frame (GstBuffer *frame)
@@ -236,7 +272,7 @@ share_frame (GstBuffer *frame)
  * @slot: which slot; 0 if the buffer is no batch
  * @detections: (array length=n_detections) (nullable): what the model found in that slot
  * @n_detections: how many
- * @error: why not: the slot has no frame, or a box is not finite
+ * @error: why not: the slot has no frame, or a detection is %NULL or unusable
  *
  * Returns the frame that the slot was made from, with a #GstVideoRegionOfInterestMeta for each
  * detection in the frame's own coordinates, ready for appsrc and the drawing elements. Boxes are
@@ -268,15 +304,11 @@ gst_gpu_buffer_get_frame_with_detections (GstBuffer *tensor, guint slot,
   g_autoptr (GstBuffer) frame = share_frame (gst_sample_get_buffer (kept->frame));
   guint id = MAX (get_highest_id (frame), shown.object_id);
   for (guint i = 0; i < n_detections; i++) {
-    const GstGpuBox *box = &detections[i]->box;
     GstVideoRectangle place;
 
-    if (!isfinite (box->x1 + box->y1 + box->x2 + box->y2)) {
-      g_set_error (
-          error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "the box of detection %u is not finite", i);
+    if (!check_detection (detections[i], i, error))
       return NULL;
-    }
-    if (place_on_frame (&kept->geometry, box, &place)) {
+    if (place_on_frame (&kept->geometry, &detections[i]->box, &place)) {
       GstVideoRegionOfInterestMeta *region = add_object (frame, detections[i], &place);
 
       region->id = (gint) ++id;

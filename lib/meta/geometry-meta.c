@@ -1,7 +1,9 @@
 /* Keeps on a buffer the matrix from its first source frame.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "geometry-meta.h"
+#include "config.h"
+
+#include "move.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,8 +54,8 @@ add_meta (GstBuffer *buffer, gint source_width, gint source_height, const gdoubl
       gst_custom_meta_get_structure ((GstCustomMeta *) meta), source_width, source_height, matrix);
 }
 
-/* A stock scaler does not say where its borders are, so the meta survives only where it has none.
- */
+/* Before 1.28 a stock scaler does not say where its borders are, so the meta survives only where it
+ * has none. */
 static gboolean
 follow_scaler (gdouble matrix[9], const GstVideoInfo *in, const GstVideoInfo *out)
 {
@@ -64,22 +66,72 @@ follow_scaler (gdouble matrix[9], const GstVideoInfo *in, const GstVideoInfo *ou
   return fabs (stretch - 1) < 1e-9;
 }
 
+#if GST_CHECK_VERSION(1, 28, 0)
+/* GStreamer gives the ratio of two sizes in single precision. */
+static gdouble
+restore_ratio (gfloat factor, gint from, gint to)
+{
+  return factor == (gfloat) to / (gfloat) from ? (gdouble) to / from : factor;
+}
+
+static void
+follow_matrix (gdouble matrix[9], const GstVideoMetaTransformMatrix *transform)
+{
+  const GstVideoRectangle *in = &transform->in_rectangle, *out = &transform->out_rectangle;
+  gdouble step[9];
+
+  for (gint i = 0; i < 9; i++)
+    step[i] = transform->matrix[i / 3][i % 3];
+  step[0] = restore_ratio (transform->matrix[0][0], in->w, out->w);
+  step[4] = restore_ratio (transform->matrix[1][1], in->h, out->h);
+  /* videoflip mirrors the pixels' numbers and not their edges, so its picture starts at -1. */
+  for (gdouble *row = step; row < step + 6; row += 3) {
+    if (row[0] + row[1] == -1 && row[0] * in->w + row[1] * in->h + row[2] == -1)
+      row[2] += 1;
+  }
+  gst_gpu_matrix_prepend_shift (step, -in->x, -in->y);
+  gst_gpu_matrix_append (step, 1, 1, out->x, out->y);
+  gst_gpu_matrix_multiply (matrix, step, matrix);
+}
+#endif
+
+static gboolean
+follow (gdouble matrix[9], GQuark type, gconstpointer data)
+{
+  const GstVideoMetaTransform *scale = data;
+
+#if GST_CHECK_VERSION(1, 28, 0)
+  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX (type)) {
+    follow_matrix (matrix, data);
+    return TRUE;
+  }
+#endif
+  return GST_META_TRANSFORM_IS_COPY (type) ||
+      (GST_VIDEO_META_TRANSFORM_IS_SCALE (type) &&
+          follow_scaler (matrix, scale->in_info, scale->out_info));
+}
+
 static gboolean
 transform_meta (GstBuffer *destination, GstCustomMeta *meta, GstBuffer *source, GQuark type,
     gpointer data, gpointer user_data)
 {
-  const GstVideoMetaTransform *scale = data;
+  GstCustomMeta *earlier =
+      (GstCustomMeta *) gst_buffer_get_meta (destination, meta->meta.info->api);
   gint width, height;
   gdouble matrix[9];
 
   if (!gst_gpu_structure_get_geometry (
-          gst_custom_meta_get_structure (meta), &width, &height, matrix))
+          gst_custom_meta_get_structure (meta), &width, &height, matrix) ||
+      !follow (matrix, type, data))
     return FALSE;
-  if (!GST_META_TRANSFORM_IS_COPY (type) &&
-      !(GST_VIDEO_META_TRANSFORM_IS_SCALE (type) &&
-          follow_scaler (matrix, scale->in_info, scale->out_info)))
-    return FALSE;
-  add_meta (destination, width, height, matrix);
+
+  /* A mixer brings a meta from each input, and its picture has no one source. */
+  if (!earlier)
+    add_meta (destination, width, height, matrix);
+  else if (earlier == meta || GST_META_TRANSFORM_IS_COPY (type))
+    gst_gpu_structure_set_geometry (gst_custom_meta_get_structure (earlier), width, height, matrix);
+  else
+    gst_structure_remove_all_fields (gst_custom_meta_get_structure (earlier));
   return TRUE;
 }
 
@@ -89,6 +141,10 @@ register_meta (gpointer data)
   static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
     GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
 
+#if HAVE_GST_ANALYTICS
+  /* The plugin comes by here as it loads, and the library before it first moves a meta. */
+  gst_gpu_mend_analytics_copies ();
+#endif
   return (gpointer) gst_meta_register_custom (
       GST_GPU_GEOMETRY_META_NAME, tags, transform_meta, NULL, NULL);
 }

@@ -5,6 +5,6 @@ gst_analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system'
   required: get_option('analytics'))
 config.set10('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 if gst_analytics_dep.found()
-  library_sources += files('move-analytics.c')
+  library_sources += files('mend-analytics.c', 'move-analytics.c')
   library_deps += gst_analytics_dep
 endif

@@ -6,171 +6,223 @@
 
 #include <gst/analytics/analytics.h>
 #include <math.h>
+#include <string.h>
 
-#define DROPPED G_MAXUINT
+/* More than the meta puts before each entry's own bytes. */
+#define ENTRY_HEADER 48
+/* The meta grows in steps of its first size, so whoever adds to it must find some room. */
+#define SPARE_ENTRIES 8
 
-#if GST_CHECK_VERSION(1, 26, 0)
-/* A turned box keeps its centre and its angle as far as the geometry allows, and is not clipped. */
-static gboolean
-move_oriented (const GstAnalyticsMtd *from, GstAnalyticsRelationMeta *meta,
-    const GstGpuGeometry *geometry, GstAnalyticsMtd *to)
+typedef struct
 {
-  gfloat angle, confidence;
-  gint x, y, width, height;
-
-  gst_analytics_od_mtd_get_oriented_location (from, &x, &y, &width, &height, &angle, &confidence);
-  if (angle == 0)
-    return FALSE;
-
-  /* The centre, and the middles of the right and bottom edges. */
-  gdouble cx = x + width / 2.0, cy = y + height / 2.0, c = cosf (angle) / 2.0,
-          s = sinf (angle) / 2.0;
-  const gdouble points[3][2] = { { cx, cy }, { cx + c * width, cy + s * width },
-    { cx - s * height, cy + c * height } };
-  GstGpuBox moved[3];
-  for (gint i = 0; i < 3; i++) {
-    moved[i] = (GstGpuBox){ points[i][0], points[i][1], points[i][0], points[i][1] };
-    if (!gst_gpu_geometry_map_box (geometry, &moved[i]) ||
-        fabs (moved[i].x1) + fabs (moved[i].y1) > G_MAXINT / 8.0)
-      return FALSE;
-  }
-
-  cx = moved[0].x1;
-  cy = moved[0].y1;
-  gdouble half_width = hypot (moved[1].x1 - cx, moved[1].y1 - cy),
-          half_height = hypot (moved[2].x1 - cx, moved[2].y1 - cy);
-  return gst_analytics_relation_meta_add_oriented_od_mtd (meta,
-      gst_analytics_od_mtd_get_obj_type (from), (gint) lround (cx - half_width),
-      (gint) lround (cy - half_height), (gint) lround (2 * half_width),
-      (gint) lround (2 * half_height), (gfloat) atan2 (moved[1].y1 - cy, moved[1].x1 - cx),
-      confidence, to);
-}
-#endif
-
-static gboolean
-move_detection (GstAnalyticsMtd *from, GstAnalyticsRelationMeta *meta,
-    const GstGpuGeometry *geometry, GstAnalyticsMtd *to)
-{
-  GstVideoRectangle box;
+  GstAnalyticsMtd from;
+  GstAnalyticsMtdType type;
+  gboolean kept;
+  /* Whether it is related to a detection that is dropped, and to one that is kept. */
+  gboolean lost_owner;
+  gboolean has_owner;
+  /* Of a detection that has moved. */
+  GstGpuTurnedBox box;
   gfloat confidence;
+  guint new_id;
+} Entry;
 
-  if (!gst_analytics_od_mtd_get_location (from, &box.x, &box.y, &box.w, &box.h, &confidence) ||
-      !gst_gpu_geometry_move_object (geometry, box.x, box.y, box.w, box.h, &box))
-    return FALSE;
+typedef struct
+{
+  Entry *first;
+  Entry *second;
+} Relation;
+
+gboolean
+gst_gpu_read_detection (gpointer entry, GstGpuTurnedBox *box, gfloat *confidence)
+{
+  GstVideoRectangle *r = &box->upright;
+
+  box->angle = 0;
 #if GST_CHECK_VERSION(1, 26, 0)
-  if (move_oriented (from, meta, geometry, to))
-    return TRUE;
+  if (!gst_analytics_od_mtd_get_oriented_location (
+          entry, &r->x, &r->y, &r->w, &r->h, &box->angle, confidence))
+    return FALSE;
+#else
+  if (!gst_analytics_od_mtd_get_location (entry, &r->x, &r->y, &r->w, &r->h, confidence))
+    return FALSE;
 #endif
-  return gst_analytics_relation_meta_add_od_mtd (
-      meta, gst_analytics_od_mtd_get_obj_type (from), box.x, box.y, box.w, box.h, confidence, to);
+  r->w = MAX (r->w, 0);
+  r->h = MAX (r->h, 0);
+  if (!isfinite (box->angle))
+    box->angle = 0;
+  return TRUE;
 }
 
 static gboolean
-copy_classes (GstAnalyticsMtd *from, GstAnalyticsRelationMeta *meta, GstAnalyticsMtd *to)
+is_detection (const Entry *entry)
 {
-  gsize length = gst_analytics_cls_mtd_get_length (from);
-  g_autofree gfloat *levels = g_new (gfloat, length + 1);
-  g_autofree GQuark *classes = g_new (GQuark, length + 1);
-
-  for (gsize i = 0; i < length; i++) {
-    levels[i] = gst_analytics_cls_mtd_get_level (from, i);
-    classes[i] = gst_analytics_cls_mtd_get_quark (from, i);
-  }
-  return gst_analytics_relation_meta_add_cls_mtd (meta, length, levels, classes, to);
+  return entry->type == gst_analytics_od_mtd_get_mtd_type ();
 }
 
 static gboolean
-copy_track (GstAnalyticsMtd *from, GstAnalyticsRelationMeta *meta, GstAnalyticsMtd *to)
+survives (Entry *entry, const GstGpuGeometry *geometry)
 {
-  GstClockTime first_seen, last_seen;
-  gboolean lost;
-  guint64 id;
-
-  return gst_analytics_tracking_mtd_get_info (from, &id, &first_seen, &last_seen, &lost) &&
-      gst_analytics_relation_meta_add_tracking_mtd (meta, id, first_seen, to) &&
-      gst_analytics_tracking_mtd_update_last_seen (to, last_seen) &&
-      (!lost || gst_analytics_tracking_mtd_set_lost (to));
-}
-
-static gboolean
-is_detection (GstAnalyticsMtd *entry)
-{
-  return gst_analytics_mtd_get_mtd_type (entry) == gst_analytics_od_mtd_get_mtd_type ();
-}
-
-static gboolean
-are_related (GstAnalyticsRelationMeta *meta, const GstAnalyticsMtd *a, const GstAnalyticsMtd *b)
-{
-  return gst_analytics_relation_meta_get_relation (meta, a->id, b->id) ||
-      gst_analytics_relation_meta_get_relation (meta, b->id, a->id);
-}
-
-/* Whether the entry belongs to detections, and all of those were dropped. */
-static gboolean
-is_orphan (GArray *entries, const guint *new_ids, GstAnalyticsMtd *entry)
-{
-  gboolean orphan = FALSE;
-
-  for (guint i = 0; i < entries->len; i++) {
-    GstAnalyticsMtd *other = &g_array_index (entries, GstAnalyticsMtd, i);
-
-    if (are_related (entry->meta, entry, other) && is_detection (other)) {
-      if (new_ids[i] != DROPPED)
-        return FALSE;
-      orphan = TRUE;
-    }
-  }
-  return orphan;
-}
-
-static gboolean
-copy_entry (GstAnalyticsMtd *from, GstAnalyticsRelationMeta *meta, GstAnalyticsMtd *to)
-{
-  GstAnalyticsMtdType type = gst_analytics_mtd_get_mtd_type (from);
-
-  if (type == gst_analytics_cls_mtd_get_mtd_type ())
-    return copy_classes (from, meta, to);
-  if (type == gst_analytics_tracking_mtd_get_mtd_type ())
-    return copy_track (from, meta, to);
+  if (is_detection (entry))
+    return gst_gpu_read_detection (&entry->from, &entry->box, &entry->confidence) &&
+        gst_gpu_geometry_move_turned_box (geometry, &entry->box);
+  if (entry->type == gst_analytics_cls_mtd_get_mtd_type () ||
+      entry->type == gst_analytics_tracking_mtd_get_mtd_type ())
+    return TRUE;
   GST_INFO ("dropping analytics of the type %s, which cannot be moved",
-      gst_analytics_mtd_type_get_name (type));
+      gst_analytics_mtd_type_get_name (entry->type));
   return FALSE;
 }
 
+/* An entry's id is its place in the meta. One that GStreamer has blanked has no type. */
+static Entry *
+list_entries (GstAnalyticsRelationMeta *meta, gsize count, const GstGpuGeometry *geometry)
+{
+  Entry *entries = g_new0 (Entry, count);
+
+  for (guint id = 0; id < count; id++) {
+    Entry *entry = &entries[id];
+
+    entry->from = (GstAnalyticsMtd){ id, meta };
+    entry->type = gst_analytics_mtd_get_mtd_type (&entry->from);
+    entry->kept = entry->type && (!geometry || survives (entry, geometry));
+  }
+  return entries;
+}
+
+static GArray *
+list_relations (Entry *entries, gsize count)
+{
+  GArray *relations = g_array_new (FALSE, FALSE, sizeof (Relation));
+
+  for (Entry *entry = entries; entry < entries + count; entry++) {
+    GstAnalyticsMtd other;
+    gpointer state = NULL;
+
+    while (gst_analytics_relation_meta_get_direct_related (entry->from.meta, entry->from.id,
+        GST_ANALYTICS_REL_TYPE_ANY, GST_ANALYTICS_MTD_TYPE_ANY, &state, &other))
+      g_array_append_vals (relations, &(Relation){ entry, &entries[other.id] }, 1);
+  }
+  return relations;
+}
+
+static void
+note_owner (Entry *entry, const Entry *other)
+{
+  if (is_detection (other) && !is_detection (entry)) {
+    entry->has_owner |= other->kept;
+    entry->lost_owner |= !other->kept;
+  }
+}
+
+/* Drops the entries that belong to detections, if all of those are dropped. */
+static void
+drop_orphans (Entry *entries, gsize count, const GArray *relations)
+{
+  for (guint i = 0; i < relations->len; i++) {
+    const Relation *relation = &g_array_index (relations, Relation, i);
+
+    note_owner (relation->first, relation->second);
+    note_owner (relation->second, relation->first);
+  }
+  for (Entry *entry = entries; entry < entries + count; entry++)
+    entry->kept &= entry->has_owner || !entry->lost_owner;
+}
+
+/* Each time that a meta grows it copies its square table of relations, so this one is made at its
+ * full size. A pool must not keep it, since the next frame's may be far larger. */
+static GstAnalyticsRelationMeta *
+add_meta (GstBuffer *buffer, Entry *entries, gsize count)
+{
+  GstAnalyticsRelationMetaInitParams sizes = { SPARE_ENTRIES,
+    (gsize) SPARE_ENTRIES * ENTRY_HEADER };
+  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (buffer);
+
+  if (meta &&
+      (gst_analytics_relation_get_length (meta) > 0 ||
+          GST_META_FLAG_IS_SET (meta, GST_META_FLAG_LOCKED)))
+    return meta;
+  if (meta)
+    gst_buffer_remove_meta (buffer, (GstMeta *) meta);
+
+  for (Entry *entry = entries; entry < entries + count; entry++) {
+    if (entry->kept) {
+      sizes.initial_relation_order++;
+      sizes.initial_buf_size += ENTRY_HEADER + gst_analytics_mtd_get_size (&entry->from);
+    }
+  }
+  meta = gst_buffer_add_analytics_relation_meta_full (buffer, &sizes);
+  GST_META_FLAG_UNSET (meta, GST_META_FLAG_POOLED);
+  return meta;
+}
+
+static gboolean
+add_moved_detection (Entry *entry, GstAnalyticsRelationMeta *meta, GstAnalyticsMtd *added)
+{
+  const GstVideoRectangle *r = &entry->box.upright;
+  GQuark type = gst_analytics_od_mtd_get_obj_type (&entry->from);
+
+#if GST_CHECK_VERSION(1, 26, 0)
+  return gst_analytics_relation_meta_add_oriented_od_mtd (
+      meta, type, r->x, r->y, r->w, r->h, entry->box.angle, entry->confidence, added);
+#else
+  return gst_analytics_relation_meta_add_od_mtd (
+      meta, type, r->x, r->y, r->w, r->h, entry->confidence, added);
+#endif
+}
+
+/* An entry is its bytes, and then its type takes the references that those hold. A detection holds
+ * none, and is not asked: in 1.28.1 it refuses to be copied. */
+static gboolean
+add_copy (Entry *entry, GstBuffer *destination, GstAnalyticsRelationMeta *meta, GstBuffer *source,
+    GstAnalyticsMtd *added)
+{
+  const GstAnalyticsMtdImpl *type = GSIZE_TO_POINTER (entry->type);
+  GstMetaTransformCopy copy = { .region = FALSE, .size = (gsize) -1 };
+  gsize size = gst_analytics_mtd_get_size (&entry->from);
+  gpointer bytes = gst_analytics_relation_meta_add_mtd (meta, type, size, added);
+
+  if (!bytes)
+    return FALSE;
+  memcpy (bytes, gst_analytics_relation_meta_get_mtd_data (entry->from.meta, entry->from.id), size);
+  if (type->mtd_meta_transform && !is_detection (entry))
+    type->mtd_meta_transform (destination, added, source, _gst_meta_transform_copy, &copy);
+  return TRUE;
+}
+
 gboolean
-gst_gpu_move_analytics (GstBuffer *destination, GstMeta *meta, const GstGpuGeometry *geometry)
+gst_gpu_move_analytics (
+    GstBuffer *destination, GstMeta *meta, GstBuffer *source, const GstGpuGeometry *geometry)
 {
   if (meta->info->api != GST_ANALYTICS_RELATION_META_API_TYPE)
     return FALSE;
 
-  GstAnalyticsRelationMeta *from = (GstAnalyticsRelationMeta *) meta,
-                           *to = gst_buffer_add_analytics_relation_meta (destination);
-  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (GstAnalyticsMtd));
-  GstAnalyticsMtd entry, added;
-  gpointer state = NULL;
+  GstAnalyticsRelationMeta *from = (GstAnalyticsRelationMeta *) meta;
+  gsize count = gst_analytics_relation_get_length (from);
+  g_autofree Entry *entries = list_entries (from, count, geometry);
+  g_autoptr (GArray) relations = list_relations (entries, count);
 
-  while (gst_analytics_relation_meta_iterate (from, &state, GST_ANALYTICS_MTD_TYPE_ANY, &entry))
-    g_array_append_val (entries, entry);
+  drop_orphans (entries, count, relations);
 
-  GstAnalyticsMtd *all = (GstAnalyticsMtd *) entries->data;
-  g_autofree guint *new_ids = g_new (guint, entries->len);
-  for (guint i = 0; i < entries->len; i++)
-    new_ids[i] = is_detection (&all[i]) && move_detection (&all[i], to, geometry, &added) ? added.id
-                                                                                          : DROPPED;
-  for (guint i = 0; i < entries->len; i++) {
-    if (!is_detection (&all[i]) && !is_orphan (entries, new_ids, &all[i]) &&
-        copy_entry (&all[i], to, &added))
-      new_ids[i] = added.id;
+  GstAnalyticsRelationMeta *to = add_meta (destination, entries, count);
+  for (gsize i = 0; i < count; i++) {
+    Entry *entry = &entries[i];
+    GstAnalyticsMtd added = { 0 };
+
+    entry->kept = entry->kept &&
+        (geometry && is_detection (entry) ? add_moved_detection (entry, to, &added)
+                                          : add_copy (entry, destination, to, source, &added));
+    entry->new_id = added.id;
   }
 
-  for (guint i = 0; i < entries->len; i++) {
-    for (guint k = 0; new_ids[i] != DROPPED && k < entries->len; k++) {
-      GstAnalyticsRelTypes relation =
-          gst_analytics_relation_meta_get_relation (from, all[i].id, all[k].id);
+  for (guint i = 0; i < relations->len; i++) {
+    const Entry *first = g_array_index (relations, Relation, i).first,
+                *second = g_array_index (relations, Relation, i).second;
 
-      if (relation && new_ids[k] != DROPPED)
-        gst_analytics_relation_meta_set_relation (to, relation, new_ids[i], new_ids[k]);
-    }
+    if (first->kept && second->kept)
+      gst_analytics_relation_meta_set_relation (to,
+          gst_analytics_relation_meta_get_relation (from, first->from.id, second->from.id),
+          first->new_id, second->new_id);
   }
   return TRUE;
 }

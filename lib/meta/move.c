@@ -44,10 +44,6 @@ move_meta (GstBuffer *destination, GstMeta *meta, const GstGpuGeometry *geometry
         destination, ((GstVideoOverlayCompositionMeta *) meta)->overlay, geometry);
     return TRUE;
   }
-#if HAVE_GST_ANALYTICS
-  if (gst_gpu_move_analytics (destination, meta, geometry))
-    return TRUE;
-#endif
   return has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
       has_tag (meta, GST_META_TAG_VIDEO_ORIENTATION_STR);
 }
@@ -80,9 +76,9 @@ moves_pixels (const GstGpuGeometry *geometry)
  * @geometry: (nullable): how the pixels moved, or %NULL if they are where they were
  *
  * Gives @destination the metas that still hold. Objects and overlay compositions move with the
- * pixels and are clipped; other metas that depend on size are dropped if pixels moved. Those that
- * describe @source's memory or colour space are always dropped. With a @geometry, the geometry meta
- * is attached or brought up to date.
+ * pixels and are clipped, and an object's box encloses all that it did; other metas that depend on
+ * size are dropped if pixels moved. Those that describe @source's memory or colour space are always
+ * dropped. With a @geometry, the geometry meta is attached or brought up to date.
  */
 void
 gst_gpu_buffer_move_metas (
@@ -101,6 +97,10 @@ gst_gpu_buffer_move_metas (
 
     if (describes_storage (meta) || (geometry && meta->info == gst_gpu_geometry_meta_get_info ()))
       continue;
+#if HAVE_GST_ANALYTICS
+    if (gst_gpu_move_analytics (destination, meta, source, moved ? geometry : NULL))
+      continue;
+#endif
     if (!(moved && move_meta (destination, meta, geometry)) && meta->info->transform_func)
       meta->info->transform_func (destination, meta, source, _gst_meta_transform_copy, &copy);
   }

@@ -4,10 +4,20 @@
 #pragma once
 
 #include "geometry-meta.h"
+#include "geometry/turned-box.h"
 
 void gst_gpu_move_composition (GstBuffer *destination, GstVideoOverlayComposition *composition,
     const GstGpuGeometry *geometry);
 
-/* Returns whether `meta` is an analytics meta. Only in builds with gstreamer-analytics. */
+/* The rest is only in builds with gstreamer-analytics. */
+
+/* Returns whether `meta`, which is on `source`, is an analytics meta. With no `geometry`, all of
+ * its entries are copied as they are. */
 gboolean gst_gpu_move_analytics (
-    GstBuffer *destination, GstMeta *meta, const GstGpuGeometry *geometry);
+    GstBuffer *destination, GstMeta *meta, GstBuffer *source, const GstGpuGeometry *geometry);
+
+/* Sees to it that gst_buffer_copy() keeps detections, in the whole process. Call it once. */
+void gst_gpu_mend_analytics_copies (void);
+
+/* Reads a GstAnalyticsODMtd's box, with sizes of 0 or more. */
+gboolean gst_gpu_read_detection (gpointer entry, GstGpuTurnedBox *box, gfloat *confidence);

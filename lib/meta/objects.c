@@ -3,6 +3,8 @@
 
 #include "config.h"
 
+#include "move.h"
+
 #include <gst/gpu/gpu-objects.h>
 #include <gst/video/video.h>
 #include <math.h>
@@ -161,15 +163,18 @@ add_detections (GArray *objects, GstAnalyticsRelationMeta *meta)
       meta, &state, gst_analytics_od_mtd_get_mtd_type (), &detection)) {
     GstGpuObject object = { .id = (gint) detection.id };
     GstClockTime first_seen, last_seen;
+    GstGpuTurnedBox box;
     gfloat confidence;
     gboolean lost;
 
-    /* For a turned box, this is the upright one around it. */
-    if (!gst_analytics_od_mtd_get_location (
-            &detection, &object.x, &object.y, &object.width, &object.height, &confidence))
+    if (!gst_gpu_read_detection (&detection, &box, &confidence))
       continue;
-    object.width = MAX (object.width, 0);
-    object.height = MAX (object.height, 0);
+
+    GstVideoRectangle bounds = gst_gpu_turned_box_get_bounds (&box);
+    object.x = bounds.x;
+    object.y = bounds.y;
+    object.width = bounds.w;
+    object.height = bounds.h;
     object.label = object.kind = gst_analytics_od_mtd_get_obj_type (&detection);
     object.has_confidence = confidence >= 0;
     object.confidence = confidence;

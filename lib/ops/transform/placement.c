@@ -3,6 +3,7 @@
 
 #include "placement.h"
 
+#include "geometry/geometry.h"
 #include "ops/sampling.h"
 
 #include <math.h>
@@ -149,6 +150,10 @@ gst_gpu_transform_options_get_geometry (const GstGpuTransformOptions *options,
     .picture = { x.start, y.start, x.size, y.size },
     .swaps_fields = swaps_fields (&placement),
   };
+
+  gst_gpu_geometry_set_resamples_fields (geometry,
+      source->interleaved && gst_gpu_placement_keeps_fields (&placement) &&
+          placement.crop[1].size != placement.picture[1].size);
 
   for (gint axis = 0; axis < 2; axis++) {
     gint source_axis = axis ^ placement.transpose;

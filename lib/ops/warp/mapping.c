@@ -277,5 +277,7 @@ gst_gpu_warp_options_get_geometry (const GstGpuWarpOptions *options, const GstGp
         ? shown
         : (GstVideoRectangle){ 0 };
   }
+  gst_gpu_geometry_set_resamples_fields (
+      geometry, source->interleaved && gst_gpu_can_keep_fields (part->h, destination->height));
   return TRUE;
 }

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 
-from python_suite import Gst, Pipeline, gi, main, noise, np, raises, source
+from python_suite import Gst, GstGpu, Pipeline, gi, main, noise, np, raises, source
 
 import gstgpu  # isort: skip
 
@@ -193,6 +193,8 @@ def test_there_and_back(config):
         assert gi.repository.GLib.quark_to_string(region.roi_type) == "行人"
     with raises(ValueError, "empty"):
         gstgpu.frame(sample, slot=2)
+    with raises(gi.repository.GLib.Error, "detection 0 is missing"):
+        GstGpu.buffer_get_frame_with_detections(sample.get_buffer(), 0, [None])
 
 
 main(

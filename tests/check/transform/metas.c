@@ -112,10 +112,10 @@ static const Move moves[] = {
   { { .fit = REF_COVER }, { 10, 10, 30, 30 }, { 0 } },
   { { .crop = { 100, 50, 50, 25 } }, { 110, 55, 10, 5 }, { 20, 20, 20, 20 } },
   { { .crop = { 100, 50, 50, 25 } }, { 0, 0, 100, 100 }, { 0 } },
-  { { .crop = { 0, 0, 160, 100 } }, { 7, 0, 14, 8 }, { 4, 0, 9, 8 } },
+  { { .crop = { 0, 0, 160, 100 } }, { 7, 0, 14, 8 }, { 4, 0, 10, 8 } },
   { { .direction = GST_VIDEO_ORIENTATION_HORIZ }, { 20, 10, 40, 30 }, { 70, 10, 20, 30 } },
   { { .direction = GST_VIDEO_ORIENTATION_90R }, { 20, 10, 40, 30 }, { 60, 10, 30, 20 } },
-  { { .crop = { 0, 0, 160, 100 } }, { 1, 5, 1, 1 }, { 1, 5, 1, 1 } },
+  { { .crop = { 0, 0, 160, 100 } }, { 1, 5, 1, 1 }, { 0, 5, 2, 1 } },
 };
 
 /* One kind of object: how to attach it, and how to find it again (a width of 0 if it is gone). */

@@ -272,7 +272,7 @@ test_objects_at_the_horizon (void)
   g_assert_null (gst_buffer_get_video_region_of_interest_meta_id (output, 0));
   g_assert_nonnull (road);
   /* Row 47.5 goes to 32 + 40 / 39.5, and the rows nearer the horizon go on to the bottom. */
-  g_assert_cmpuint (road->y, ==, 34);
+  g_assert_cmpuint (road->y, ==, 33);
   g_assert_cmpuint (road->y + road->h, ==, 64);
 }
 
