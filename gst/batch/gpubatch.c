@@ -18,6 +18,7 @@
 #include "batch-settings.h"
 #include "common/caps.h"
 #include "packer.h"
+#include "rate.h"
 #include "timeline.h"
 
 #define DEFAULT_LATENCY (40 * GST_MSECOND)
@@ -41,6 +42,10 @@ struct _GstGpuBatch
   guint n_slots;
   guint first_pad_count;
   gboolean must_negotiate;
+  /* The inputs' rate, and whether the last negotiation turned down an offer over it. */
+  GstGpuBatchRate rate;
+  gboolean rate_was_refused;
+  gboolean warned_of_tag;
   /* The output format that the settings are known to suit, or NULL. */
   const GstGpuFormat *checked_format;
 };
@@ -77,6 +82,7 @@ gst_gpu_batch_start (GstAggregator *aggregator)
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
   self->first_pad_count = 0;
+  self->warned_of_tag = FALSE;
   gst_gpu_timeline_reset (&self->timeline);
   gst_gpu_packer_start (&self->packer);
   return TRUE;
@@ -106,6 +112,8 @@ gst_gpu_batch_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstE
 {
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
+  if (GST_EVENT_IS_SERIALIZED (event))
+    gst_gpu_backlog_take_event (&GST_GPU_BATCH_PAD (pad)->backlog);
   /* Flushes come on upstream's thread, and the others that matter here on our own. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
     self->timeline.seqnum = gst_event_get_seqnum (event);
@@ -136,10 +144,42 @@ gst_gpu_batch_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQ
 }
 
 static gboolean
+answer_caps (GstQuery *query)
+{
+  g_autoptr (GstCaps) ours = gst_gpu_tensor_caps_new (NULL);
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  g_autoptr (GstCaps) result =
+      filter ? gst_caps_intersect_full (filter, ours, GST_CAPS_INTERSECT_FIRST) : NULL;
+  gst_query_set_caps_result (query, result ? result : ours);
+  return TRUE;
+}
+
+/* GstAggregator would show downstream the template, whose list of types NNStreamer cannot read. */
+static GstPadProbeReturn
+ask_caps (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  GstCaps *filter = NULL;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_parse_caps (query, &filter);
+  if (!filter)
+    return GST_PAD_PROBE_OK;
+
+  g_autoptr (GstCaps) result = gst_gpu_tensor_caps_ask_peer (pad, filter);
+  gst_query_set_caps_result (query, result);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+static gboolean
 gst_gpu_batch_src_query (GstAggregator *aggregator, GstQuery *query)
 {
   GstGpuBatch *self = GST_GPU_BATCH (aggregator);
 
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    return answer_caps (query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
     return gst_gpu_timeline_query_seeking (&self->timeline, query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_DURATION)
@@ -156,25 +196,6 @@ gst_gpu_batch_negotiate (GstAggregator *aggregator)
   return TRUE;
 }
 
-/* The fastest input's rate. Objects come at no rate at all. */
-static void
-fixate_rate (GstGpuBatch *self, GstStructure *structure)
-{
-  gint best_n = 0, best_d = 1, n, d;
-
-  for (guint i = 0; !self->regions && i < self->frames->len; i++) {
-    const GstCaps *caps = g_array_index (self->frames, GstGpuBatchFrame, i).pad->caps;
-
-    if (caps &&
-        gst_structure_get_fraction (gst_caps_get_structure (caps, 0), "framerate", &n, &d) &&
-        gst_util_fraction_compare (n, d, best_n, best_d) > 0) {
-      best_n = n;
-      best_d = d;
-    }
-  }
-  gst_structure_fixate_field_nearest_fraction (structure, "framerate", best_n, best_d);
-}
-
 static GstFlowReturn
 gst_gpu_batch_update_src_caps (GstAggregator *aggregator, GstCaps *downstream, GstCaps **result)
 {
@@ -186,8 +207,11 @@ gst_gpu_batch_update_src_caps (GstAggregator *aggregator, GstCaps *downstream, G
   for (guint i = 0; i < gst_caps_get_size (both); i++) {
     g_autoptr (GstStructure) offer = gst_structure_copy (gst_caps_get_structure (both, i));
 
-    fixate_rate (self, offer);
-    if ((*result = gst_gpu_tensor_fixate (offer, packer->settings, 0, 0, (gint) self->n_slots))) {
+    /* Objects come at no rate at all. */
+    if (!gst_gpu_batch_rate_fixate (&self->rate, self->regions, offer)) {
+      self->rate_was_refused = TRUE;
+    } else if ((*result = gst_gpu_tensor_fixate (
+                    offer, packer->settings, 0, 0, (gint) self->n_slots))) {
       gst_gpu_tensor_get_info (*result, packer->settings, &packer->out_info);
       return GST_FLOW_OK;
     }
@@ -249,21 +273,42 @@ update (GstGpuBatch *self, GError **error)
           self->frames->len, self->n_slots);
 }
 
+static void
+follow_rate (GstGpuBatch *self)
+{
+  GstGpuBatchRate rate = gst_gpu_batch_rate_measure (self->frames);
+
+  self->must_negotiate |= rate.n != self->rate.n || rate.d != self->rate.d;
+  /* The loss of the fastest camera must not stop the others. */
+  rate.is_final =
+      rate.is_final && self->must_negotiate && !gst_pad_has_current_caps (self->parent.srcpad);
+  self->rate = rate;
+  self->rate_was_refused = FALSE;
+}
+
 static GstFlowReturn
 prepare_output (GstGpuBatch *self)
 {
   const GstGpuSettings *settings = self->packer.settings;
   GError *error = NULL;
 
+  follow_rate (self);
   if (self->must_negotiate && !PARENT_CLASS->negotiate (&self->parent)) {
     if (GST_PAD_IS_FLUSHING (self->parent.srcpad))
       return GST_FLOW_FLUSHING;
     if (gst_gpu_reporter_has_refused_caps (&self->device.reporter))
       return GST_FLOW_ERROR;
-    GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
-        ("cannot negotiate a tensor of %u slots of %dx%d with downstream", self->n_slots,
-            settings->width, settings->height),
-        (NULL));
+    if (self->rate_was_refused)
+      GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
+          ("batches come at the fastest input's framerate, %d/%d, which downstream refuses; put a "
+           "videorate directly before each input",
+              self->rate.n, self->rate.d),
+          (NULL));
+    else
+      GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
+          ("cannot negotiate a tensor of %u slots of %dx%d with downstream", self->n_slots,
+              settings->width, settings->height),
+          (NULL));
     return GST_FLOW_NOT_NEGOTIATED;
   }
   self->must_negotiate = FALSE;
@@ -347,7 +392,7 @@ run_round (GstGpuBatch *self, gboolean timeout)
   for (guint i = 0; i < self->frames->len; i++) {
     GstGpuBatchFrame *frame = &g_array_index (self->frames, GstGpuBatchFrame, i);
 
-    if (gst_gpu_batch_frame_take (frame) && (!first || frame->start < first->start))
+    if (gst_gpu_batch_frame_take (frame, timeout) && (!first || frame->start < first->start))
       first = frame;
     if (frame->buffer)
       g_atomic_pointer_add (&self->device.frames, 1);
@@ -359,6 +404,11 @@ run_round (GstGpuBatch *self, gboolean timeout)
   if (!first)
     return GST_FLOW_OK;
 
+  for (guint i = 0; i < self->frames->len; i++)
+    gst_gpu_settings_warn_of_tag (&self->settings.transform,
+        gst_gpu_orientation_get (
+            &g_array_index (self->frames, GstGpuBatchFrame, i).pad->orientation),
+        GST_ELEMENT (self), &self->warned_of_tag);
   gst_gpu_timeline_advance (&self->timeline, first);
   GstFlowReturn flow = prepare_output (self);
   return flow == GST_FLOW_OK ? push_tensors (self, first) : flow;
@@ -397,13 +447,14 @@ gst_gpu_batch_class_init (GstGpuBatchClass *klass)
       gst_pad_template_new_with_gtype (
           "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, video, GST_TYPE_GPU_BATCH_PAD));
   gst_gpu_add_pad_template (
-      element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, gst_gpu_tensor_caps_new (NULL));
+      element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, gst_gpu_tensor_caps_new_template ());
   element_class->change_state = gst_gpu_batch_change_state;
 
   aggregator_class->start = gst_gpu_batch_start;
   aggregator_class->stop = gst_gpu_batch_stop;
   aggregator_class->flush = gst_gpu_batch_flush;
   aggregator_class->clip = gst_gpu_batch_pad_clip;
+  aggregator_class->sink_event_pre_queue = gst_gpu_batch_pad_queue_event;
   aggregator_class->sink_event = gst_gpu_batch_sink_event;
   aggregator_class->src_event = gst_gpu_batch_src_event;
   aggregator_class->sink_query_pre_queue = gst_gpu_batch_pad_queue_query;
@@ -428,5 +479,7 @@ gst_gpu_batch_init (GstGpuBatch *self)
   self->timeline.owner = &self->parent;
   self->frames = g_array_new (FALSE, FALSE, sizeof (GstGpuBatchFrame));
   g_array_set_clear_func (self->frames, gst_gpu_batch_frame_clear);
+  gst_pad_add_probe (self->parent.srcpad,
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, ask_caps, NULL, NULL);
   g_object_set (self, "latency", DEFAULT_LATENCY, NULL);
 }

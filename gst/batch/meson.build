@@ -1,2 +1,3 @@
-plugin_sources += files('batch-settings.c', 'gpubatch.c', 'packer.c', 'pad.c', 'timeline.c')
+plugin_sources += files('backlog.c', 'batch-settings.c', 'gpubatch.c', 'packer.c', 'pad.c',
+  'rate.c', 'timeline.c')
 elements += ['gpubatch']

@@ -45,6 +45,7 @@ gst_gpu_packer_stop (GstGpuPacker *packer)
   g_clear_pointer (&packer->inputs, g_array_unref);
   g_clear_pointer (&packer->slots, g_array_unref);
   gst_clear_object (&packer->pool);
+  gst_gpu_keeper_clear (&packer->keeper);
 }
 
 void
@@ -82,6 +83,7 @@ map_source (GstGpuPacker *self, Source *source, const GstGpuBatchFrame *frame, G
     return TRUE;
 
   source->frame = frame;
+  gst_gpu_keeper_release (&self->keeper);
   if (!frame->pad->caps)
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "a frame came without caps");
   else if ((source->image = gst_gpu_element_device_map_input (
@@ -107,9 +109,21 @@ intersect (gint *start, gint *size, gint other_start, gint other_size)
 static GstVideoOrientationMethod
 get_direction (const GstGpuPacker *self, const GstGpuBatchPad *pad)
 {
-  return self->settings->direction == GST_VIDEO_ORIENTATION_AUTO
+  return gst_gpu_settings_follow_tags (self->settings)
       ? gst_gpu_orientation_get (&pad->orientation)
-      : self->settings->direction;
+      : (GstVideoOrientationMethod) self->settings->direction.value;
+}
+
+static gboolean
+keep_frame (GstGpuPacker *self, const GstGpuBatchFrame *frame, GstGpuImage *image, GError **error)
+{
+  g_autoptr (GstSample) sample =
+      gst_sample_new (frame->buffer, frame->pad->caps, &frame->segment, NULL);
+
+  return gst_gpu_keeper_take (&self->keeper, self->device->worker, sample, image,
+      gst_gpu_settings_follow_tags (self->settings) ? get_direction (self, frame->pad)
+                                                    : GST_VIDEO_ORIENTATION_IDENTITY,
+      error);
 }
 
 /* Describes the tensor's next slot, and gives the tensor what it inherits from that frame. */
@@ -132,10 +146,9 @@ describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece,
   if (self->out_info.batch == 1)
     gst_gpu_buffer_move_metas (tensor, frame->buffer, &geometry);
   if (self->settings->keep_frames) {
-    g_autoptr (GstSample) sample =
-        gst_sample_new (frame->buffer, frame->pad->caps, &frame->segment, NULL);
-
-    gst_gpu_buffer_keep_frame (tensor, self->inputs->len, sample, &geometry);
+    if (!self->keeper.frame && !keep_frame (self, frame, input->image, error))
+      return FALSE;
+    gst_gpu_keeper_attach (&self->keeper, tensor, self->inputs->len, &geometry);
   }
 
   if (GST_BUFFER_IS_DISCONT (frame->buffer))
@@ -247,6 +260,7 @@ gst_gpu_packer_pack (GstGpuPacker *packer, GQueue *tensors)
     }
   }
 
+  gst_gpu_keeper_release (&packer->keeper);
   gst_gpu_worker_submit (packer->device->worker, error ? NULL : &error);
   return error || flow == GST_FLOW_ERROR ? gst_gpu_reporter_fail (&packer->device->reporter, error)
                                          : flow;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/selection.h"
+#include "transform/keeper.h"
 #include "transform/settings.h"
 #include "pad.h"
 
@@ -25,6 +26,7 @@ typedef struct
   GArray *inputs;
   GArray *directions;
   GArray *slots;
+  GstGpuKeeper keeper;
 } GstGpuPacker;
 
 void gst_gpu_packer_start (GstGpuPacker *packer);

@@ -4,30 +4,62 @@
 #include "pad.h"
 
 #include "common/caps.h"
+#include "common/lacking.h"
+#include "rate.h"
 
 #include <string.h>
 
-/* GstAggregator bounds a queue by time alone, so frames whose time is missing or stands still would
- * pile up for ever. */
-#define MOST_UNTIMED_BUFFERS 16
+/* A live frame whose time is further than this beyond its arrival has a wrong timestamp. */
+#define MOST_LEAD GST_SECOND
 
 #define QUERY_TICKET \
   ((GstQueryType) GST_QUERY_MAKE_TYPE (1000, GST_QUERY_TYPE_DOWNSTREAM | GST_QUERY_TYPE_SERIALIZED))
 
 G_DEFINE_TYPE (GstGpuBatchPad, gst_gpu_batch_pad, GST_TYPE_AGGREGATOR_PAD)
 
+/* What GstAggregator makes of a gap event. */
+static gboolean
+is_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
+}
+
+/* The wait is a query's, which GstAggregator also ends at a flush, an error or the pad's release.
+ */
+static void
+wait_for_room (GstGpuBatchPad *self, GstAggregator *owner)
+{
+  if (gst_gpu_backlog_is_full (&self->backlog, owner)) {
+    gst_gpu_batch_pad_queue_query (owner, &self->parent, NULL);
+    gst_gpu_backlog_reset (&self->backlog);
+  }
+}
+
 static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstGpuBatchPad *self = (GstGpuBatchPad *) pad;
-  gboolean advances = GST_BUFFER_PTS_IS_VALID (buffer) ? GST_BUFFER_PTS (buffer) > self->last_pts
-                                                       : GST_BUFFER_DURATION_IS_VALID (buffer);
 
-  self->last_pts = GST_BUFFER_PTS (buffer);
-  if (!advances && g_atomic_int_get (&self->backlog) >= MOST_UNTIMED_BUFFERS)
-    gst_gpu_batch_pad_queue_query (GST_AGGREGATOR (parent), &self->parent, NULL);
-  g_atomic_int_inc (&self->backlog);
+  wait_for_room (self, GST_AGGREGATOR (parent));
+  if (is_gap (buffer))
+    gst_gpu_backlog_add_event (&self->backlog);
+  else
+    gst_gpu_backlog_add_frame (&self->backlog, GST_AGGREGATOR (parent));
   return self->enqueue (pad, parent, buffer);
+}
+
+GstFlowReturn
+gst_gpu_batch_pad_queue_event (GstAggregator *owner, GstAggregatorPad *pad, GstEvent *event)
+{
+  GstAggregatorClass *base = g_type_class_peek (GST_TYPE_AGGREGATOR);
+  GstGpuBatchPad *self = GST_GPU_BATCH_PAD (pad);
+
+  if (GST_EVENT_IS_SERIALIZED (event) && GST_EVENT_TYPE (event) != GST_EVENT_FLUSH_STOP &&
+      GST_EVENT_TYPE (event) != GST_EVENT_EOS) {
+    wait_for_room (self, owner);
+    gst_gpu_backlog_add_event (&self->backlog);
+  }
+  return base->sink_event_pre_queue (owner, pad, event);
 }
 
 /* Without an answer about latency there is no deadline, and one stalled input holds up all. So a
@@ -53,7 +85,7 @@ ask_latency (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 static GstFlowReturn
 gst_gpu_batch_pad_flush (GstAggregatorPad *pad, GstAggregator *owner)
 {
-  g_atomic_int_set (&GST_GPU_BATCH_PAD (pad)->backlog, 0);
+  gst_gpu_backlog_reset (&GST_GPU_BATCH_PAD (pad)->backlog);
   return GST_FLOW_OK;
 }
 
@@ -71,6 +103,7 @@ gst_gpu_batch_pad_constructed (GObject *object)
   gst_pad_set_chain_function (GST_PAD (self), chain);
   gst_pad_add_probe (GST_PAD (self), GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH,
       ask_latency, NULL, NULL);
+  gst_gpu_pad_report_lacking_video (GST_PAD (self));
 }
 
 static void
@@ -81,6 +114,7 @@ gst_gpu_batch_pad_finalize (GObject *object)
   gst_clear_caps (&self->caps);
   gst_query_unref (self->ticket);
   g_mutex_clear (&self->query_lock);
+  gst_gpu_backlog_clear (&self->backlog);
 
   G_OBJECT_CLASS (gst_gpu_batch_pad_parent_class)->finalize (object);
 }
@@ -98,6 +132,7 @@ gst_gpu_batch_pad_init (GstGpuBatchPad *self)
 {
   self->ticket = gst_query_new_custom (QUERY_TICKET, gst_structure_new_empty ("ticket"));
   g_mutex_init (&self->query_lock);
+  gst_gpu_backlog_init (&self->backlog);
 }
 
 gboolean
@@ -112,6 +147,9 @@ gst_gpu_batch_pad_handle_event (GstGpuBatchPad *pad, GstEvent *event)
   gst_event_parse_caps (event, &caps);
   gboolean usable = gst_gpu_image_info_from_caps (&pad->info, caps, NULL);
   gst_caps_replace (&pad->caps, usable ? caps : NULL);
+  if (!gst_structure_get_fraction (
+          gst_caps_get_structure (caps, 0), "framerate", &pad->fps_n, &pad->fps_d))
+    pad->fps_n = 0;
   pad->mixed_fields = gst_gpu_caps_mix_fields (caps);
   return usable;
 }
@@ -140,9 +178,11 @@ answer_caps (GstGpuBatchPad *pad, GstGpuElementDevice *device, GstQuery *query)
   }
 
   gst_query_parse_caps (query, &caps);
-  g_autoptr (GstCaps) result =
-      caps ? gst_caps_intersect_full (caps, possible, GST_CAPS_INTERSECT_FIRST) : NULL;
-  gst_query_set_caps_result (query, result ? result : possible);
+  g_autoptr (GstCaps) result = gst_gpu_batch_rate_prefer_demanded (caps
+          ? gst_caps_intersect_full (caps, possible, GST_CAPS_INTERSECT_FIRST)
+          : gst_caps_ref (possible),
+      GST_AGGREGATOR_SRC_PAD (device->element), caps != NULL);
+  gst_query_set_caps_result (query, result);
   return TRUE;
 }
 
@@ -229,42 +269,44 @@ get_segment (GstAggregatorPad *pad)
   return segment;
 }
 
-/* What GstAggregator makes of a gap event. */
-static gboolean
-is_gap (GstBuffer *buffer)
-{
-  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
-}
-
 GstBuffer *
 gst_gpu_batch_pad_clip (GstAggregator *owner, GstAggregatorPad *pad, GstBuffer *buffer)
 {
+  GstGpuBatchPad *self = (GstGpuBatchPad *) pad;
   GstSegment segment = get_segment (pad);
   GstClockTime start, end;
 
-  if (!is_gap (buffer))
-    g_atomic_int_add (&((GstGpuBatchPad *) pad)->backlog, -1);
+  self->arrival =
+      is_gap (buffer) ? GST_CLOCK_TIME_NONE : gst_gpu_backlog_take_frame (&self->backlog);
   if (!get_times (&segment, buffer, &start, &end))
     gst_clear_buffer (&buffer);
   return buffer;
 }
 
-gboolean
-gst_gpu_batch_pad_peek_time (GstGpuBatchPad *pad, GstClockTime *time)
+static gboolean
+is_from_future (const GstGpuBatchPad *pad, GstClockTime start)
+{
+  return GST_CLOCK_TIME_IS_VALID (start) && start > pad->arrival &&
+      start - pad->arrival > MOST_LEAD;
+}
+
+GstClockTime
+gst_gpu_batch_pad_peek_time (GstGpuBatchPad *pad, GstClockTime now)
 {
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&pad->parent);
-  GstClockTime end;
+  GstClockTime start, end;
 
   if (!buffer)
-    return FALSE;
+    return GST_CLOCK_TIME_NONE;
 
   GstSegment segment = get_segment (&pad->parent);
-  get_times (&segment, buffer, time, &end);
-  return TRUE;
+  get_times (&segment, buffer, &start, &end);
+  pad->arrival = MIN (pad->arrival, now);
+  return GST_CLOCK_TIME_IS_VALID (start) && !is_from_future (pad, start) ? start : pad->arrival;
 }
 
 gboolean
-gst_gpu_batch_frame_take (GstGpuBatchFrame *frame)
+gst_gpu_batch_frame_take (GstGpuBatchFrame *frame, gboolean at_deadline)
 {
   GstGpuBatchPad *pad = frame->pad;
 
@@ -274,6 +316,14 @@ gst_gpu_batch_frame_take (GstGpuBatchFrame *frame)
     return FALSE;
 
   get_times (&frame->segment, frame->buffer, &frame->start, &frame->end);
+  /* A sink would wait for that time, and hold up every batch behind it. */
+  if (at_deadline && is_from_future (pad, frame->start)) {
+    GST_WARNING_OBJECT (pad, "a frame for %" GST_TIME_FORMAT " came at %" GST_TIME_FORMAT,
+        GST_TIME_ARGS (frame->start), GST_TIME_ARGS (pad->arrival));
+    if (GST_CLOCK_TIME_IS_VALID (frame->end))
+      frame->end -= frame->start - pad->arrival;
+    frame->start = pad->arrival;
+  }
   if (pad->mixed_fields)
     pad->info.interleaved =
         GST_BUFFER_FLAG_IS_SET (frame->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);

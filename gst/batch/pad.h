@@ -4,6 +4,7 @@
 #pragma once
 
 #include "transform/orientation.h"
+#include "backlog.h"
 #include "common/device.h"
 
 #include <gst/base/gstaggregator.h>
@@ -18,10 +19,7 @@ struct _GstGpuBatchPad
   /* The number in its name. */
   gint number;
   GstPadChainFunction enqueue;
-  /* How many buffers wait in its queue, changed atomically. */
-  gint backlog;
-  /* Upstream's thread's. */
-  GstClockTime last_pts;
+  GstGpuBacklog backlog;
 
   /* Stands in the queue for a serialized query, which under the lock waits here for its answer. */
   GstQuery *ticket;
@@ -32,8 +30,12 @@ struct _GstGpuBatchPad
   /* The aggregating thread's: what holds for the buffer at the head of the queue. */
   GstCaps *caps;
   GstGpuImageInfo info;
+  gint fps_n;
+  gint fps_d;
   gboolean mixed_fields;
   GstGpuOrientation orientation;
+  /* The running time at which it came, if that is known yet. */
+  GstClockTime arrival;
 };
 
 /* What a pad gives to one round. */
@@ -51,6 +53,10 @@ typedef struct
 /* Follows the serialized events that describe the frames. Fails on unusable caps. */
 gboolean gst_gpu_batch_pad_handle_event (GstGpuBatchPad *pad, GstEvent *event);
 
+/* GstAggregator's `sink_event_pre_queue`, which waits while the queue is full. */
+GstFlowReturn gst_gpu_batch_pad_queue_event (
+    GstAggregator *owner, GstAggregatorPad *pad, GstEvent *event);
+
 /* Returns once a serialized query has been answered or flushed. NULL only waits for its turn. */
 gboolean gst_gpu_batch_pad_queue_query (
     GstAggregator *owner, GstAggregatorPad *pad, GstQuery *query);
@@ -63,12 +69,13 @@ gboolean gst_gpu_batch_pad_query (
  * segment. */
 GstBuffer *gst_gpu_batch_pad_clip (GstAggregator *owner, GstAggregatorPad *pad, GstBuffer *buffer);
 
-/* Returns whether a frame or a gap is waiting, and gives its running time. */
-gboolean gst_gpu_batch_pad_peek_time (GstGpuBatchPad *pad, GstClockTime *time);
+/* The running time of the frame or gap that is waiting, if one is. Where it has none, or one far in
+ * the future, that is the time at which it came. */
+GstClockTime gst_gpu_batch_pad_peek_time (GstGpuBatchPad *pad, GstClockTime now);
 
 /* Fills in a frame that has only its pad, with whatever is waiting. Returns whether anything was.
- */
-gboolean gst_gpu_batch_frame_take (GstGpuBatchFrame *frame);
+ * `at_deadline`, a time far in the future gives way to the one at which the frame came. */
+gboolean gst_gpu_batch_frame_take (GstGpuBatchFrame *frame, gboolean at_deadline);
 
 /* Drops the references to the pad and the buffer. */
 void gst_gpu_batch_frame_clear (gpointer frame);

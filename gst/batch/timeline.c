@@ -12,30 +12,22 @@ gst_gpu_timeline_reset (GstGpuTimeline *timeline)
   g_atomic_int_set (&timeline->interrupted, FALSE);
   timeline->origin = 0;
   timeline->announced = FALSE;
-  timeline->untimed_since = GST_CLOCK_TIME_NONE;
 }
 
 GstClockTime
 gst_gpu_timeline_get_next_time (GstGpuTimeline *timeline)
 {
   GstElement *element = GST_ELEMENT (timeline->owner);
-  GstClockTime earliest = GST_CLOCK_TIME_NONE, time;
-  gboolean untimed = FALSE;
+  GstClockTime earliest = GST_CLOCK_TIME_NONE, now = gst_element_get_current_running_time (element);
 
   GST_OBJECT_LOCK (element);
   for (const GList *item = element->sinkpads; item; item = item->next) {
-    if (gst_gpu_batch_pad_peek_time (item->data, &time)) {
-      earliest = MIN (earliest, time);
-      untimed |= !GST_CLOCK_TIME_IS_VALID (time);
-    }
+    GstClockTime time = gst_gpu_batch_pad_peek_time (item->data, now);
+
+    earliest = MIN (earliest, time);
   }
   GST_OBJECT_UNLOCK (element);
-
-  if (!untimed)
-    timeline->untimed_since = GST_CLOCK_TIME_NONE;
-  else if (!GST_CLOCK_TIME_IS_VALID (timeline->untimed_since))
-    timeline->untimed_since = gst_element_get_current_running_time (element);
-  return MIN (earliest, timeline->untimed_since);
+  return earliest;
 }
 
 /* In this segment running time counts from `origin`, and the frame keeps its stream time. */
@@ -65,7 +57,6 @@ gst_gpu_timeline_advance (GstGpuTimeline *timeline, const GstGpuBatchFrame *firs
 {
   GstSegment *current = &GST_AGGREGATOR_PAD (timeline->owner->srcpad)->segment, wanted;
 
-  timeline->untimed_since = GST_CLOCK_TIME_NONE;
   if (g_atomic_int_compare_and_exchange (&timeline->stale, TRUE, FALSE)) {
     if (g_atomic_int_compare_and_exchange (&timeline->interrupted, TRUE, FALSE))
       timeline->origin = GST_CLOCK_TIME_IS_VALID (first->start) ? first->start : 0;

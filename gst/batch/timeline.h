@@ -18,8 +18,6 @@ typedef struct
   /* Whether a buffer has taken the segment downstream, and the number of the inputs' last one. */
   gboolean announced;
   guint32 seqnum;
-  /* When the oldest waiting frame without a timestamp was first seen. */
-  GstClockTime untimed_since;
 } GstGpuTimeline;
 
 void gst_gpu_timeline_reset (GstGpuTimeline *timeline);

@@ -240,6 +240,8 @@ convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **er
   GstMeta *meta = gst_buffer_get_meta (output, gst_gpu_geometry_meta_get_info ()->api);
   if (meta && gst_gpu_memory_get_context (gst_buffer_peek_memory (output, 0)))
     GST_META_FLAG_SET (meta, GST_META_FLAG_POOLED);
+  if (klass->finish)
+    klass->finish (self, input, in, output, error);
 }
 
 static GstFlowReturn

@@ -52,6 +52,9 @@ typedef struct
   /* Queues the work, with the crop that get_geometry left. */
   gboolean (*convert) (GstGpuConverter *converter, GObject *operation, GstGpuImage *in,
       const GstVideoRectangle *crop, GstGpuImage *out, GError **error);
+  /* Adds to an output that has its metas, while `input` is still mapped as `in`. Optional. */
+  gboolean (*finish) (GstGpuConverter *converter, GstBuffer *input, GstGpuImage *in,
+      GstBuffer *output, GError **error);
 } GstGpuConverterClass;
 
 GType gst_gpu_converter_get_type (void);

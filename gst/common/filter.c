@@ -4,6 +4,7 @@
 #include "filter.h"
 
 #include "caps.h"
+#include "lacking.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstGpuFilter, gst_gpu_filter, GST_TYPE_BASE_TRANSFORM)
 
@@ -340,5 +341,6 @@ static void
 gst_gpu_filter_init (GstGpuFilter *self)
 {
   gst_gpu_element_device_init (&self->device, GST_ELEMENT (self));
+  gst_gpu_pad_report_lacking_video (GST_BASE_TRANSFORM_SINK_PAD (self));
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

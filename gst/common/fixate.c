@@ -163,15 +163,50 @@ fixate_par (GstStructure *structure, const GstGpuWish *wish, gint width, gint he
   return gst_structure_get_fraction (structure, PAR, &n, &d) && n > 0 ? (gdouble) n / d : 1;
 }
 
+/* What a side should be a multiple of. Each field of interlaced video has chroma rows of its own.
+ */
+static gint
+get_grid (
+    const GstStructure *structure, const GstGpuWish *wish, gboolean rows, gboolean interleaved)
+{
+  guint horizontal, vertical;
+
+  gst_gpu_format_get_subsampling (
+      gst_gpu_format_from_name (gst_structure_get_string (structure, "format")), &horizontal,
+      &vertical);
+  if (!wish->whole_chroma || horizontal * vertical == 1)
+    return 1;
+  return (gint) MAX (rows ? vertical << interleaved : horizontal, 2);
+}
+
+/* Sets a side to the multiple of `grid` that is next to `wanted`, if one is allowed. */
+static void
+set_side (GstStructure *structure, const gchar *field, gdouble wanted, gint grid)
+{
+  gint side = find_nearest (structure, field, wanted);
+
+  if (side % grid != 0) {
+    gint below = side - side % grid, above = below + grid;
+
+    if (allows (structure, field, above) &&
+        (above - wanted <= wanted - below || !allows (structure, field, below)))
+      side = above;
+    else if (allows (structure, field, below))
+      side = below;
+  }
+  gst_structure_set (structure, field, G_TYPE_INT, side, NULL);
+}
+
 /* Keeps the display aspect ratio: by the pixels' shape if it can, else by the width, else by the
  * height, else as nearly as either gets. */
 static void
-fixate_size (GstStructure *structure, const GstGpuWish *wish)
+fixate_size (GstStructure *structure, const GstGpuWish *wish, gboolean interleaved)
 {
   gint width = find_nearest (structure, "width", wish->width);
   gint height = find_nearest (structure, "height", wish->height);
   gdouble shape = (gdouble) wish->width * wish->par_n / ((gdouble) wish->height * wish->par_d) /
       fixate_par (structure, wish, width, height);
+  gdouble exact_width = width, exact_height = height;
 
   if (!wish->independent_sides) {
     gint other_width = find_nearest (structure, "width", height * shape);
@@ -183,11 +218,12 @@ fixate_size (GstStructure *structure, const GstGpuWish *wish)
     if (width_is_open &&
         (allows (structure, "width", height * shape) ||
             (!allows (structure, "height", width / shape) && width_is_nearer)))
-      width = other_width;
+      exact_width = height * shape;
     else
-      height = other_height;
+      exact_height = width / shape;
   }
-  gst_structure_set (structure, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+  set_side (structure, "width", exact_width, get_grid (structure, wish, FALSE, interleaved));
+  set_side (structure, "height", exact_height, get_grid (structure, wish, TRUE, interleaved));
 }
 
 static void
@@ -268,7 +304,7 @@ gst_gpu_fixate_video (
   if (!chosen)
     return gst_caps_new_empty ();
 
-  fixate_size (gst_caps_get_structure (chosen, 0), wish);
+  fixate_size (gst_caps_get_structure (chosen, 0), wish, in->interleaved);
   fixate_colorimetry (gst_caps_get_structure (chosen, 0), input, in);
   return gst_caps_fixate (chosen);
 }

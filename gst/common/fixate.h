@@ -14,6 +14,8 @@ typedef struct
   gint par_d;
   /* Square pixels matter more than keeping the size. */
   gboolean square_pixels;
+  /* An open side of a subsampled format is even, as encoders need it. */
+  gboolean whole_chroma;
   /* A size that downstream leaves open stays as it is, whatever becomes of the other. */
   gboolean independent_sides;
   /* Floats if possible, else the input's depth. */

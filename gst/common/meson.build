@@ -1,11 +1,13 @@
 plugin_sources += files(
   'caps.c',
+  'classes.c',
   'converter.c',
   'crop-meta.c',
   'device-properties.c',
   'device.c',
   'filter.c',
   'fixate.c',
+  'lacking.c',
   'param-specs.c',
   'properties.c',
   'reporter.c',

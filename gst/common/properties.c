@@ -241,7 +241,7 @@ static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstGpuProperties *self = get_store (object);
-  const Cell *cell = self->cells->pdata[id - 1];
+  Cell *cell = self->cells->pdata[id - 1];
 
   if (cell->property->set) {
     cell->property->set (self, cell->group, value);
@@ -249,6 +249,8 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
   }
   gst_gpu_properties_begin_edit (self);
   g_value_copy (value, gst_gpu_properties_edit (self, cell->member));
+  /* GObject sets a construct property that nobody has named, and from the default value itself. */
+  cell->set = value != g_param_spec_get_default_value (cell->property->spec);
   gst_gpu_properties_end_edit (self);
 }
 

@@ -33,7 +33,7 @@ typedef struct
   gboolean refused;
 } GstGpuProperties;
 
-/* A choice that downstream may make while the property has not been set. */
+/* A value, and whether the user has set it. If not, downstream may choose, or a warning be due. */
 typedef struct
 {
   gint value;

@@ -10,13 +10,7 @@ set_classes (GstGpuProperties *properties, gpointer group, const GValue *value)
 {
   const GstGpuSelection *selection = group;
   const gchar *classes = g_value_get_string (value) ? g_value_get_string (value) : "";
-  g_auto (GStrv) names = g_strsplit (classes, ",", -1);
-  GArray *labels = g_array_new (FALSE, FALSE, sizeof (GQuark));
-
-  for (gchar **name = names; *name; name++) {
-    if (*g_strstrip (*name))
-      g_array_append_vals (labels, &(GQuark){ g_quark_from_string (*name) }, 1);
-  }
+  GstGpuClasses *labels = gst_gpu_classes_new (classes);
 
   gst_gpu_properties_begin_edit (properties);
   g_value_set_string (gst_gpu_properties_edit (properties, &selection->classes), classes);
@@ -34,13 +28,15 @@ gst_gpu_selection_install_properties (gpointer klass, gsize offset)
             GST_GPU_PARAM_FLAGS) },
     { MEMBER (classes),
         g_param_spec_string ("classes", "Classes",
-            "The labels to keep, separated by commas; empty keeps all", "", GST_GPU_PARAM_FLAGS),
+            "The labels to keep, in any letter case, separated by commas; \\, is a comma in a "
+            "label, and empty keeps all",
+            "", GST_GPU_PARAM_FLAGS),
         .set = set_classes },
     { MEMBER (min_confidence),
         g_param_spec_double ("min-confidence", "Minimum confidence",
             "Leave out objects with less confidence; those with none are kept", 0, G_MAXDOUBLE, 0,
             GST_GPU_PARAM_FLAGS) },
-    { MEMBER (labels), g_param_spec_boxed ("labels", NULL, NULL, G_TYPE_ARRAY, 0) },
+    { MEMBER (labels), g_param_spec_boxed ("labels", NULL, NULL, GST_TYPE_GPU_CLASSES, 0) },
   };
 
   gst_gpu_properties_install (klass, offset, table, G_N_ELEMENTS (table));
@@ -49,19 +45,12 @@ gst_gpu_selection_install_properties (gpointer klass, gsize offset)
 static gboolean
 keeps (const GstGpuSelection *selection, const GstGpuObject *object)
 {
-  guint n_labels = selection->labels ? selection->labels->len : 0;
-
   /* As floats, since analytics metas hold those: 0.7f is less than 0.7. */
   if (selection->min_confidence > 0 && object->has_confidence &&
       (gfloat) object->confidence < (gfloat) selection->min_confidence)
     return FALSE;
-  for (guint i = 0; i < n_labels; i++) {
-    GQuark label = g_array_index (selection->labels, GQuark, i);
-
-    if (label == object->label || label == object->kind)
-      return TRUE;
-  }
-  return n_labels == 0;
+  return !selection->labels || gst_gpu_classes_match (selection->labels, object->label) ||
+      gst_gpu_classes_match (selection->labels, object->kind);
 }
 
 GArray *

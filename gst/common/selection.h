@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "classes.h"
 #include "properties.h"
 
 #include <gst/gpu/gpu.h>
@@ -12,8 +13,8 @@ typedef struct
 {
   gboolean use_meta;
   const gchar *classes;
-  /* The quarks of `classes`, or NULL. */
-  const GArray *labels;
+  /* What `classes` names, or NULL for all. */
+  GstGpuClasses *labels;
   gdouble min_confidence;
 } GstGpuSelection;
 

@@ -14,6 +14,7 @@
  */
 
 #include "common/caps.h"
+#include "keeper.h"
 #include "tensor-caps.h"
 #include "transform-element.h"
 
@@ -22,6 +23,10 @@ G_DECLARE_FINAL_TYPE (GstGpuNormalize, gst_gpu_normalize, GST, GPU_NORMALIZE, Gs
 struct _GstGpuNormalize
 {
   GstGpuTransformElement parent;
+
+  /* The streaming thread's. */
+  GstGpuKeeper keeper;
+  gboolean warned_of_tag;
 };
 
 G_DEFINE_TYPE_WITH_CODE (GstGpuNormalize, gst_gpu_normalize, GST_TYPE_GPU_CONVERTER,
@@ -108,15 +113,20 @@ gst_gpu_normalize_fixate_output (GstGpuFilter *filter, GstCaps *input, GstCaps *
       G_TYPE_INT, &wish.height, NULL);
   gst_gpu_normalize_make_wish (GST_GPU_CONVERTER (filter), &wish);
 
-  for (guint i = 0; i < gst_caps_get_size (offered); i++) {
-    const GstStructure *structure = gst_caps_get_structure (offered, i);
+  g_autoptr (GstCaps) tensors =
+      gst_gpu_tensor_caps_ask_peer (GST_BASE_TRANSFORM_SRC_PAD (filter), offered);
+  for (guint i = 0; i < gst_caps_get_size (tensors); i++) {
+    const GstStructure *structure = gst_caps_get_structure (tensors, i);
     GstCaps *tensor;
 
-    if (!is_tensor (structure))
-      gst_caps_append (video, gst_caps_copy_nth (offered, i));
-    else if ((tensor = gst_gpu_tensor_fixate (structure,
-                  &GST_GPU_TRANSFORM_ELEMENT (filter)->settings, wish.width, wish.height, 1)))
+    if (is_tensor (structure) &&
+        (tensor = gst_gpu_tensor_fixate (
+             structure, &GST_GPU_TRANSFORM_ELEMENT (filter)->settings, wish.width, wish.height, 1)))
       return tensor;
+  }
+  for (guint i = 0; i < gst_caps_get_size (offered); i++) {
+    if (!is_tensor (gst_caps_get_structure (offered, i)))
+      gst_caps_append (video, gst_caps_copy_nth (offered, i));
   }
   return PARENT_CLASS->fixate_output (filter, input, g_steal_pointer (&video));
 }
@@ -131,18 +141,37 @@ gst_gpu_normalize_configure (GstGpuFilter *filter, GstCaps *output)
   return gst_gpu_transform_element_configure (filter, output);
 }
 
-static GstFlowReturn
-gst_gpu_normalize_transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+static gboolean
+gst_gpu_normalize_finish (GstGpuConverter *converter, GstBuffer *input, GstGpuImage *in,
+    GstBuffer *output, GError **error)
 {
-  GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (PARENT_CLASS)->transform (base, input, output);
+  GstGpuNormalize *self = GST_GPU_NORMALIZE (converter);
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  const GstGpuSettings *settings = &self->parent.settings;
+  GstVideoOrientationMethod tagged = gst_gpu_orientation_get (&self->parent.orientation);
 
-  if (flow == GST_FLOW_OK && GST_GPU_TRANSFORM_ELEMENT (base)->settings.keep_frames) {
-    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (base->sinkpad);
-    g_autoptr (GstSample) frame = gst_sample_new (input, caps, &base->segment, NULL);
+  gst_gpu_settings_warn_of_tag (settings, tagged, GST_ELEMENT (self), &self->warned_of_tag);
+  if (!settings->keep_frames)
+    return TRUE;
 
-    gst_gpu_buffer_keep_frame (output, 0, frame, &GST_GPU_CONVERTER (base)->geometry);
-  }
-  return flow;
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (base->sinkpad);
+  g_autoptr (GstSample) frame = gst_sample_new (input, caps, &base->segment, NULL);
+  if (!gst_gpu_keeper_take (&self->keeper, converter->parent.device.worker, frame, in,
+          gst_gpu_settings_follow_tags (settings) ? tagged : GST_VIDEO_ORIENTATION_IDENTITY, error))
+    return FALSE;
+  gst_gpu_keeper_attach (&self->keeper, output, 0, &converter->geometry);
+  gst_gpu_keeper_release (&self->keeper);
+  return TRUE;
+}
+
+static gboolean
+gst_gpu_normalize_stop (GstBaseTransform *base)
+{
+  GstGpuNormalize *self = GST_GPU_NORMALIZE (base);
+
+  gst_gpu_keeper_clear (&self->keeper);
+  self->warned_of_tag = FALSE;
+  return GST_BASE_TRANSFORM_CLASS (PARENT_CLASS)->stop (base);
 }
 
 static void
@@ -160,15 +189,16 @@ gst_gpu_normalize_class_init (GstGpuNormalizeClass *klass)
       "device",
       GST_GPU_AUTHORS);
   gst_gpu_add_pad_template (element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS,
-      gst_caps_merge (gst_gpu_tensor_caps_new (NULL),
+      gst_caps_merge (gst_gpu_tensor_caps_new_template (),
           gst_gpu_caps_add_compositions (gst_gpu_caps_new_template (FALSE), FALSE)));
 
-  GST_BASE_TRANSFORM_CLASS (klass)->transform = gst_gpu_normalize_transform;
+  GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_gpu_normalize_stop;
   filter_class->transform_formats = gst_gpu_normalize_transform_formats;
   filter_class->fixate_output = gst_gpu_normalize_fixate_output;
   filter_class->configure = gst_gpu_normalize_configure;
   GST_GPU_CONVERTER_CLASS (klass)->scales = TRUE;
   GST_GPU_CONVERTER_CLASS (klass)->make_wish = gst_gpu_normalize_make_wish;
+  GST_GPU_CONVERTER_CLASS (klass)->finish = gst_gpu_normalize_finish;
 }
 
 static void

@@ -1,3 +1,3 @@
-plugin_sources += files('orientation.c', 'transform-element.c', 'settings.c', 'tensor-caps.c')
+plugin_sources += files('keeper.c', 'orientation.c', 'transform-element.c', 'settings.c', 'tensor-caps.c')
 plugin_sources += files('gpuconvert.c', 'gpunormalize.c', 'gpuresize.c')
 elements += ['gpuconvert', 'gpunormalize', 'gpuresize']

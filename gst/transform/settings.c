@@ -210,8 +210,9 @@ gst_gpu_settings_get_options (const GstGpuSettings *settings, GstVideoOrientatio
   options->anchor = settings->anchor;
   options->crop_fraction = settings->crop_fraction;
   options->border_color = settings->border_color;
-  options->direction =
-      settings->direction == GST_VIDEO_ORIENTATION_AUTO ? tagged : settings->direction;
+  options->direction = gst_gpu_settings_follow_tags (settings)
+      ? tagged
+      : (GstVideoOrientationMethod) settings->direction.value;
 
   return check_sizes (settings, error) &&
       read_range (&settings->input_range, "input-range", &normalization->has_input_range,
@@ -296,6 +297,25 @@ gst_gpu_settings_apply_crop (
         crop[0], crop[1], crop[2], crop[3], part->w, part->h);
   *part = result;
   return TRUE;
+}
+
+gboolean
+gst_gpu_settings_follow_tags (const GstGpuSettings *settings)
+{
+  return settings->direction.value == GST_VIDEO_ORIENTATION_AUTO;
+}
+
+void
+gst_gpu_settings_warn_of_tag (const GstGpuSettings *settings, GstVideoOrientationMethod tagged,
+    GstElement *element, gboolean *warned)
+{
+  if (tagged == GST_VIDEO_ORIENTATION_IDENTITY || settings->direction.set || *warned)
+    return;
+  *warned = TRUE;
+  GST_ELEMENT_WARNING (element, LIBRARY, SETTINGS,
+      ("the video's orientation tag is ignored, so the model does not see it upright; set "
+       "video-direction=auto to follow the tag, or identity if that is meant"),
+      (NULL));
 }
 
 gboolean

@@ -28,7 +28,7 @@ typedef struct
   GstGpuAnchor anchor;
   guint32 border_color;
   GstGpuNumbers crop;
-  GstVideoOrientationMethod direction;
+  GstGpuChoice direction;
 
   gint width;
   gint height;
@@ -63,5 +63,13 @@ gboolean gst_gpu_settings_change_values (
 /* Narrows `part`, the visible part of a frame, by the `crop` property. */
 gboolean gst_gpu_settings_apply_crop (
     const GstGpuSettings *settings, GstVideoRectangle *part, GError **error);
+
+/* Whether `video-direction` is `auto`. */
+gboolean gst_gpu_settings_follow_tags (const GstGpuSettings *settings);
+
+/* A tensor shows no tag to its model. Unless `*warned`, posts a warning and sets that if `tagged`
+ * is ignored only because `video-direction` has not been set. */
+void gst_gpu_settings_warn_of_tag (const GstGpuSettings *settings, GstVideoOrientationMethod tagged,
+    GstElement *element, gboolean *warned);
 
 gboolean gst_gpu_direction_transposes (GstVideoOrientationMethod direction);

@@ -12,21 +12,31 @@ may_be (GstGpuChoice choice, gint value)
 GstCaps *
 gst_gpu_tensor_caps_new (const GstGpuSettings *settings)
 {
-  GstCaps *caps = gst_caps_from_string (GST_GPU_TENSOR_MEDIA_TYPE ", format=static, num_tensors=1");
-  g_auto (GValue) types = G_VALUE_INIT;
-  g_auto (GValue) name = G_VALUE_INIT;
+  GstCaps *caps = gst_caps_new_empty ();
 
-  g_value_init (&types, GST_TYPE_LIST);
-  g_value_init (&name, G_TYPE_STRING);
   for (GstGpuDataType type = 0; type <= GST_GPU_DATA_TYPE_INT8; type++) {
-    if (!settings || may_be (settings->data_type, type)) {
-      g_value_set_static_string (&name, gst_gpu_data_type_to_string (type));
-      gst_value_list_append_value (&types, &name);
-    }
+    if (!settings || may_be (settings->data_type, type))
+      gst_caps_append_structure (caps,
+          gst_structure_new (GST_GPU_TENSOR_MEDIA_TYPE, "format", G_TYPE_STRING, "static",
+              "num_tensors", G_TYPE_INT, 1, "types", G_TYPE_STRING,
+              gst_gpu_data_type_to_string (type), "framerate", GST_TYPE_FRACTION_RANGE, 0, 1,
+              G_MAXINT, 1, NULL));
   }
-  gst_caps_set_value (caps, "types", gst_value_list_get_size (&types) > 1 ? &types : &name);
-  gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT, 1, NULL);
   return caps;
+}
+
+GstCaps *
+gst_gpu_tensor_caps_new_template (void)
+{
+  return gst_caps_simplify (gst_gpu_tensor_caps_new (NULL));
+}
+
+GstCaps *
+gst_gpu_tensor_caps_ask_peer (GstPad *pad, GstCaps *ours)
+{
+  g_autoptr (GstCaps) theirs = gst_pad_peer_query_caps (pad, NULL);
+
+  return gst_caps_intersect_full (theirs, ours, GST_CAPS_INTERSECT_FIRST);
 }
 
 /* Takes the first layout and channels, the defaults foremost, that fit the caps and the settings.

@@ -5,8 +5,15 @@
 
 #include "settings.h"
 
-/* Caps with open dimensions and rate, and the types that `settings` allow; all if that is NULL. */
+/* Caps with open dimensions and rate, and the types that `settings` allow; all if that is NULL.
+ * Each type has a structure of its own, since NNStreamer reads `types` only as a string. */
 GstCaps *gst_gpu_tensor_caps_new (const GstGpuSettings *settings);
+
+/* All types in one structure, for a pad template. No peer should be shown these. */
+GstCaps *gst_gpu_tensor_caps_new_template (void);
+
+/* Those of `ours` that the pad's peer takes, in its order. It is not shown them. */
+GstCaps *gst_gpu_tensor_caps_ask_peer (GstPad *pad, GstCaps *ours);
 
 /* Returns fixed caps within `offer` for `batch` pictures. What neither the settings nor the offer
  * decide is the default, and `width` by `height`. Returns NULL if they contradict each other. */

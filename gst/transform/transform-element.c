@@ -49,8 +49,9 @@ gst_gpu_transform_element_configure (GstGpuFilter *filter, GstCaps *output)
 static GstEvent *
 pass_tags (GstGpuTransformElement *self, GstEvent *event)
 {
-  self->has_reset_tags =
-      gst_gpu_transform_element_get_settings (self).direction == GST_VIDEO_ORIENTATION_AUTO;
+  GstGpuSettings settings = gst_gpu_transform_element_get_settings (self);
+
+  self->has_reset_tags = gst_gpu_settings_follow_tags (&settings);
   return self->has_reset_tags ? gst_gpu_orientation_reset_tag (event) : event;
 }
 
@@ -86,7 +87,7 @@ gst_gpu_transform_element_apply (GstGpuFilter *filter, GError **error)
     self->checked_format = NULL;
 
   if (gst_gpu_filter_changed (filter, &settings->direction) &&
-      (self->has_reset_tags || settings->direction == GST_VIDEO_ORIENTATION_AUTO) &&
+      (self->has_reset_tags || gst_gpu_settings_follow_tags (settings)) &&
       gst_pad_has_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self)))
     resend_tags (self);
   return TRUE;
@@ -116,7 +117,7 @@ gst_gpu_transform_element_make_wish (GstGpuConverter *converter, GstGpuWish *wis
     *wish = (GstGpuWish){ crop.h, crop.w, wish->par_d, wish->par_n };
   else
     *wish = (GstGpuWish){ crop.w, crop.h, wish->par_n, wish->par_d };
-  wish->square_pixels = self->settings.fit != GST_GPU_FIT_AUTO;
+  wish->square_pixels = wish->whole_chroma = self->settings.fit != GST_GPU_FIT_AUTO;
 }
 
 static gboolean
