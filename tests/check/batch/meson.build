@@ -3,7 +3,8 @@ batcher_dep = declare_dependency(
   link_with: static_library('testbatcher', 'batcher.c', dependencies: [test_support_dep, gstgpu_dep]),
   dependencies: [test_support_dep, gstgpu_dep])
 
-foreach name : ['batch-frames', 'batch-objects', 'batch-timing'] + (have_dlpack ? ['dlpack'] : [])
+batch_suites = ['batch-bounds', 'batch-frames', 'batch-objects', 'batch-timing']
+foreach name : batch_suites + (have_dlpack ? ['dlpack'] : [])
   test(name, executable('test-' + name, name + '.c', dependencies: batcher_dep), suite: 'threaded',
     kwargs: test_options)
 endforeach

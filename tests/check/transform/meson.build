@@ -26,6 +26,7 @@ transform_suites = {
   'memory': [gstgpu_dep],
   'metas': [gstgpu_dep, gst_analytics_dep],
   'negotiation': [gstgpu_dep],
+  'neighbours': [],
   'normalize': [],
   'resize': [],
   'serial': [gstgpu_dep],
