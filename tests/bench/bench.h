@@ -170,7 +170,7 @@ struct _BenchJob
   /* These three are NAN where they were not measured. */
   gdouble push_time;     /* microseconds that a frame's push takes while the device is idle */
   gdouble cpu_time;      /* microseconds of all the process's threads for a frame, waits included */
-  gdouble device_memory; /* megabytes that stopping the chain frees */
+  gdouble device_memory; /* megabytes that the chain takes, its inputs aside */
   gboolean in_cuda_memory; /* the input was */
   guint64 bytes_in;        /* read for each frame */
   guint64 bytes_out;       /* written for each frame */
@@ -201,6 +201,8 @@ gboolean bench_device_open (BenchJob *job, GError **error);
 gboolean bench_device_has_cuda_memory (const BenchDevice *device);
 GstCaps *bench_job_make_caps (const BenchJob *job, GstPadDirection side);
 gboolean bench_check_memory (GstBuffer *buffer, const GstCaps *caps, GError **error);
+gboolean bench_gauge_device (BenchJob *job, gdouble *bytes, GError **error);
+gdouble bench_read_device_gauge (BenchJob *job);
 
 /* noise.c: frames of noise, each with its own content. */
 GBytes *bench_noise_new (gsize frame_size);

@@ -1,7 +1,9 @@
 /* Finds and opens the device that a job is to run on, and says which memory its frames are in.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "bench.h"
+#include "cuda-driver.h"
+
+#include <math.h>
 
 #define CUDA_FEATURE "memory:CUDAMemory"
 
@@ -102,4 +104,28 @@ bench_check_memory (GstBuffer *buffer, const GstCaps *caps, GError **error)
     return TRUE;
   g_set_error (error, BENCH_ERROR, BENCH_ERROR_FAILED, "a frame is not the caps' " CUDA_FEATURE);
   return FALSE;
+}
+
+/* CUDA sees all that is in use on its card, OpenCL's memory too. */
+gboolean
+bench_gauge_device (BenchJob *job, gdouble *bytes, GError **error)
+{
+  const BenchDevice twin = { "cuda", MAX (job->options->device_id, 0) };
+  const BenchCuda *cuda =
+      bench_cuda_open (job->contender->opencl_twin ? &twin : &job->device, error);
+  gsize available, total;
+
+  if (!cuda || !BENCH_CUDA_CALL (error, cuda->MemGetInfo (&available, &total)))
+    return FALSE;
+  *bytes = (gdouble) (total - available);
+  return TRUE;
+}
+
+/* The same, or NAN. */
+gdouble
+bench_read_device_gauge (BenchJob *job)
+{
+  gdouble bytes;
+
+  return bench_gauge_device (job, &bytes, NULL) ? bytes : NAN;
 }

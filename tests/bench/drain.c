@@ -90,18 +90,12 @@ bench_drain_new (const BenchJob *job, GstPad *peer, GError **error)
 }
 
 void
-bench_drain_clear (BenchDrain *drain)
-{
-  g_clear_object (&drain->worker);
-  gst_clear_buffer (&drain->latest);
-}
-
-void
 bench_drain_free (BenchDrain *drain)
 {
   gst_pad_set_active (drain->pad, FALSE);
   gst_object_unref (drain->pad);
-  bench_drain_clear (drain);
+  g_clear_object (&drain->worker);
+  gst_clear_buffer (&drain->latest);
   gst_clear_caps (&drain->caps);
   g_free (drain);
 }

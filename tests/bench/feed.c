@@ -25,6 +25,7 @@ struct _BenchFeed
   guint length;
   guint next;
   guint frames_written;
+  gdouble device_bytes;
   guint64 number; /* of the next frame, for its timestamp */
 };
 
@@ -180,7 +181,7 @@ bench_feed_forget_rings (void)
 }
 
 static gboolean
-make_ring (BenchFeed *feed, BenchJob *job, GstCaps *caps)
+make_ring (BenchFeed *feed, BenchJob *job, GstCaps *caps, gboolean gauged)
 {
   const gboolean swept = (job->workload->flags & BENCH_FLAG_SWEPT) != 0;
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
@@ -188,16 +189,20 @@ make_ring (BenchFeed *feed, BenchJob *job, GstCaps *caps)
   /* Only CUDAMemory is the same for us and for a peer. */
   g_autofree gchar *key = g_strdup_printf (
       "%s %s %d", text, job->device.backend, !job->in_cuda_memory && bench_job_is_peer (job));
+  gdouble before;
 
   if (feed->source == BENCH_SOURCE_PAGEABLE)
     return fill_ring (feed);
   gst_pad_peer_query (feed->pad, query);
   if (swept && take_kept_ring (feed, key))
     return TRUE;
+  before = gauged ? bench_read_device_gauge (job) : 0;
   if (!start_pool (feed, caps, query) || !fill_ring (feed))
     return FALSE;
   if (swept)
     keep_ring (feed, key);
+  if (gauged)
+    feed->device_bytes = bench_read_device_gauge (job) - before;
   return TRUE;
 }
 
@@ -228,7 +233,7 @@ bench_feed_new (BenchJob *job, GstPad *peer, guint frames, GError **error)
     feed->noise = bench_noise_new_for_image (&feed->image);
     feed->length = frames ? frames : bench_noise_count_frames (job, feed->image.size);
     feed->ring = g_new0 (GstBuffer *, feed->length);
-    if (make_ring (feed, job, caps))
+    if (make_ring (feed, job, caps, frames == 0))
       return bench_check_memory (feed->ring[0], caps, error) ? g_steal_pointer (&feed) : NULL;
     problem = "gives no writable frames for";
   }
@@ -299,4 +304,10 @@ gsize
 bench_feed_get_frame_size (const BenchFeed *feed)
 {
   return feed->image.size;
+}
+
+gdouble
+bench_feed_get_device_bytes (const BenchFeed *feed)
+{
+  return feed->device_bytes;
 }

@@ -113,40 +113,15 @@ time_pushes (BenchJob *job, BenchRig *rig, GError **error)
   return TRUE;
 }
 
-/* CUDA sees all that is in use on its card, OpenCL's memory too. */
-static gboolean
-gauge_device (BenchJob *job, gdouble *bytes, GError **error)
-{
-  const BenchDevice twin = { "cuda", MAX (job->options->device_id, 0) };
-  const BenchCuda *cuda =
-      bench_cuda_open (job->contender->opencl_twin ? &twin : &job->device, error);
-  gsize available, total;
-
-  if (!cuda || !BENCH_CUDA_CALL (error, cuda->MemGetInfo (&available, &total)))
-    return FALSE;
-  *bytes = (gdouble) (total - available);
-  return TRUE;
-}
-
-static void
-stop_and_gauge (BenchJob *job, GPtrArray *rigs)
-{
-  gdouble running, stopped;
-
-  if (!gauge_device (job, &running, NULL))
-    return;
-  for (guint i = 0; i < rigs->len; i++)
-    bench_rig_stop (rigs->pdata[i]);
-  if (gauge_device (job, &stopped, NULL))
-    job->device_memory = (running - stopped) / MEGABYTE / rigs->len;
-}
-
 gboolean
 bench_measure_pipeline (BenchJob *job, GError **error)
 {
   g_autoptr (GPtrArray) rigs = g_ptr_array_new_with_free_func ((GDestroyNotify) bench_rig_free);
   guint frames_each_round = 0;
+  gdouble not_held;
 
+  gst_gpu_context_trim_pool (job->device.context);
+  not_held = bench_read_device_gauge (job);
   do {
     BenchRig *rig = bench_rig_new (job, error);
 
@@ -156,10 +131,13 @@ bench_measure_pipeline (BenchJob *job, GError **error)
     if (!bench_rig_start (rig, 0, error))
       return FALSE;
     frames_each_round += rig->feeds->len;
+    for (guint i = 0; i < rig->feeds->len; i++)
+      not_held += bench_feed_get_device_bytes (rig->feeds->pdata[i]);
   } while (rigs->len < job->workload->streams);
 
   if (!warm_up (job, rigs, error) || !time_and_count (job, rigs, error))
     return FALSE;
+  job->device_memory = (bench_read_device_gauge (job) - not_held) / MEGABYTE / rigs->len;
   job->value /= frames_each_round;
   job->low /= frames_each_round;
   job->high /= frames_each_round;
@@ -172,7 +150,6 @@ bench_measure_pipeline (BenchJob *job, GError **error)
     if (!bench_rig_take_output (rigs->pdata[i], error))
       return FALSE;
   }
-  stop_and_gauge (job, rigs);
   return TRUE;
 }
 
@@ -228,7 +205,7 @@ gauge_resident (BenchJob *job, gdouble *bytes, GError **error)
 gboolean
 bench_measure_device_memory (BenchJob *job, GError **error)
 {
-  return measure_growth (job, gauge_device, error);
+  return measure_growth (job, bench_gauge_device, error);
 }
 
 gboolean

@@ -169,13 +169,6 @@ bench_rig_start (BenchRig *rig, guint frames, GError **error)
   }
 }
 
-void
-bench_rig_stop (BenchRig *rig)
-{
-  gst_element_set_state (rig->pipeline, GST_STATE_NULL);
-  bench_drain_clear (rig->drain);
-}
-
 /* Returns when every round has left the chain's queues and the device has finished it. */
 static gboolean
 finish (BenchRig *rig, GError **error)

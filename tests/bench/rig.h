@@ -18,6 +18,8 @@ GstFlowReturn bench_feed_push (BenchFeed *feed);
 GstFlowReturn bench_feed_push_known (BenchFeed *feed, guint *noise_index);
 guint bench_feed_get_length (const BenchFeed *feed);
 gsize bench_feed_get_frame_size (const BenchFeed *feed);
+/* How far making the frames moved the device's gauge, where @frames was 0. */
+gdouble bench_feed_get_device_bytes (const BenchFeed *feed);
 
 /* Takes one pad's output in the contender's caps, and keeps the latest buffer. */
 typedef struct _BenchDrain BenchDrain;
@@ -26,7 +28,6 @@ BenchDrain *bench_drain_new (const BenchJob *job, GstPad *peer, GError **error);
 void bench_drain_free (BenchDrain *drain);
 guint bench_drain_get_count (BenchDrain *drain);
 /* The rest are for when no buffer is on its way. */
-void bench_drain_clear (BenchDrain *drain);
 /* Becomes a reader of the output on the device, and waits for that reader, through the library. */
 gboolean bench_drain_follow (BenchDrain *drain, GError **error);
 gboolean bench_drain_wait_for_reader (BenchDrain *drain, GError **error);
@@ -48,8 +49,6 @@ typedef struct
 BenchRig *bench_rig_new (BenchJob *job, GError **error);
 void bench_rig_free (BenchRig *rig);
 gboolean bench_rig_start (BenchRig *rig, guint frames, GError **error);
-/* Frees what the chain holds, but not its inputs. */
-void bench_rig_stop (BenchRig *rig);
 gboolean bench_rig_push (BenchRig *rig, GError **error);
 /* Pushes @rounds more, and returns when the device has finished all. */
 gboolean bench_rig_run (BenchRig *rig, guint rounds, GError **error);
