@@ -188,7 +188,6 @@ static gboolean
 gst_gpu_filter_query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
   GstGpuFilter *self = GST_GPU_FILTER (base);
-  g_autoptr (GError) error = NULL;
 
   if (gst_gpu_element_device_answer_query (&self->device, query))
     return TRUE;
@@ -196,10 +195,6 @@ gst_gpu_filter_query (GstBaseTransform *base, GstPadDirection direction, GstQuer
   if (GST_QUERY_IS_SERIALIZED (query) && GST_PAD_IS_FLUSHING (base->sinkpad))
     return FALSE;
   if (direction == GST_PAD_SINK && !gst_gpu_element_device_drain_for_query (&self->device, query))
-    return FALSE;
-  /* This one may renegotiate, which unusable properties must not. Their error is posted already. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && self->properties.refused &&
-      !gst_gpu_properties_update (&self->properties, apply, &error))
     return FALSE;
   return PARENT_CLASS->query (base, direction, query);
 }

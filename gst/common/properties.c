@@ -19,6 +19,19 @@ typedef struct
   GArray *rows;
 } Schema;
 
+typedef union
+{
+  gint integer;
+  guint natural;
+  gint64 integer64;
+  guint64 natural64;
+  gfloat single;
+  gdouble real;
+  gconstpointer pointer;
+  GstGpuChoice choice;
+  GstGpuNumbers numbers;
+} Member;
+
 typedef struct
 {
   const GstGpuProperty *property;
@@ -33,20 +46,12 @@ typedef struct
   /* Owns what the member points to. */
   GValue taken;
   gboolean changed;
-} Cell;
 
-typedef union
-{
-  gint integer;
-  guint natural;
-  gint64 integer64;
-  guint64 natural64;
-  gfloat single;
-  gdouble real;
-  gconstpointer pointer;
-  GstGpuChoice choice;
-  GstGpuNumbers numbers;
-} Member;
+  /* Until `apply` accepts the member: what it was before, and what that points to. */
+  gboolean on_trial;
+  Member former;
+  GValue former_taken;
+} Cell;
 
 static GQuark
 schema_quark (void)
@@ -104,6 +109,14 @@ read_pointer (const GValue *value)
   return !pointer && G_VALUE_HOLDS_STRING (value) ? "" : pointer;
 }
 
+static void
+move_value (GValue *to, GValue *from)
+{
+  g_value_unset (to);
+  *to = *from;
+  *from = (GValue) G_VALUE_INIT;
+}
+
 /* Brings the member up to date, and returns whether that changed it. */
 static gboolean
 take (Cell *cell)
@@ -118,7 +131,8 @@ take (Cell *cell)
     gst_gpu_numbers_from_value (&fresh.numbers, &cell->latest);
     size = sizeof fresh.numbers;
   } else if (!(size = read_scalar (&cell->latest, &fresh))) {
-    g_value_copy (&cell->latest, &cell->taken);
+    move_value (&cell->former_taken, &cell->taken);
+    g_value_copy (&cell->latest, g_value_init (&cell->taken, G_VALUE_TYPE (&cell->latest)));
     fresh.pointer = read_pointer (&cell->taken);
     size = sizeof fresh.pointer;
     replaced = TRUE;
@@ -129,7 +143,9 @@ take (Cell *cell)
   g_assert (size == layout->size);
 
   gboolean changed = replaced || memcmp (cell->member, &fresh, size) != 0;
+  memcpy (&cell->former, cell->member, size);
   memcpy (cell->member, &fresh, size);
+  cell->on_trial = TRUE;
   cell->edited = FALSE;
   return changed;
 }
@@ -155,6 +171,34 @@ set_all_changed (GstGpuProperties *self, gboolean changed)
   self->must_apply = self->must_renegotiate = changed;
 }
 
+/* Gives the members their last usable values again. The next update tries the others once more. */
+static void
+take_back (GstGpuProperties *self)
+{
+  for (guint i = 0; i < self->cells->len; i++) {
+    Cell *cell = self->cells->pdata[i];
+
+    if (!cell->on_trial)
+      continue;
+    memcpy (cell->member, &cell->former, cell->property->member.size);
+    move_value (&cell->taken, &cell->former_taken);
+    cell->on_trial = FALSE;
+    cell->edited = TRUE;
+  }
+}
+
+static void
+keep_members (GstGpuProperties *self)
+{
+  for (guint i = 0; i < self->cells->len; i++) {
+    Cell *cell = self->cells->pdata[i];
+
+    cell->on_trial = FALSE;
+    g_value_unset (&cell->former_taken);
+  }
+  set_all_changed (self, FALSE);
+}
+
 static Cell *
 cell_new (GObject *object, const Row *row)
 {
@@ -167,7 +211,6 @@ cell_new (GObject *object, const Row *row)
     return cell;
 
   cell->member = G_STRUCT_MEMBER_P (cell->group, property->member.offset);
-  g_value_init (&cell->taken, property->spec->value_type);
   g_value_init (&cell->latest, property->spec->value_type);
   if (!property->initial)
     g_param_value_set_default (property->spec, &cell->latest);
@@ -182,6 +225,7 @@ cell_free (gpointer cell)
 {
   g_value_unset (&((Cell *) cell)->latest);
   g_value_unset (&((Cell *) cell)->taken);
+  g_value_unset (&((Cell *) cell)->former_taken);
   g_free (cell);
 }
 
@@ -342,19 +386,24 @@ gst_gpu_properties_update (GstGpuProperties *properties, GstGpuApplyFunc apply, 
 
   GST_OBJECT_LOCK (properties->owner);
   g_atomic_int_set (&properties->due, FALSE);
-  if (!properties->streaming)
+  gboolean was_streaming = properties->streaming;
+  if (!was_streaming)
     set_all_changed (properties, TRUE);
   properties->streaming = TRUE;
   take_edits (properties);
   GST_OBJECT_UNLOCK (properties->owner);
 
-  properties->refused = properties->must_apply && !apply (properties->owner, error);
-  if (properties->refused) {
-    g_atomic_int_set (&properties->due, TRUE);
-    return FALSE;
+  if (!properties->must_apply || apply (properties->owner, error)) {
+    keep_members (properties);
+    return TRUE;
   }
-  set_all_changed (properties, FALSE);
-  return TRUE;
+
+  gst_gpu_properties_begin_edit (properties);
+  if (was_streaming)
+    take_back (properties);
+  properties->streaming = was_streaming;
+  gst_gpu_properties_end_edit (properties);
+  return FALSE;
 }
 
 gboolean
@@ -375,6 +424,6 @@ void
 gst_gpu_properties_reset (GstGpuProperties *properties)
 {
   gst_gpu_properties_begin_edit (properties);
-  properties->streaming = properties->refused = FALSE;
+  properties->streaming = FALSE;
   gst_gpu_properties_end_edit (properties);
 }

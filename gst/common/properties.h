@@ -7,8 +7,9 @@
 
 /* A store belongs to any GstObject, a pad too. What the user sets waits in the store, and reaches
  * the members only in gst_gpu_properties_update(), so they are the current frame's snapshot. The
- * streaming thread reads them freely once it has called that; other threads take the object lock.
- * With no stream, the members follow the properties at once.
+ * streaming thread reads them freely once that has succeeded; other threads take the object lock.
+ * Until then, the members follow the properties at once. A later update that fails leaves them as
+ * they were, so that queries are answered from usable values.
  *
  * The GParamSpec's type tells the member's:
  *
@@ -29,8 +30,6 @@ typedef struct
   /* The streaming thread's: what is left to do since the last update that succeeded. */
   gboolean must_apply;
   gboolean must_renegotiate;
-  /* Whether the last `apply` failed, so that the members may hold anything. */
-  gboolean refused;
 } GstGpuProperties;
 
 /* A value, and whether the user has set it. If not, downstream may choose, or a warning be due. */

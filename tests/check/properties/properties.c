@@ -205,7 +205,7 @@ test_unusable_values_negotiate_nothing (void)
   test_set (test_rig_element (rig), "crop=<0,0,8,8,8>");
   test_rig_expect_error (rig, test_image_pack (image, TEST_PACK_DEFAULT), "crop");
   test_rig_set_output_caps (rig, "video/x-raw");
-  g_assert_false (ask_for_pool (rig));
+  g_assert_true (ask_for_pool (rig));
   g_assert_cmpint (test_rig_output (rig).width, ==, 40);
 
   test_set (test_rig_element (rig), "crop=<0,0,8,6>");
@@ -217,11 +217,46 @@ test_unusable_values_negotiate_nothing (void)
   test_assert_close (actual, expected);
 }
 
+static gboolean
+would_take (TestRig *rig, const TestVideo *video)
+{
+  g_autoptr (GstCaps) caps = test_video_to_caps (video);
+  g_autoptr (GstCaps) answer = gst_pad_peer_query_caps (rig->harness->srcpad, caps);
+
+  return !gst_caps_is_empty (answer);
+}
+
+/* A source that negotiates sends nothing while its caps query has an empty answer. */
+static void
+test_caps_after_a_correction (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpunormalize width=8 height=12 mean=<1,2>");
+  TestVideo video = test_video ("RGB", 40, 30);
+  g_autoptr (TestImage) image = test_image_new_random (&video);
+
+  test_rig_set_output_caps (rig, "video/x-raw,format=RGB,width=16");
+  test_rig_set_input (rig, &video);
+  test_expect_error (rig->bin, "mean");
+  test_set (test_rig_element (rig), "width=16 mean=<0>");
+  g_assert_true (would_take (rig, &video));
+  test_image_free (test_rig_process_image (rig, image, TEST_PACK_DEFAULT));
+
+  test_set (test_rig_element (rig), "width=99999");
+  test_rig_expect_error (rig, test_image_pack (image, TEST_PACK_DEFAULT), "width");
+  test_set (test_rig_element (rig), "width=16");
+  g_assert_true (would_take (rig, &video));
+
+  g_autoptr (TestImage) actual = test_rig_process_image (rig, image, TEST_PACK_DEFAULT);
+  g_autoptr (TestImage) expected = ref_transform (image, &actual->video, &(RefParams){ 0 });
+  test_assert_close (actual, expected);
+}
+
 TEST_MAIN ({ "controlled-line-width", test_line_width, TEST_EACH_BACKEND },
     { "controlled-angle", test_angle, TEST_EACH_BACKEND },
     { "controlled-alpha", test_alpha, TEST_EACH_BACKEND },
     { "controlled-width-renegotiates", test_width_renegotiates, TEST_EACH_BACKEND },
     { "controlled-batch-color", test_batch_color, TEST_EACH_BACKEND },
     { "every-number-is-controllable", test_every_number_is_controllable, TEST_ONCE },
+    { "caps-after-a-correction", test_caps_after_a_correction, TEST_EACH_BACKEND },
     { "unusable-values-negotiate-nothing", test_unusable_values_negotiate_nothing,
         TEST_EACH_BACKEND })
