@@ -237,8 +237,9 @@ get_store (GObject *object)
   GstGpuProperties *self = G_STRUCT_MEMBER_P (object, schema->store_offset);
 
   if (!self->cells) {
-    *self = (GstGpuProperties){ GST_OBJECT (object), g_ptr_array_new_with_free_func (cell_free),
-      .due = TRUE };
+    self->owner = GST_OBJECT (object);
+    self->cells = g_ptr_array_new_with_free_func (cell_free);
+    self->due = TRUE;
     g_object_set_qdata_full (
         object, schema_quark (), self->cells, (GDestroyNotify) g_ptr_array_unref);
   }
