@@ -49,6 +49,8 @@ static const char *const same_camera[] = {
   "K: *k\nDistortion:\n- [-0.28]\n- [+.09]\n- ['5E-4']\n- [-0.00003]\n",
   SIZE "camera:\n  intrinsics:\n    K: [" K "]\n  distortion:\n    D: [" D "]\n",
   "```yaml\n" SIZE "K:\n\trows: 3\n\tdata: [" K "]\nD:\xc2\xa0[" D "]\n```\n",
+  /* CR alone ends a line, and Ctrl-Z the file. */
+  "image_width: 640\rimage_height: 480\rK:\r\tdata: [" K "]\rD: [" D "]\r\x1a",
   "cam0:\n  camera_model: pinhole\n  intrinsics: [612.5, 610, 318.25, 241.75]\n"
   "  distortion_model: radtan\n  distortion_coeffs: [" D "]\n  resolution: [640, 480]\n",
 };
