@@ -16,8 +16,6 @@
 
 #include "common/caps.h"
 
-#include <png.h>
-
 #define COMPOSITION_FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 #define COMPOSITION_API GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE
 
@@ -45,50 +43,18 @@ GST_ELEMENT_REGISTER_DEFINE (gpuoverlay, "gpuoverlay", GST_RANK_NONE, gst_gpu_ov
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_gpu_overlay_parent_class)
 
-/* Returns the pixels, or NULL with the cause in `image->message`. */
-static guint8 *
-decode_png (png_image *image, const gchar *location)
-{
-  if (!png_image_begin_read_from_file (image, location))
-    return NULL;
-
-  gboolean fits = image->width <= GST_GPU_MAX_SIZE && image->height <= GST_GPU_MAX_SIZE;
-  g_autofree guint8 *pixels = fits ? g_try_malloc_n (image->height, image->width * 4) : NULL;
-  if (!pixels) {
-    png_image_free (image);
-    g_strlcpy (image->message,
-        fits ? "out of memory" : "the limit is " G_STRINGIFY (GST_GPU_MAX_SIZE) " pixels on a side",
-        sizeof image->message);
-    return NULL;
-  }
-
-  image->format = PNG_FORMAT_BGRA;
-  image->flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-  return png_image_finish_read (image, NULL, pixels, 0, NULL) ? g_steal_pointer (&pixels) : NULL;
-}
-
 static GstVideoOverlayRectangle *
 load_picture (const gchar *location, GError **error)
 {
-  png_image image = { .version = PNG_IMAGE_VERSION };
-  guint8 *pixels = decode_png (&image, location);
+  g_autoptr (GError) cause = NULL;
+  GstVideoOverlayRectangle *picture = gst_gpu_picture_load (location, &cause);
 
-  if (!pixels) {
-    g_autofree gchar *name = g_filename_display_name (location);
-
+  if (!picture)
     g_set_error (error, GST_RESOURCE_ERROR,
         g_file_test (location, G_FILE_TEST_EXISTS) ? GST_RESOURCE_ERROR_READ
                                                    : GST_RESOURCE_ERROR_NOT_FOUND,
-        "location: cannot read the PNG picture %s: %s", name, image.message);
-    return NULL;
-  }
-
-  g_autoptr (GstBuffer) buffer =
-      gst_buffer_new_wrapped (pixels, (gsize) image.width * image.height * 4);
-  gst_buffer_add_video_meta (buffer, GST_VIDEO_FRAME_FLAG_NONE,
-      GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, image.width, image.height);
-  return gst_video_overlay_rectangle_new_raw (
-      buffer, 0, 0, image.width, image.height, GST_VIDEO_OVERLAY_FORMAT_FLAG_NONE);
+        "location: %s", cause->message);
+  return picture;
 }
 
 static gboolean

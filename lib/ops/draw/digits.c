@@ -8,8 +8,10 @@
 #include <string.h>
 
 #define N_PAIRS 100
+/* In bytes. A longer text is not worth shaping ten times. */
+#define LONGEST_TEXT 1024
 
-G_STATIC_ASSERT (GST_GPU_MAX_TEXT_LENGTH - 1 <= G_MAXUINT16);
+G_STATIC_ASSERT (LONGEST_TEXT <= G_MAXUINT16);
 
 /* The glyphs that may stand at one digit's place. */
 typedef struct
@@ -103,7 +105,7 @@ learn_digits (const GstGpuShape *shape, GstGpuShaper *shaper)
   g_autofree gchar *text = g_strdup (shape->text);
 
   /* Clusters count the bytes of the repaired text. */
-  if (!g_utf8_validate (text, -1, NULL))
+  if (strlen (text) > LONGEST_TEXT || !g_utf8_validate (text, -1, NULL))
     return NULL;
 
   for (gint digit = 0; digit < 10; digit++) {

@@ -4,18 +4,14 @@
 #include "font.h"
 
 #include "base/object.h"
+#include "font-file.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <pango/pangofc-fontmap.h>
 #include <string.h>
-#include <unistd.h>
 
 /* As in textoverlay. */
 #define DOTS_PER_INCH 96
 #define DEFAULT_FONT "Sans 12"
-/* What a font file is called, so that an installed font of its real name cannot take its place. */
-#define FILE_FAMILY "gst-gpu font file"
 /* Pango's coordinates end at twice this. */
 #define WIDEST_LINE 1000000
 
@@ -74,6 +70,8 @@ gst_gpu_font_finalize (GObject *object)
   g_hash_table_unref (self->shaper.glyphs);
   g_hash_table_unref (self->shaper.fonts);
   g_clear_object (&self->shaper.layout);
+  gst_gpu_font_map_remove_file (self->map);
+  g_object_unref (self->map);
 
   G_OBJECT_CLASS (gst_gpu_font_parent_class)->finalize (object);
 }
@@ -94,39 +92,7 @@ gst_gpu_font_init (GstGpuFont *self)
   self->exact[TRUE] = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_shape);
   self->shaper.glyphs = gst_gpu_glyph_set_new ();
   self->shaper.fonts = g_hash_table_new (NULL, NULL);
-}
-
-/* Gives the map the installed fonts and the file's, and changes nothing for the rest of the
- * process.
- */
-static gboolean
-add_file (PangoFontMap *map, const gchar *file, GError **error)
-{
-  g_autofree gchar *name = g_filename_display_name (file);
-
-  if (g_access (file, R_OK) != 0) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE, "cannot read the font %s: %s",
-        name, g_strerror (errno));
-    return FALSE;
-  }
-
-  FcConfig *config = FcInitLoadConfigAndFonts ();
-  FcFontSet *faces = config && g_file_test (file, G_FILE_TEST_IS_REGULAR) &&
-          FcConfigAppFontAddFile (config, (const FcChar8 *) file)
-      ? FcConfigGetFonts (config, FcSetApplication)
-      : NULL;
-  gboolean found = faces && faces->nfont > 0;
-
-  for (gint i = 0; found && i < faces->nfont; i++) {
-    FcPatternDel (faces->fonts[i], FC_FAMILY);
-    FcPatternAddString (faces->fonts[i], FC_FAMILY, (const FcChar8 *) FILE_FAMILY);
-  }
-  if (found)
-    pango_fc_font_map_set_config (PANGO_FC_FONT_MAP (map), config);
-  else
-    gst_gpu_refuse (error, "%s is not a font file", name);
-  g_clear_pointer (&config, FcConfigDestroy);
-  return found;
+  self->map = pango_cairo_font_map_new_for_font_type (CAIRO_FONT_TYPE_FT);
 }
 
 static gboolean
@@ -149,9 +115,9 @@ has_family (PangoFontMap *map, const gchar *name)
 }
 
 static gboolean
-has_any_family (PangoFontMap *map, const PangoFontDescription *description)
+has_any_family (PangoFontMap *map, const gchar *families)
 {
-  g_auto (GStrv) names = g_strsplit (pango_font_description_get_family (description), ",", -1);
+  g_auto (GStrv) names = g_strsplit (families, ",", -1);
 
   for (gchar **name = names; *name; name++) {
     if (has_family (map, g_strstrip (*name)))
@@ -161,7 +127,7 @@ has_any_family (PangoFontMap *map, const PangoFontDescription *description)
 }
 
 static PangoFontDescription *
-parse_description (const gchar *text, gboolean from_file)
+parse_description (const gchar *text)
 {
   g_autofree gchar *valid = g_utf8_make_valid (text ? text : "", -1);
   g_autoptr (PangoFontDescription) defaults = pango_font_description_from_string (DEFAULT_FONT);
@@ -170,12 +136,6 @@ parse_description (const gchar *text, gboolean from_file)
   if (pango_font_description_get_size (description) == 0)
     pango_font_description_unset_fields (description, PANGO_FONT_MASK_SIZE);
   pango_font_description_merge (description, defaults, FALSE);
-  if (from_file) {
-    g_autofree gchar *families =
-        g_strconcat (FILE_FAMILY ",", pango_font_description_get_family (description), NULL);
-
-    pango_font_description_set_family (description, families);
-  }
   return description;
 }
 
@@ -216,7 +176,8 @@ make_layout (PangoFontMap *map)
  * gst_gpu_font_new:
  * @description: (nullable): a Pango font description, such as "Sans Bold 12"; "Sans 12" fills in
  *   what it leaves out
- * @file: (nullable) (type filename): a TTF or OTF file to try before the description's families
+ * @file: (nullable) (type filename): a TTF, OTF or TTC file to try before the description's
+ *   families; of a collection, the family that the description names, or else the first
  * @scale: multiplies the size; at 1, a point is 4/3 of a pixel
  * @error: why not
  *
@@ -229,15 +190,16 @@ gst_gpu_font_new (const gchar *description, const gchar *file, gdouble scale, GE
 {
   g_return_val_if_fail (scale >= 0, NULL);
 
-  /* A map of its own, since Pango's may not be shared between threads. */
-  g_autoptr (PangoFontMap) map = pango_cairo_font_map_new_for_font_type (CAIRO_FONT_TYPE_FT);
-  if (file && !add_file (map, file, error))
+  g_autoptr (GstGpuFont) self = create_instance ();
+  g_autoptr (PangoFontDescription) parsed = parse_description (description);
+  g_autofree gchar *name = pango_font_description_to_string (parsed);
+  g_autofree gchar *families = g_strdup (pango_font_description_get_family (parsed));
+  gboolean unchosen = FALSE;
+  if (file && !gst_gpu_font_map_add_file (self->map, file, parsed, &unchosen, error))
     return NULL;
 
-  g_autoptr (PangoLayout) layout = make_layout (map);
-  PangoContext *context = pango_layout_get_context (layout);
-  g_autoptr (PangoFontDescription) parsed = parse_description (description, file != NULL);
-  g_autofree gchar *name = pango_font_description_to_string (parsed);
+  self->shaper.layout = make_layout (self->map);
+  PangoContext *context = pango_layout_get_context (self->shaper.layout);
   gdouble size = apply_scale (context, parsed, scale);
   if (size == 0) {
     gst_gpu_refuse (error, "the font \"%s\", scaled by %g, is beyond the limit of %d pixels", name,
@@ -251,22 +213,22 @@ gst_gpu_font_new (const gchar *description, const gchar *file, gdouble scale, GE
         "Fontconfig has no font for \"%s\", nor any other", name);
     return NULL;
   }
+  if (file && !gst_gpu_check_font_file (loaded, file, error))
+    return NULL;
 
-  GstGpuFont *self = create_instance ();
-  self->substitute = !file && !has_any_family (map, parsed);
+  self->substitute = (!file || unchosen) && !has_any_family (self->map, families);
   self->shaper.pen_width = MAX (size / 8, 1.5);
-  self->shaper.layout = g_steal_pointer (&layout);
   pango_layout_set_font_description (self->shaper.layout, parsed);
-  pango_layout_set_wrap (self->shaper.layout, PANGO_WRAP_WORD_CHAR);
   gst_gpu_font_set_wrap (self, 0, GST_GPU_LINE_ALIGNMENT_START);
-  return self;
+  return g_steal_pointer (&self);
 }
 
 /**
  * gst_gpu_font_is_substitute:
  * @font: a font
  *
- * Returns: whether none of the families asked for is installed, so that Fontconfig chose another
+ * Returns: whether none of the families asked for is installed or in the font's collection, so
+ *   that another was chosen
  */
 gboolean
 gst_gpu_font_is_substitute (GstGpuFont *font)
@@ -316,8 +278,7 @@ trim_caches (GstGpuFont *self)
     g_hash_table_remove_all (shaper->glyphs);
   if (fonts) {
     g_hash_table_remove_all (shaper->fonts);
-    pango_fc_font_map_cache_clear (
-        PANGO_FC_FONT_MAP (pango_context_get_font_map (pango_layout_get_context (shaper->layout))));
+    pango_fc_font_map_cache_clear (PANGO_FC_FONT_MAP (self->map));
   }
 }
 

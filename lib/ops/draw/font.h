@@ -9,6 +9,8 @@ struct _GstGpuFont
 {
   GObject parent;
 
+  /* Its own, since Pango's may not be shared between threads. */
+  PangoFontMap *map;
   GstGpuShaper shaper;
   gboolean substitute;
 

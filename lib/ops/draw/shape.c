@@ -3,11 +3,11 @@
 
 #include "shape.h"
 
+#include "layout.h"
+
 /* Each pixel of an item looks at all of its glyphs, so a part ends at the first gap after some. */
 #define ENOUGH_GLYPHS 8
 #define MOST_GLYPHS 256
-/* Pango's coordinates end a little later. */
-#define MOST_HEIGHT 2000000
 
 typedef struct
 {
@@ -126,73 +126,12 @@ gst_gpu_get_pixel_size (PangoContext *context, const PangoFontDescription *descr
       : size * pango_cairo_context_get_resolution (context) / 72;
 }
 
-static gboolean
-check_fonts (GstGpuShaper *shaper, PangoAttrList *attributes, GError **error)
-{
-  PangoLayout *layout = shaper->layout;
-  PangoAttrIterator *iterator = pango_attr_list_get_iterator (attributes);
-  gboolean usable = TRUE;
-
-  do {
-    g_autoptr (PangoFontDescription) description =
-        pango_font_description_copy (pango_layout_get_font_description (layout));
-    PangoLanguage *language = NULL;
-
-    pango_attr_iterator_get_font (iterator, description, &language, NULL);
-    g_hash_table_add (shaper->fonts,
-        GUINT_TO_POINTER (pango_font_description_hash (description) ^ g_direct_hash (language)));
-    usable &= gst_gpu_get_pixel_size (pango_layout_get_context (layout), description) <=
-        GST_GPU_MAX_FONT_SIZE;
-  } while (pango_attr_iterator_next (iterator));
-  pango_attr_iterator_destroy (iterator);
-
-  if (!usable)
-    gst_gpu_refuse (
-        error, "the markup asks for a font beyond the limit of %d pixels", GST_GPU_MAX_FONT_SIZE);
-  return usable;
-}
-
-static gboolean
-set_text (GstGpuShaper *shaper, const gchar *text, gboolean markup, GError **error)
-{
-  PangoLayout *layout = shaper->layout;
-  g_autofree gchar *valid = g_utf8_make_valid (text, -1);
-  g_autoptr (PangoAttrList) attributes = NULL;
-  g_autoptr (GError) cause = NULL;
-  g_autofree gchar *plain = NULL;
-
-  if (markup && !pango_parse_markup (valid, -1, 0, &attributes, &plain, NULL, &cause))
-    return gst_gpu_refuse (error, "bad markup: %s", cause->message);
-  if (markup && !check_fonts (shaper, attributes, error))
-    return FALSE;
-  pango_layout_set_attributes (layout, attributes);
-  pango_layout_set_text (layout, markup ? plain : valid, -1);
-  return TRUE;
-}
-
-static gboolean
-check_height (PangoLayout *layout, GError **error)
-{
-  gdouble height = 0;
-
-  for (const GSList *line = pango_layout_get_lines_readonly (layout); line; line = line->next) {
-    PangoRectangle logical;
-
-    pango_layout_line_get_extents (line->data, NULL, &logical);
-    height += pango_units_to_double (logical.height);
-  }
-  if (height > MOST_HEIGHT)
-    gst_gpu_refuse (
-        error, "the text's lines are beyond the limit of %d pixels in height", MOST_HEIGHT);
-  return height <= MOST_HEIGHT;
-}
-
 GstGpuShape *
 gst_gpu_shape_new (GstGpuShaper *shaper, const gchar *text, gboolean markup, GError **error)
 {
   PangoRectangle logical;
 
-  if (!set_text (shaper, text, markup, error) || !check_height (shaper->layout, error))
+  if (!gst_gpu_shaper_set_text (shaper, text, markup, error))
     return NULL;
 
   GstGpuShape *shape = g_new0 (GstGpuShape, 1);

@@ -7,6 +7,7 @@ draw_reference_dep = declare_dependency(
 draw_suites = {
   'boxes': [gst_analytics_dep],
   'buffers': [],
+  'files': [gstgpu_dep, png_dep],
   'labels': [],
   'list': [gstgpu_dep],
   'overlay': [],

@@ -16,6 +16,13 @@ G_BEGIN_DECLS
 #define GST_GPU_MAX_DRAW_ITEMS 1048576
 
 /**
+ * GST_GPU_MAX_PICTURE_PIXELS:
+ *
+ * The most pixels in a picture file, a little more than an 8K frame has.
+ */
+#define GST_GPU_MAX_PICTURE_PIXELS 33554432
+
+/**
  * GstGpuMask:
  * @GST_GPU_MASK_PIXELATE: each square cell gets its mean
  * @GST_GPU_MASK_BLUR: the cells' means, smoothly interpolated
@@ -73,5 +80,8 @@ gboolean gst_gpu_draw_list_is_empty (GstGpuDrawList *list);
 
 GST_GPU_API
 gboolean gst_gpu_draw_list_run (GstGpuDrawList *list, GstGpuImage *image, GError **error);
+
+GST_GPU_API
+GstVideoOverlayRectangle *gst_gpu_picture_load (const gchar *filename, GError **error);
 
 G_END_DECLS
