@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "base/error.h"
+#include "base/gather.h"
 #include "number-type.h"
 
 /* NNStreamer writes either between the tensors of one buffer. */
@@ -167,4 +168,23 @@ gst_gpu_caps_new_for_tensors (const GstGpuTensorInfo *infos, guint n_infos)
   return gst_caps_new_simple (GST_GPU_TENSOR_MEDIA_TYPE, "format", G_TYPE_STRING, "static",
       "num_tensors", G_TYPE_INT, (gint) n_infos, "types", G_TYPE_STRING, types->str, "dimensions",
       G_TYPE_STRING, dimensions->str, NULL);
+}
+
+/**
+ * gst_gpu_caps_new_for_tensors_pointers: (rename-to gst_gpu_caps_new_for_tensors)
+ * @infos: (array length=n_infos): the tensors in each buffer
+ * @n_infos: at least 1
+ * @error: that one is %NULL
+ *
+ * gst_gpu_caps_new_for_tensors() as bindings call it.
+ *
+ * Returns: (transfer full): the caps, or %NULL
+ */
+GstCaps *
+gst_gpu_caps_new_for_tensors_pointers (
+    GstGpuTensorInfo *const *infos, guint n_infos, GError **error)
+{
+  g_autofree GstGpuTensorInfo *all = gst_gpu_gather (infos, n_infos, sizeof *all, "tensor", error);
+
+  return all ? gst_gpu_caps_new_for_tensors (all, n_infos) : NULL;
 }

@@ -1,6 +1,7 @@
 /* Writes and reads the custom meta that describes a batch's slots.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "base/gather.h"
 #include "geometry-meta.h"
 
 #include <gst/gpu/gpu-batch.h>
@@ -202,6 +203,25 @@ gst_gpu_buffer_set_batch_slots (GstBuffer *buffer, const GstGpuBatchSlot *slots,
   }
   gst_structure_take_value (
       gst_custom_meta_get_structure ((GstCustomMeta *) meta), "slots", &array);
+}
+
+/**
+ * gst_gpu_buffer_set_batch_slots_pointers: (rename-to gst_gpu_buffer_set_batch_slots)
+ * @buffer: a writable tensor
+ * @slots: (array length=n_slots): what each of its slots shows
+ * @n_slots: how many it has
+ * @error: that a slot is %NULL
+ *
+ * gst_gpu_buffer_set_batch_slots() as bindings call it.
+ */
+void
+gst_gpu_buffer_set_batch_slots_pointers (
+    GstBuffer *buffer, GstGpuBatchSlot *const *slots, guint n_slots, GError **error)
+{
+  g_autofree GstGpuBatchSlot *all = gst_gpu_gather (slots, n_slots, sizeof *all, "slot", error);
+
+  if (all)
+    gst_gpu_buffer_set_batch_slots (buffer, all, n_slots);
 }
 
 /**

@@ -1,6 +1,7 @@
 /* Checks a transform's arguments, keeps its plan and launches it.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "base/gather.h"
 #include "core/program.h"
 #include "core/table.h"
 #include "ops/demosaic.h"
@@ -230,4 +231,27 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
       return FALSE;
   }
   return TRUE;
+}
+
+/**
+ * gst_gpu_transform_run_pointers: (rename-to gst_gpu_transform_run)
+ * @transform: a transform
+ * @options: what to do
+ * @inputs: (array length=n_inputs): a source for each slot
+ * @n_inputs: at most the destination's batch
+ * @destination: the image to fill
+ * @error: why not
+ *
+ * gst_gpu_transform_run() as bindings call it.
+ *
+ * Returns: whether it was queued
+ */
+gboolean
+gst_gpu_transform_run_pointers (GstGpuTransform *transform, const GstGpuTransformOptions *options,
+    GstGpuTransformInput *const *inputs, guint n_inputs, GstGpuImage *destination, GError **error)
+{
+  g_autofree GstGpuTransformInput *all =
+      gst_gpu_gather (inputs, n_inputs, sizeof *all, "input", error);
+
+  return all && gst_gpu_transform_run (transform, options, all, n_inputs, destination, error);
 }

@@ -165,6 +165,25 @@ def test_bad_input(config):
         gstgpu.box_to_source(sample, (0, 0, 1, 1))
 
 
+def test_none_in_arrays(config):
+    context = GstGpu.Context.get_default(GstGpu.Device.find(GstGpu.Backend.OPENCL, -1))
+    transform = GstGpu.Transform.new(GstGpu.Stream.new(context))
+    _, info = GstGpu.ImageInfo.init(GstGpu.Format.from_name("RGB"), 4, 4)
+    image, options = GstGpu.Image.new(context, info), GstGpu.TransformOptions.init()
+    assert transform.run(options, [GstGpu.TransformInput()], image)
+    with raises(gi.repository.GLib.Error, "input 0 is missing"):
+        transform.run(options, [None], image)
+
+    buffer, slots = Gst.Buffer.new(), [GstGpu.BatchSlot.init() for _ in range(2)]
+    slots[1].pad = 5
+    GstGpu.buffer_set_batch_slots(buffer, slots)
+    assert GstGpu.buffer_get_batch_slot(buffer, 1)[1].pad == 5
+    with raises(gi.repository.GLib.Error, "slot 1 is missing"):
+        GstGpu.buffer_set_batch_slots(buffer, [slots[0], None])
+    with raises(gi.repository.GLib.Error, "tensor 0 is missing"):
+        GstGpu.caps_new_for_tensors([None])
+
+
 def test_there_and_back(config):
     """A bright square in each of two streams is found in the batch, and boxed on its frame."""
     squares = [(8, 4, 16, 12), (40, 24, 16, 4)]
@@ -203,4 +222,5 @@ main(
         (test, "opencl-mapped")
         for test in (test_planes, test_capsules, test_exit_with_live_arrays, test_bad_input)
     ]
+    + [(test_none_in_arrays, "opencl-mapped")]
 )

@@ -64,6 +64,10 @@ void gst_gpu_buffer_set_batch_slots (
     GstBuffer *buffer, const GstGpuBatchSlot *slots, guint n_slots);
 
 GST_GPU_API
+void gst_gpu_buffer_set_batch_slots_pointers (
+    GstBuffer *buffer, GstGpuBatchSlot *const *slots, guint n_slots, GError **error);
+
+GST_GPU_API
 guint gst_gpu_buffer_get_n_batch_slots (GstBuffer *buffer);
 
 GST_GPU_API

@@ -27,7 +27,8 @@ G_BEGIN_DECLS
  * GstGpuNumberKind:
  * @GST_GPU_NUMBER_KIND_INT: a signed integer of 8, 16, 32 or 64 bits
  * @GST_GPU_NUMBER_KIND_UINT: an unsigned integer of 8, 16, 32 or 64 bits
- * @GST_GPU_NUMBER_KIND_FLOAT: an IEEE number of 16, 32 or 64 bits, or one of 8 in no stated encoding
+ * @GST_GPU_NUMBER_KIND_FLOAT: an IEEE number of 16, 32 or 64 bits, or one of 8 in no stated
+ * encoding
  *
  * With a number of bits, the type of a tensor's items. #GstGpuDataType names those of images.
  */
@@ -83,5 +84,9 @@ guint gst_gpu_caps_get_n_tensors (const GstCaps *caps);
 
 GST_GPU_API
 GstCaps *gst_gpu_caps_new_for_tensors (const GstGpuTensorInfo *infos, guint n_infos);
+
+GST_GPU_API
+GstCaps *gst_gpu_caps_new_for_tensors_pointers (
+    GstGpuTensorInfo *const *infos, guint n_infos, GError **error);
 
 G_END_DECLS

@@ -163,6 +163,11 @@ gboolean gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransfor
     const GstGpuTransformInput *inputs, guint n_inputs, GstGpuImage *destination, GError **error);
 
 GST_GPU_API
+gboolean gst_gpu_transform_run_pointers (GstGpuTransform *transform,
+    const GstGpuTransformOptions *options, GstGpuTransformInput *const *inputs, guint n_inputs,
+    GstGpuImage *destination, GError **error);
+
+GST_GPU_API
 gboolean gst_gpu_transform_apply (GstGpuTransform *transform, const GstGpuTransformOptions *options,
     GstGpuImage *source, GstGpuImage *destination, GError **error);
 
