@@ -22,7 +22,8 @@ __all__ = ["Detection", "Slot", "Tensor", "box_to_source", "frame", "slots"]
 
 _CPU, _CUDA = 1, 2  # DLPack's device types
 _ALL_PLANES = -1
-_wrap = _capsule.make_wrapper(GstGpu.dlpack_release)
+_wrap = _capsule.make_wrapper(b"dltensor", GstGpu.dlpack_release)
+_wrap_versioned = _capsule.make_wrapper(b"dltensor_versioned", GstGpu.dlpack_release_versioned)
 
 
 def _get_buffer(sample: Any) -> Any:
@@ -39,7 +40,7 @@ class Tensor:
 
     CUDA memory is a CUDA tensor and all else a CPU tensor, unless `device` says which. `plane`
     picks one plane of a frame. The array shares the buffer's memory and keeps it alive: read it,
-    and do not write to it.
+    and do not write to it. With `copy=True` it is the consumer's own.
     """
 
     def __init__(
@@ -72,7 +73,7 @@ class Tensor:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
-        """Exports an unversioned capsule, which is a valid answer to every `max_version`."""
+        """From `max_version` 1.0 on, the capsule's flags say read-only, or that it is a copy."""
         kind, number = dl_device or self.__dlpack_device__()
         if self._devices.get(kind) != number:
             raise BufferError(f"the buffer cannot be exported to the device {(int(kind), number)}")
@@ -82,18 +83,23 @@ class Tensor:
             raise ValueError(f"{stream} is not a stream")
 
         sample = self.sample
-        if copy:
+        versioned = max_version is not None and max_version[0] >= 1
+        if copy and not versioned:
             sample = Gst.Sample.new(sample.get_buffer().copy_deep(), sample.get_caps(), None, None)
         handle = GLib.MAXSIZE if stream == -1 else stream or 0
+        arguments = sample, self._plane, GstGpu.DlpackDevice(kind), handle
         try:
-            address = GstGpu.dlpack_export(sample, self._plane, GstGpu.DlpackDevice(kind), handle)
+            if versioned:
+                capsule = _wrap_versioned(GstGpu.dlpack_export_versioned(*arguments, bool(copy)))
+            else:
+                capsule = _wrap(GstGpu.dlpack_export(*arguments))
         except GLib.Error as error:
             raise BufferError(error.message) from None
 
         # A consumer that refuses the capsule drops it with its exception set, which a destructor
         # in Python would wipe out. This reference puts the destructor off until __del__.
-        self._capsule = _wrap(address)
-        return self._capsule
+        self._capsule = capsule
+        return capsule
 
     def __del__(self) -> None:
         self._capsule = None

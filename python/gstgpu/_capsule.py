@@ -1,4 +1,4 @@
-# Wraps a DLManagedTensor in the capsule that DLPack's Python protocol passes around.
+# Wraps a managed tensor in the capsule that DLPack's Python protocol passes around.
 # SPDX-License-Identifier: LGPL-2.1-or-later
 
 import ctypes
@@ -14,9 +14,9 @@ _get = PYFUNCTYPE(c_void_p, c_void_p, c_char_p)(("PyCapsule_GetPointer", ctypes.
 _keep_for_ever = PYFUNCTYPE(None, py_object)(("Py_IncRef", ctypes.pythonapi))
 
 
-def make_wrapper(release: Callable[[int], None]) -> Callable[[int], object]:
+def make_wrapper(name: bytes, release: Callable[[int], None]) -> Callable[[int], object]:
     """Returns a maker of capsules that call `release` if they die with no consumer."""
-    name, is_valid, get = b"dltensor", _is_valid, _get
+    is_valid, get = _is_valid, _get
 
     def destroy(capsule: int) -> None:
         # A consumer that takes the tensor over renames the capsule.

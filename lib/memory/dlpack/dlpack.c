@@ -1,4 +1,4 @@
-/* Wraps a lent buffer in a DLManagedTensor.
+/* Wraps a lent buffer in DLPack's managed tensors.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "config.h"
@@ -10,28 +10,99 @@
 
 #if HAVE_DLPACK
 #include <dlpack/dlpack.h>
+#include <string.h>
 
 G_STATIC_ASSERT ((gint) GST_GPU_DLPACK_DEVICE_CPU == kDLCPU);
 G_STATIC_ASSERT ((gint) GST_GPU_DLPACK_DEVICE_CUDA == kDLCUDA);
 
+/* DLPack promises that the layout of version 1 stays, and headers before 1.0 lack it. */
+#ifndef DLPACK_MAJOR_VERSION
+#define DLPACK_FLAG_BITMASK_READ_ONLY 1
+#define DLPACK_FLAG_BITMASK_IS_COPIED 2
+
+struct DLManagedTensorVersioned
+{
+  struct
+  {
+    guint32 major, minor;
+  } version;
+  gpointer manager_ctx;
+  void (*deleter) (struct DLManagedTensorVersioned *self);
+  guint64 flags;
+  DLTensor dl_tensor;
+};
+#endif
+
+/* What DLPack asks of a tensor's address. */
+#define ALIGNMENT 256
+
+/* The consumer gets one of the two tensors. */
 typedef struct
 {
   DLManagedTensor managed;
+  struct DLManagedTensorVersioned versioned;
   GstGpuView view;
   GstGpuLoan loan;
+  /* A copy on the host, which needs no loan. */
+  gpointer copy;
 } Export;
 
 static void
-delete_export (DLManagedTensor *managed)
+free_export (Export *self)
 {
-  Export *self = managed->manager_ctx;
-
   gst_gpu_loan_end (&self->loan);
+  g_aligned_free (self->copy);
   g_free (self);
 }
 
-static DLManagedTensor *
-new_export (GstSample *sample, gint plane, gboolean cuda, guintptr stream, GError **error)
+static void
+delete_managed (DLManagedTensor *managed)
+{
+  free_export (managed->manager_ctx);
+}
+
+static void
+delete_versioned (struct DLManagedTensorVersioned *versioned)
+{
+  free_export (versioned->manager_ctx);
+}
+
+static gboolean
+begin_on_host (Export *self, GstBuffer *buffer, gboolean copy, GError **error)
+{
+  gsize size = self->view.size;
+
+  if (!gst_gpu_loan_begin_on_host (&self->loan, buffer, self->view.offset, size, error))
+    return FALSE;
+  if (copy) {
+    self->copy = memcpy (g_aligned_alloc (1, size, ALIGNMENT), self->loan.data, size);
+    gst_gpu_loan_end (&self->loan);
+    self->loan = (GstGpuLoan){ .data = self->copy };
+  }
+  return TRUE;
+}
+
+/* The copy has no metas, which could keep other buffers from their pools. */
+static gboolean
+begin_on_cuda (Export *self, GstBuffer *buffer, guintptr stream, gboolean copy, GError **error)
+{
+  g_autoptr (GstBuffer) lent = copy
+      ? gst_buffer_copy_region (buffer, GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_DEEP, 0, -1)
+      : gst_buffer_ref (buffer);
+  gboolean on_host;
+
+  if (lent &&
+      (gst_gpu_loan_find_cuda_device (lent, &on_host) >= 0 ||
+          gst_gpu_loan_find_cuda_device (buffer, &on_host) < 0))
+    return gst_gpu_loan_begin_on_cuda (&self->loan, lent, self->view.offset, stream, error);
+  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED,
+      "the buffer cannot be copied on its device; export it as it is, and copy the array");
+  return FALSE;
+}
+
+static Export *
+new_export (
+    GstSample *sample, gint plane, gboolean cuda, guintptr stream, gboolean copy, GError **error)
 {
   static const guint8 codes[] = { [GST_GPU_NUMBER_KIND_INT] = kDLInt,
     [GST_GPU_NUMBER_KIND_UINT] = kDLUInt,
@@ -41,17 +112,15 @@ new_export (GstSample *sample, gint plane, gboolean cuda, guintptr stream, GErro
   GstGpuView *view = &self->view;
   gboolean on_host;
 
-  self->managed.manager_ctx = self;
-  self->managed.deleter = delete_export;
   if (!gst_gpu_view_init (view, sample, plane, error) ||
-      !(cuda ? gst_gpu_loan_begin_on_cuda (&self->loan, buffer, view->offset, stream, error)
-             : gst_gpu_loan_begin_on_host (&self->loan, buffer, view->offset, view->size, error))) {
-    delete_export (&self->managed);
+      !(cuda ? begin_on_cuda (self, buffer, stream, copy, error)
+             : begin_on_host (self, buffer, copy, error))) {
+    free_export (self);
     return NULL;
   }
 
   /* The offset goes into the address, since several consumers ignore `byte_offset`. */
-  self->managed.dl_tensor = (DLTensor){
+  const DLTensor tensor = {
     .data = self->loan.data,
     .device = { cuda ? kDLCUDA : kDLCPU,
         cuda ? gst_gpu_loan_find_cuda_device (buffer, &on_host) : 0 },
@@ -60,7 +129,18 @@ new_export (GstSample *sample, gint plane, gboolean cuda, guintptr stream, GErro
     .shape = view->shape,
     .strides = view->strides,
   };
-  return &self->managed;
+  self->managed = (DLManagedTensor){ tensor, self, delete_managed };
+  self->versioned = (struct DLManagedTensorVersioned){ { 1, 0 }, self, delete_versioned,
+    copy ? DLPACK_FLAG_BITMASK_IS_COPIED : DLPACK_FLAG_BITMASK_READ_ONLY, tensor };
+  return self;
+}
+#else
+static gpointer
+refuse_export (GError **error)
+{
+  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE,
+      "the library was built without DLPack's header, dlpack/dlpack.h");
+  return NULL;
 }
 #endif
 
@@ -120,11 +200,58 @@ gst_gpu_dlpack_export (
       device == GST_GPU_DLPACK_DEVICE_CPU || device == GST_GPU_DLPACK_DEVICE_CUDA, NULL);
 
 #if HAVE_DLPACK
-  return new_export (sample, plane, device == GST_GPU_DLPACK_DEVICE_CUDA, stream, error);
+  Export *self =
+      new_export (sample, plane, device == GST_GPU_DLPACK_DEVICE_CUDA, stream, FALSE, error);
+  return self ? &self->managed : NULL;
 #else
-  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE,
-      "the library was built without DLPack's header, dlpack/dlpack.h");
-  return NULL;
+  return refuse_export (error);
+#endif
+}
+
+/**
+ * gst_gpu_dlpack_export_versioned:
+ * @sample: a tensor or a frame, with its caps
+ * @plane: the plane of a frame to export, or -1 for all of the sample
+ * @device: where the consumer will read it
+ * @stream: (type gsize): as for gst_gpu_dlpack_export()
+ * @copy: whether the consumer gets a copy of its own, which it may write to
+ * @error: why not
+ *
+ * Does what gst_gpu_dlpack_export() does, as DLPack 1.0. The tensor's flags say that it is
+ * read-only, or else that it is a copy. A copy does not hold the sample's buffer.
+ *
+ * Returns: (type gpointer) (transfer none): a `DLManagedTensorVersioned`, which the caller must
+ *   delete, or %NULL
+ */
+struct DLManagedTensorVersioned *
+gst_gpu_dlpack_export_versioned (GstSample *sample, gint plane, GstGpuDlpackDevice device,
+    guintptr stream, gboolean copy, GError **error)
+{
+  g_return_val_if_fail (GST_IS_SAMPLE (sample), NULL);
+  g_return_val_if_fail (
+      device == GST_GPU_DLPACK_DEVICE_CPU || device == GST_GPU_DLPACK_DEVICE_CUDA, NULL);
+
+#if HAVE_DLPACK
+  Export *self =
+      new_export (sample, plane, device == GST_GPU_DLPACK_DEVICE_CUDA, stream, copy, error);
+  return self ? &self->versioned : NULL;
+#else
+  return refuse_export (error);
+#endif
+}
+
+/**
+ * gst_gpu_dlpack_release_versioned:
+ * @tensor: (type gpointer) (nullable): a tensor that no consumer has taken over
+ *
+ * Calls the tensor's deleter, for languages that cannot.
+ */
+void
+gst_gpu_dlpack_release_versioned (struct DLManagedTensorVersioned *tensor)
+{
+#if HAVE_DLPACK
+  if (tensor && tensor->deleter)
+    tensor->deleter (tensor);
 #endif
 }
 

@@ -1,12 +1,13 @@
 # The gstgpu module and the DLPack export behind it, read with NumPy.
 # SPDX-License-Identifier: LGPL-2.1-or-later
 
+import ctypes
 import gc
 import subprocess
 import sys
 import threading
 
-from python_suite import Gst, GstGpu, Pipeline, gi, main, noise, np, raises, source
+from python_suite import Gst, GstGpu, Pipeline, Skip, gi, main, noise, np, raises, source
 
 import gstgpu  # isort: skip
 
@@ -126,6 +127,54 @@ def test_capsules(config):
         read(refused)
 
 
+def open_versioned(capsule):
+    """The version, the flags and the address of the data, by the offsets that DLPack 1.0 fixes."""
+    prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    start = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
+    flags = start + 8 + 2 * ctypes.sizeof(ctypes.c_void_p)
+    return (
+        tuple((ctypes.c_uint32 * 2).from_address(start)),
+        ctypes.c_uint64.from_address(flags).value,
+        ctypes.c_void_p.from_address(flags + 8).value,
+    )
+
+
+def test_versioned_capsules(config):
+    read_only, is_copied = 1, 2
+    picture = noise(6, 8, 4)
+    chain = f"{source('RGBA', 8, 6)} ! gpunormalize data-type=uint8 layout=nhwc ! {SINK}"
+    with Pipeline(config, chain) as p:
+        p.push(picture)
+        sample = p.pull()
+    buffer = sample.get_buffer()
+    references = buffer.mini_object.refcount
+    expected = picture[..., :3].tobytes()
+
+    lent = gstgpu.Tensor(sample, device="cpu").__dlpack__(max_version=(1, 3))
+    assert open_versioned(lent) == ((1, 0), read_only, read(sample).ctypes.data)
+    del lent
+    copy = gstgpu.Tensor(sample, device="cpu").__dlpack__(max_version=(2, 0), copy=True)
+    _, flags, address = open_versioned(copy)
+    assert (flags, buffer.mini_object.refcount) == (is_copied, references)
+    assert ctypes.string_at(address, len(expected)) == expected
+    ctypes.memset(address, 0, len(expected))
+    assert read(sample).tobytes() == expected
+    for version in None, (0, 8):
+        assert '"dltensor"' in repr(gstgpu.Tensor(sample).__dlpack__(max_version=version))
+
+
+def test_numpy_copy(config):
+    if np.lib.NumpyVersion(np.__version__) < "2.1.0":
+        raise Skip("NumPy reads DLPack 1.0 from 2.1 on")
+    data = noise(3, 4)
+    sample = wrap(data, "video/x-raw,format=GRAY8,width=4,height=3")
+    assert not read(sample).flags.writeable
+    copy = np.from_dlpack(gstgpu.Tensor(sample), copy=True)
+    copy += 1
+    np.testing.assert_array_equal(copy, data + 1)
+    np.testing.assert_array_equal(read(sample), data)
+
+
 def test_exit_with_live_arrays(config):
     script = """
 import gstgpu, numpy
@@ -218,6 +267,7 @@ def test_there_and_back(config):
 
 main(
     [(test, "*") for test in (test_tensors, test_frames, test_lifetime, test_there_and_back)]
+    + [(test_versioned_capsules, "*"), (test_numpy_copy, "opencl-mapped")]
     + [
         (test, "opencl-mapped")
         for test in (test_planes, test_capsules, test_exit_with_live_arrays, test_bad_input)

@@ -134,6 +134,16 @@ def test_streams(config):
         assert bool((kept == 99).all())
 
 
+def test_copy_on_device(config):
+    torch = import_torch()
+    with Pipeline(config, f"{source('GRAY8', 4, 4)} ! gpunormalize data-type=uint8 ! {SINK}") as p:
+        tensor = gstgpu.Tensor(push_and_pull(p, 7), device="cuda")
+    copy = torch.from_dlpack(tensor.__dlpack__(max_version=(1, 0), copy=True))
+    copy += 1
+    assert copy.is_cuda and bool((copy == 8).all())
+    assert bool((torch.from_dlpack(tensor) == 7).all())
+
+
 def push_and_pull(pipeline, value):
     pipeline.push(np.full((4, 4), value, np.uint8))
     return pipeline.pull()
@@ -145,5 +155,6 @@ main(
         (test_decoded_tensors, "cuda-pinned"),
         (test_decoded_frames, "cuda-pinned"),
         (test_streams, "cuda-*"),
+        (test_copy_on_device, "cuda-*"),
     ]
 )

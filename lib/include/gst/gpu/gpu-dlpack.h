@@ -12,6 +12,7 @@ G_BEGIN_DECLS
 /* From <dlpack/dlpack.h>, which only those who look inside need. */
 #ifndef __GI_SCANNER__
 struct DLManagedTensor;
+struct DLManagedTensorVersioned;
 #endif
 
 /**
@@ -36,5 +37,12 @@ struct DLManagedTensor *gst_gpu_dlpack_export (
 
 GST_GPU_API
 void gst_gpu_dlpack_release (struct DLManagedTensor *tensor);
+
+GST_GPU_API
+struct DLManagedTensorVersioned *gst_gpu_dlpack_export_versioned (GstSample *sample, gint plane,
+    GstGpuDlpackDevice device, guintptr stream, gboolean copy, GError **error);
+
+GST_GPU_API
+void gst_gpu_dlpack_release_versioned (struct DLManagedTensorVersioned *tensor);
 
 G_END_DECLS
