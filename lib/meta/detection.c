@@ -256,6 +256,9 @@ check_detection (const GstGpuDetection *detection, guint index, GError **error)
 static GstBuffer *
 share_frame (GstBuffer *frame)
 {
+  /* Registering that meta mends the copying of analytics, and without the plugin nothing has. */
+  gst_gpu_geometry_meta_get_info ();
+
   GstBuffer *shared = gst_buffer_copy (frame);
 
   /* Another's pool must get its buffer back whole. Our allocator takes back the memory itself, and
