@@ -12,22 +12,30 @@
 
 /* The general kernel's groups, with an item for each sample. */
 #define GPU_GENERAL_WIDTH 32
-#define GPU_GENERAL_HEIGHT GPU_TILE_HEIGHT
+#define GPU_GENERAL_HEIGHT 4
 
-/* The tiled kernel's groups make up to GPU_TILE_WIDTH samples in each of GPU_TILE_HEIGHT rows, and
- * keep GPU_TILE_FLOATS vertically filtered input samples for each row. */
+/* The tiled kernel's groups have GPU_TILE_WARPS rows of GPU_TILE_LANES items. They make up to
+ * GPU_TILE_WIDTH samples in each of GPU_TILE_HEIGHT rows. A cell is one vertically filtered input
+ * sample in a band of four rows; with the job, they fill the 32 KiB that every device has. */
 #define GPU_TILE_LANES 32
-#define GPU_TILE_HEIGHT 4
-#define GPU_TILE_WIDTH (GPU_TILE_LANES * GPU_TILE_HEIGHT)
-#define GPU_TILE_FLOATS 1536
+#define GPU_TILE_WARPS 4
+#define GPU_TILE_WIDTH 64
+#define GPU_TILE_HEIGHT 16
+#define GPU_TILE_CELLS 1984
+/* A warp filters a block: this many chunks of one plane, in each row of a band. */
+#define GPU_TILE_BLOCK 8
 
 /* The widest load, in bytes. */
 #define GPU_CHUNK 16
+#define GPU_SAMPLES_IN_CHUNK(deep) ((deep) ? GPU_CHUNK / 2 : GPU_CHUNK)
 
 /* The 4:2:0 conversion kernels' groups, with an item for each square block of pixels. */
 #define GPU_420_WIDTH 32
 #define GPU_420_HEIGHT 4
 #define GPU_420_BLOCK 4
+
+#define GPU_MIXES_BEFORE 1
+#define GPU_MIXES_AFTER 2
 
 /* A run of input samples or chunks. */
 typedef struct __attribute__ ((aligned (8)))
@@ -72,6 +80,10 @@ typedef struct GPU_ALIGNED
   /* Unless its chunks are aligned, they are loaded word by word, up to the end of the row. */
   int row_words;
   int aligned;
+  /* No column of tiles has more chunks, and no row more taps. */
+  int most_chunks;
+  int most_taps;
+  int first_block;
 } GpuPlane;
 
 /* Makes the components of one picture that share their sites: all of them, or the luma or the
@@ -96,10 +108,16 @@ typedef struct GPU_ALIGNED
   int n_planes;
   /* Whether the outputs are the four bytes of an aligned word. */
   int packed;
-  /* Whether any output depends on another component than its own. */
+  /* In which of the colour map's two steps a component depends on another than its own. */
   int mixes;
   /* The tile that group (0, 0) makes. */
   int first_tile[2];
+  int tile_height;
+  /* Whether the job's columns are the destination's rows. */
+  int turned;
+  /* The blocks in a band, and in two bits for each, from the lowest up, its plane. */
+  int n_blocks;
+  gpu_long block_planes;
 
   GpuSampleType input_type;
   GpuSampleType output_type;

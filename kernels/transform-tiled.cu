@@ -1,35 +1,55 @@
 /* The tuned transform for GPUs, for unsigned integer input with word-aligned rows.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A group makes a tile in two steps. First, each row of items filters one output row's worth of
- * every plane vertically into shared memory. It loads whole chunks and keeps their samples in
- * order, so it serves planar, semi-planar and packed formats alike. Then each item takes one column
- * of the tile, filters it horizontally, and converts and stores it. */
+/* A group makes a tile in two steps. First it filters every plane vertically into shared memory. An
+ * item loads whole chunks and keeps their samples in order, so it serves planar, semi-planar and
+ * packed formats alike. Then each item takes one column of a band of four rows, filters it
+ * horizontally, and converts and stores it. In a turned job the items first trade their results, so
+ * that neighbours store along the destination's rows. */
 
 #include "kernels/transform.h"
 
 /* An item has the loads of up to this many rows in flight before it uses the first. */
 #define MOST_TAPS 6
+#define BAND 4
+/* The samples that an item stores of each component. */
+#define RUN (GPU_TILE_WIDTH * GPU_TILE_HEIGHT / (GPU_TILE_LANES * GPU_TILE_WARPS))
+/* The cells for one component of a column while items trade. The spare one spreads the banks. */
+#define TRADED_CELLS (GPU_TILE_HEIGHT / BAND + 1)
+#ifndef RESIDENT_ITEMS
+#define RESIDENT_ITEMS 768
+#endif
+
+#define ITEM ((uint) (GPU_ITEM_Y * GPU_TILE_LANES + GPU_ITEM_X))
 
 typedef GPU_LOCAL const GpuJob *LocalJob;
 
 /* The chunk of a plane that one item is filtering vertically. */
 typedef struct
 {
-  GPU_GLOBAL const uchar *next;
-  int tap_stride;
-  /* How many of its words exist, or 0 to load all four at once. */
+  GPU_GLOBAL const uchar *first;
+  uint tap_stride;
+  /* All rows take as many taps as the plane's longest, and repeat their last with a weight of 0. */
+  uint last_tap;
+  /* How many of its words exist, where it is not aligned. */
   int words;
   uint mask;
   float sums[16];
 } Strip;
 
-/* Items store 64 bytes apart. Shuffling each 16 floats by their place spreads them over the banks.
- */
-GPU_FUNCTION int
-shuffle (int index)
+/* A column's horizontal taps for one component. */
+typedef struct
 {
-  return index ^ ((index >> 3) & 12);
+  GpuSpan span;
+  int first_chunk;
+  float4 weights;
+} Taps;
+
+/* A spare cell after each chunk spreads both the stores and the loads over the banks. */
+GPU_FUNCTION int
+find_cell (int sample, bool deep)
+{
+  return sample + (sample >> (deep ? 3 : 4));
 }
 
 GPU_FUNCTION void
@@ -46,23 +66,21 @@ add_word (float *sums, uint word, uint mask, float weight, int index, bool deep)
 }
 
 GPU_FUNCTION void
-add_taps (Strip *strip, float4 first, float4 second, int count, bool deep)
+add_taps (Strip *strip, float4 first, float4 second, int done, int count, bool aligned, bool deep)
 {
   const float weights[MOST_TAPS] = { first.x, first.y, first.z, first.w, second.x, second.y };
   uint4 chunks[MOST_TAPS];
 
-  if (strip->words == 0) {
-    GPU_UNROLL
-    for (int t = 0; t < count; t++, strip->next += strip->tap_stride)
-      chunks[t] = *(GPU_GLOBAL const uint4 *) strip->next;
-  } else {
-    GPU_UNROLL
-    for (int t = 0; t < count; t++, strip->next += strip->tap_stride) {
-      GPU_GLOBAL const uint *words = (GPU_GLOBAL const uint *) strip->next;
+  GPU_UNROLL
+  for (int t = 0; t < count; t++) {
+    GPU_GLOBAL const uint *words = (GPU_GLOBAL const uint *) (strip->first +
+        (gpu_long) min ((uint) (done + t), strip->last_tap) * strip->tap_stride);
 
+    if (aligned)
+      chunks[t] = *(GPU_GLOBAL const uint4 *) words;
+    else
       chunks[t] = GPU_UINT4 (words[0], strip->words > 1 ? words[1] : 0,
           strip->words > 2 ? words[2] : 0, strip->words > 3 ? words[3] : 0);
-    }
   }
 
   GPU_UNROLL
@@ -78,136 +96,226 @@ add_taps (Strip *strip, float4 first, float4 second, int count, bool deep)
 
 /* Gives add_taps() constant counts, so that its arrays are registers. */
 GPU_FUNCTION void
-add_all_taps (
-    Strip *strip, GPU_GLOBAL const float4 *weights, int weights_stride, int left, bool deep)
+add_all_taps (Strip *strip, GPU_GLOBAL const float4 *weights, int weights_stride, int count,
+    bool aligned, bool deep)
 {
-  GPU_NO_UNROLL
-  for (; left > MOST_TAPS || left == 4; left -= 4, weights += weights_stride)
-    add_taps (strip, *weights, *weights, 4, deep);
+  int done = 0;
 
-  if (left == 1)
-    add_taps (strip, *weights, *weights, 1, deep);
-  else if (left == 2)
-    add_taps (strip, *weights, *weights, 2, deep);
-  else if (left == 3)
-    add_taps (strip, *weights, *weights, 3, deep);
-  else if (left == 5)
-    add_taps (strip, *weights, weights[weights_stride], 5, deep);
-  else if (left == 6)
-    add_taps (strip, *weights, weights[weights_stride], 6, deep);
+  if (!aligned) {
+    GPU_NO_UNROLL
+    for (; done < count; done += 4, weights += weights_stride)
+      add_taps (strip, *weights, *weights, done, 4, false, deep);
+  } else if (count <= 2) {
+    add_taps (strip, *weights, *weights, 0, 2, true, deep);
+  } else if (count == 3) {
+    add_taps (strip, *weights, *weights, 0, 3, true, deep);
+  } else if (count == 5) {
+    add_taps (strip, *weights, weights[weights_stride], 0, 5, true, deep);
+  } else if (count == 6) {
+    add_taps (strip, *weights, weights[weights_stride], 0, 6, true, deep);
+  } else {
+    GPU_NO_UNROLL
+    for (; count - done > 2; done += 4, weights += weights_stride)
+      add_taps (strip, *weights, *weights, done, 4, true, deep);
+    if (done < count)
+      add_taps (strip, *weights, *weights, done, 2, true, deep);
+  }
 }
 
+/* Filters the tile's chunk number `index` for the picture's row `y`. `line` is that row's float in
+ * its band's first cell. */
 GPU_FUNCTION void
-filter_vertically (GPU_SOURCE source, GPU_PLAN plan, GpuPlane plane, int tile, int row, int shift,
+filter_chunk (GPU_SOURCE source, GPU_PLAN plan, LocalJob job, GpuPlane plane, int index, int y,
     GPU_LOCAL float *line, bool deep)
 {
-  GpuSpan chunks = gpu_get_span (plan, plane.spans, tile);
-  GpuSpan rows = gpu_get_span (plan, plane.y.spans, row);
-  const int floats = deep ? 8 : 16;
+  GpuSpan chunks = gpu_get_span (plan, plane.spans, GPU_TILE_X (job));
+  GpuSpan rows = gpu_get_span (plan, plane.y.spans, y);
+  int chunk = chunks.first + index, shift = job->input_type.shift;
+
+  /* The second test is never true. It makes both spans load at once. */
+  if ((index >= chunks.count) | (rows.count < 1))
+    return;
+
+  Strip strip = { source + plane.address.offset + (uint) chunk * GPU_CHUNK +
+        (gpu_long) rows.first * plane.address.y_step,
+    (uint) (plane.address.y_step * plane.y.tap_step), (uint) rows.count - 1,
+    plane.row_words - 4 * chunk, 0xffffu >> shift << shift, { 0.0f } };
+  add_all_taps (&strip, gpu_get_weights (plan, plane.y, y), plane.y.length, plane.most_taps,
+      plane.aligned, deep);
+
+  line += BAND * find_cell (plane.tile_offset + index * GPU_SAMPLES_IN_CHUNK (deep), deep);
+  GPU_UNROLL
+  for (int k = 0; k < GPU_SAMPLES_IN_CHUNK (deep); k++)
+    line[BAND * k] = strip.sums[k];
+}
+
+/* log2 of the tile's bands, which are 1, 2 or 4. */
+GPU_FUNCTION int
+get_band_bits (LocalJob job)
+{
+  return (uint) job->tile_height / (2 * BAND);
+}
+
+/* The warps of a band take turns at its blocks, through all planes. */
+GPU_FUNCTION void
+filter_vertically (
+    GPU_SOURCE source, GPU_PLAN plan, LocalJob job, int top, GPU_LOCAL float4 *cells, bool deep)
+{
+  int bits = get_band_bits (job), band = GPU_ITEM_Y & ((1 << bits) - 1);
+  int row = (uint) GPU_ITEM_X / GPU_TILE_BLOCK, y = top + band * BAND + row;
+  GPU_LOCAL float *line = (GPU_LOCAL float *) (cells + band * (GPU_TILE_CELLS >> bits)) + row;
+
+  if ((y < job->top) | (y >= job->bottom))
+    return;
 
   GPU_NO_UNROLL
-  for (int i = GPU_ITEM_X; i < chunks.count; i += GPU_TILE_LANES) {
-    int chunk = chunks.first + i;
-    Strip strip = { source + plane.address.offset + (gpu_long) rows.first * plane.address.y_step +
-          chunk * GPU_CHUNK,
-      plane.address.y_step * plane.y.tap_step, plane.aligned ? 0 : plane.row_words - 4 * chunk,
-      0xffffu >> shift << shift, { 0.0f } };
+  for (int block = GPU_ITEM_Y >> bits; block < job->n_blocks; block += GPU_TILE_WARPS >> bits) {
+    GpuPlane plane = job->planes[(uint) (job->block_planes >> 2 * block) & 3];
 
-    add_all_taps (&strip, gpu_get_weights (plan, plane.y, row), plane.y.length, rows.count, deep);
-
-    GPU_UNROLL
-    for (int k = 0; k < floats; k += 4)
-      *(GPU_LOCAL float4 *) (line + shuffle (plane.tile_offset + i * floats + k)) =
-          GPU_FLOAT4 (strip.sums[k], strip.sums[k + 1], strip.sums[k + 2], strip.sums[k + 3]);
+    filter_chunk (source, plan, job, plane,
+        (block - plane.first_block) * GPU_TILE_BLOCK + (uint) GPU_ITEM_X % GPU_TILE_BLOCK,
+        y - job->top, line, deep);
   }
+}
+
+GPU_FUNCTION Taps
+get_taps (GPU_PLAN plan, LocalJob job, int c, int column)
+{
+  GpuAxis axis = job->inputs[c].x;
+  Taps taps = { gpu_get_span (plan, axis.spans, column),
+    gpu_get_span (plan, job->inputs[c].tile_spans, GPU_TILE_X (job)).first,
+    *gpu_get_weights (plan, axis, column) };
+
+  return taps;
 }
 
 /* Filters `n_components` from `first` on, which share their taps. */
 GPU_FUNCTION void
-filter_horizontally (GPU_PLAN plan, LocalJob job, int x, GPU_LOCAL const float *lines,
-    float values[GPU_TILE_HEIGHT][4], int first, int n_components, bool deep)
+filter_horizontally (GPU_PLAN plan, LocalJob job, int column, Taps taps,
+    GPU_LOCAL const float4 *cells, float values[RUN][4], int first, int n_components, bool deep)
 {
-  GpuInput input = job->inputs[first];
-  GPU_GLOBAL const float4 *more = gpu_get_weights (plan, input.x, x);
-  float4 next = *more;
-  GpuSpan taps = gpu_get_span (plan, input.x.spans, x);
+  GpuAxis axis = job->inputs[first].x;
+  GPU_GLOBAL const float4 *more = gpu_get_weights (plan, axis, column);
   float scale = deep ? GPU_TINY_REST / (float) (1 << job->input_type.shift) : GPU_TINY_REST;
-  int step = input.tile_step;
-  int start = taps.first * step -
-      gpu_get_span (plan, input.tile_spans, GPU_TILE_X (job)).first * (deep ? 8 : 16);
-  int places[2] = { start + input.tile_offset,
+  int step = job->inputs[first].tile_step;
+  int band_step = job->tile_height > BAND ? GPU_TILE_CELLS >> get_band_bits (job) : 0;
+  int start = taps.span.first * step - taps.first_chunk * GPU_SAMPLES_IN_CHUNK (deep);
+  int places[2] = { start + job->inputs[first].tile_offset,
     start + job->inputs[first + n_components - 1].tile_offset };
 
   GPU_NO_UNROLL
-  for (int left = taps.count; left > 0; left -= 4) {
-    const float weights[4] = { next.x, next.y, next.z, next.w };
+  for (int left = taps.span.count; left > 0; left -= 4) {
+    const float weights[4] = { taps.weights.x * scale, taps.weights.y * scale,
+      taps.weights.z * scale, taps.weights.w * scale };
 
-    more += input.x.length;
+    more += axis.length;
     if (left > 4)
-      next = *more;
+      taps.weights = *more;
 
     GPU_UNROLL
     for (int t = 0; t < 4; t++) {
-      if (t >= left)
-        break;
       GPU_UNROLL
       for (int c = 0; c < n_components; c++) {
-        GPU_LOCAL const float *sample = lines + shuffle (places[c]);
+        GPU_LOCAL const float4 *next = cells + find_cell (places[c], deep);
 
         GPU_UNROLL
-        for (int r = 0; r < GPU_TILE_HEIGHT; r++)
-          values[r][first + c] += weights[t] * scale * sample[r * GPU_TILE_FLOATS];
+        for (int r = 0; r < RUN; r += BAND, next += band_step) {
+          if (t == 0 || t < left) {
+            float4 cell = *next;
+
+            values[r][first + c] += weights[t] * cell.x;
+            values[r + 1][first + c] += weights[t] * cell.y;
+            values[r + 2][first + c] += weights[t] * cell.z;
+            values[r + 3][first + c] += weights[t] * cell.w;
+          }
+        }
         places[c] += step;
       }
     }
   }
 }
 
+/* One of the colour map's two steps. */
 GPU_FUNCTION void
-convert_column (LocalJob job, float values[GPU_TILE_HEIGHT][4])
+apply_matrix (GPU_LOCAL const float4 *matrix, bool mixes, float values[RUN][4])
 {
-  GpuColorMap color = job->color;
+  float4 a = matrix[0], b = matrix[1], c = matrix[2];
 
-  if (job->mixes) {
+  if (mixes) {
     GPU_UNROLL
-    for (int r = 0; r < GPU_TILE_HEIGHT; r++)
-      gpu_convert_color (&color, values[r], true);
-    return;
-  }
-  GPU_UNROLL
-  for (int c = 0; c < 4; c++) {
-    if (job->output_mask & (1 << c)) {
-      GPU_UNROLL
-      for (int r = 0; r < GPU_TILE_HEIGHT; r++)
-        values[r][c] = gpu_convert_component (&color, c, values[r][c]);
+    for (int r = 0; r < RUN; r++) {
+      float x = values[r][0], y = values[r][1], z = values[r][2];
+
+      values[r][0] = a.w + a.x * x + a.y * y + a.z * z;
+      values[r][1] = b.w + b.x * x + b.y * y + b.z * z;
+      values[r][2] = c.w + c.x * x + c.y * y + c.z * z;
+    }
+  } else {
+    GPU_UNROLL
+    for (int r = 0; r < RUN; r++) {
+      values[r][0] = a.w + a.x * values[r][0];
+      values[r][1] = b.w + b.y * values[r][1];
+      values[r][2] = c.w + c.z * values[r][2];
     }
   }
 }
 
 GPU_FUNCTION void
-store_words (GPU_DESTINATION destination, LocalJob job, int x, int top, int n_rows,
-    float values[GPU_TILE_HEIGHT][4])
+convert (LocalJob job, float values[RUN][4])
+{
+  float least = job->color.least, greatest = job->color.greatest;
+
+  apply_matrix (
+      (GPU_LOCAL const float4 *) job->color.before, job->mixes & GPU_MIXES_BEFORE, values);
+  GPU_UNROLL
+  for (int c = 0; c < 3; c++) {
+    GPU_UNROLL
+    for (int r = 0; r < RUN; r++)
+      values[r][c] = gpu_clamp (values[r][c], least, greatest);
+  }
+  apply_matrix ((GPU_LOCAL const float4 *) job->color.after, job->mixes & GPU_MIXES_AFTER, values);
+
+  if (job->output_mask & 8) {
+    GPU_UNROLL
+    for (int r = 0; r < RUN; r++)
+      values[r][3] = gpu_clamp (values[r][3], least, greatest) * job->color.alpha_scale +
+          job->color.alpha_offset;
+  }
+}
+
+/* An item's samples in the job: `count` of them from `x`, `y` on, down or, if it is turned, across.
+ */
+typedef struct
+{
+  int x;
+  int y;
+  int count;
+} Run;
+
+GPU_FUNCTION void
+store_words (GPU_DESTINATION destination, LocalJob job, Run run, float values[RUN][4])
 {
   GpuAddress address = job->outputs[0];
+  int step = job->turned ? address.x_step : address.y_step;
 
   address.offset &= ~(gpu_long) 3;
-  GPU_GLOBAL uchar *pixel = destination + gpu_locate (address, x, top);
+  GPU_GLOBAL uchar *pixel = destination + gpu_locate (address, run.x, run.y);
   GPU_UNROLL
-  for (int r = 0; r < GPU_TILE_HEIGHT; r++, pixel += address.y_step) {
+  for (int r = 0; r < RUN; r++, pixel += step) {
     uint word = 0;
 
     GPU_UNROLL
     for (int c = 0; c < 4; c++)
       word |= (gpu_make_byte (values[r][c] * (1.0f / 255)) & 0xff)
           << (8 * ((int) job->outputs[c].offset & 3));
-    if (r < n_rows)
+    if (r < run.count)
       *(GPU_GLOBAL uint *) pixel = word;
   }
 }
 
 GPU_FUNCTION void
-store_samples (GPU_DESTINATION destination, LocalJob job, int x, int top, int n_rows,
-    float values[GPU_TILE_HEIGHT][4], int known_type)
+store_samples (
+    GPU_DESTINATION destination, LocalJob job, Run run, float values[RUN][4], int known_type)
 {
   GpuSampleType type = job->output_type;
   int mask = job->output_mask;
@@ -217,112 +325,192 @@ store_samples (GPU_DESTINATION destination, LocalJob job, int x, int top, int n_
   for (int c = 0; c < 4; c++) {
     if (mask & (1 << c)) {
       GpuAddress address = job->outputs[c];
-      GPU_GLOBAL uchar *sample = destination + gpu_locate (address, x, top);
+      GPU_GLOBAL uchar *sample = destination + gpu_locate (address, run.x, run.y);
+      int step = job->turned ? address.x_step : address.y_step;
 
       GPU_UNROLL
-      for (int r = 0; r < GPU_TILE_HEIGHT; r++, sample += address.y_step) {
-        if (r < n_rows)
+      for (int r = 0; r < RUN; r++, sample += step) {
+        if (r < run.count)
           gpu_store_sample (sample, type, values[r][c]);
       }
     }
   }
 }
 
-/* Chooses by type once for the column, not for each sample. */
+/* Chooses by type once for the run, not for each sample. */
 GPU_FUNCTION void
-store_column (
-    GPU_DESTINATION destination, LocalJob job, int x, int top, float values[GPU_TILE_HEIGHT][4])
+store_run (GPU_DESTINATION destination, LocalJob job, Run run, float values[RUN][4])
 {
-  int type = job->output_type.type, n_rows = job->height - top;
+  int type = job->output_type.type;
 
   if (type == GPU_FLOAT32)
-    store_samples (destination, job, x, top, n_rows, values, GPU_FLOAT32);
+    store_samples (destination, job, run, values, GPU_FLOAT32);
   else if (job->packed)
-    store_words (destination, job, x, top, n_rows, values);
+    store_words (destination, job, run, values);
   else if (type == GPU_FLOAT16)
-    store_samples (destination, job, x, top, n_rows, values, GPU_FLOAT16);
+    store_samples (destination, job, run, values, GPU_FLOAT16);
   else if (type == GPU_UINT16)
-    store_samples (destination, job, x, top, n_rows, values, GPU_UINT16);
+    store_samples (destination, job, run, values, GPU_UINT16);
   else
-    store_samples (destination, job, x, top, n_rows, values, GPU_UINT8);
+    store_samples (destination, job, run, values, GPU_UINT8);
 }
 
-/* `rows` are those of the tile that show the picture, which it has filtered into `lines`. */
+/* Gives the item four columns of one row for its four rows of one column. */
 GPU_FUNCTION void
-make_column (GPU_DESTINATION destination, GPU_PLAN plan, LocalJob job, int x, int top, GpuSpan rows,
-    GPU_LOCAL const float *lines, bool deep)
+trade (GPU_LOCAL float4 *cells, int mask, float values[RUN][4])
 {
-  int column = x - job->left, mask = job->input_mask;
-  float values[GPU_TILE_HEIGHT][4] = { { 0.0f } };
+  const int plane = GPU_TILE_WIDTH * TRADED_CELLS;
+  GPU_LOCAL float4 *given =
+      cells + ITEM % GPU_TILE_WIDTH * TRADED_CELLS + ITEM / GPU_TILE_WIDTH * (RUN / BAND);
+  GPU_LOCAL const float *taken =
+      (GPU_LOCAL const float *) (cells + ITEM / GPU_TILE_HEIGHT * RUN * TRADED_CELLS) +
+      ITEM % GPU_TILE_HEIGHT;
 
-  if ((column < 0) | (x >= job->right))
-    rows.count = 0;
-
-  if (rows.count > 0) {
-    if (mask & 1)
-      filter_horizontally (plan, job, column, lines, values, 0, 1, deep);
-    if (mask & 2)
-      filter_horizontally (plan, job, column, lines, values, 1, 2, deep);
-    if (mask & 8)
-      filter_horizontally (plan, job, column, lines, values, 3, 1, deep);
-    convert_column (job, values);
-  }
-
-  if (rows.count < GPU_TILE_HEIGHT) {
-    GPU_UNROLL
-    for (int r = 0; r < GPU_TILE_HEIGHT; r++) {
+  GPU_BARRIER ();
+  GPU_UNROLL
+  for (int c = 0; c < 4; c++) {
+    if (mask & (1 << c)) {
       GPU_UNROLL
-      for (int c = 0; c < 4; c++)
-        values[r][c] =
-            r >= rows.first && r < rows.first + rows.count ? values[r][c] : job->border[c];
+      for (int r = 0; r < RUN; r += BAND)
+        given[c * plane + r / BAND] =
+            GPU_FLOAT4 (values[r][c], values[r + 1][c], values[r + 2][c], values[r + 3][c]);
     }
   }
-  store_column (destination, job, x, top, values);
+  GPU_BARRIER ();
+  GPU_UNROLL
+  for (int c = 0; c < 4; c++) {
+    if (mask & (1 << c)) {
+      GPU_UNROLL
+      for (int r = 0; r < RUN; r++)
+        values[r][c] = taken[BAND * (c * plane + r * TRADED_CELLS)];
+    }
+  }
+}
+
+/* Resamples and converts the item's run, if any of it shows the picture, once all have filtered. */
+GPU_FUNCTION void
+resample (
+    GPU_PLAN plan, LocalJob job, Run run, GPU_LOCAL float4 *cells, float values[RUN][4], bool deep)
+{
+  Taps first = { { 0, 0 } }, second = first;
+  int column = run.x - job->left, mask = job->input_mask;
+  bool shows = (run.count > 0) & (column >= 0) & (run.x < job->right) & (run.y + RUN > job->top) &
+      (run.y < job->bottom);
+  /* These arrive while the item waits for the others. */
+  if (shows && (mask & 1))
+    first = get_taps (plan, job, 0, column);
+  if (shows && (mask & 2))
+    second = get_taps (plan, job, 1, column);
+  GPU_BARRIER ();
+
+  if (shows) {
+    cells += ITEM / GPU_TILE_WIDTH * (RUN / BAND) * (GPU_TILE_CELLS >> get_band_bits (job));
+    filter_horizontally (plan, job, column, first, cells, values, 0, 1, deep);
+    filter_horizontally (plan, job, column, second, cells, values, 1, 2, deep);
+    if (mask & 8)
+      filter_horizontally (
+          plan, job, column, get_taps (plan, job, 3, column), cells, values, 3, 1, deep);
+    convert (job, values);
+  }
+}
+
+GPU_FUNCTION void
+add_border (LocalJob job, Run run, float values[RUN][4])
+{
+  bool beside = (run.x < job->left) | (run.x >= job->right);
+
+  if (beside | (run.y < job->top) | (run.y + RUN > job->bottom)) {
+    GPU_UNROLL
+    for (int r = 0; r < RUN; r++) {
+      bool outside = beside | (run.y + r < job->top) | (run.y + r >= job->bottom);
+
+      GPU_UNROLL
+      for (int c = 0; c < 4; c++)
+        values[r][c] = outside ? job->border[c] : values[r][c];
+    }
+  }
+}
+
+/* The group's tile, from `left`, `top` up to `right`, `bottom`. */
+typedef struct
+{
+  int left;
+  int top;
+  int right;
+  int bottom;
+} Tile;
+
+GPU_FUNCTION Tile
+get_tile (LocalJob job)
+{
+  Tile tile = { GPU_TILE_X (job) * job->tile_width, GPU_TILE_Y (job) * job->tile_height };
+
+  tile.right = min (tile.left + job->tile_width, job->width);
+  tile.bottom = min (tile.top + job->tile_height, job->height);
+  return tile;
+}
+
+GPU_FUNCTION Run
+get_run (Tile tile, bool across)
+{
+  Run run = { tile.left + (int) (across ? ITEM / GPU_TILE_HEIGHT * RUN : ITEM % GPU_TILE_WIDTH),
+    tile.top + (int) (across ? ITEM % GPU_TILE_HEIGHT : ITEM / GPU_TILE_WIDTH * RUN) };
+
+  if (across)
+    run.count = run.y < tile.bottom ? tile.right - run.x : 0;
+  else
+    run.count = run.x < tile.right ? tile.bottom - run.y : 0;
+  return run;
 }
 
 GPU_FUNCTION void
 make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, LocalJob job,
-    GPU_LOCAL float *lines, bool deep)
+    GPU_LOCAL float4 *cells, bool deep)
 {
-  int left = GPU_TILE_X (job) * job->tile_width, top = GPU_TILE_Y (job) * GPU_TILE_HEIGHT;
-  int width = top < job->height ? min (job->tile_width, job->width - left) : 0;
-  int item = GPU_ITEM_Y * GPU_TILE_LANES + GPU_ITEM_X;
-  GpuSpan rows = { max (job->top - top, 0), 0 };
+  Tile tile = get_tile (job);
+  float values[RUN][4] = { { 0.0f } };
 
-  rows.count = min (job->bottom - top, GPU_TILE_HEIGHT) - rows.first;
-  if ((width > 0) & (GPU_ITEM_Y >= rows.first) & (GPU_ITEM_Y < rows.first + rows.count)) {
-    GPU_NO_UNROLL
-    for (int p = 0; p < job->n_planes; p++)
-      filter_vertically (source, plan, job->planes[p], GPU_TILE_X (job),
-          top + GPU_ITEM_Y - job->top, job->input_type.shift, lines + GPU_ITEM_Y * GPU_TILE_FLOATS,
-          deep);
+  if ((tile.left < job->right) & (tile.right > job->left) & (tile.top < job->bottom) &
+      (tile.bottom > job->top)) {
+    filter_vertically (source, plan, job, tile.top, cells, deep);
+    resample (plan, job, get_run (tile, false), cells, values, deep);
+    add_border (job, get_run (tile, false), values);
+    if (job->turned)
+      trade (cells, job->output_mask, values);
+  } else {
+    GPU_UNROLL
+    for (int i = 0; i < RUN * 4; i++)
+      values[i / 4][i % 4] = job->border[i % 4];
   }
-  GPU_BARRIER ();
 
-  if (item < width)
-    make_column (destination, plan, job, left + item, top, rows, lines, deep);
+  Run run = get_run (tile, job->turned);
+  if (run.count > 0)
+    store_run (destination, job, run, values);
 }
 
 /* Reading the job member by member would wait for global memory a dozen times in a row. */
-GPU_FUNCTION void
+GPU_FUNCTION LocalJob
 fetch_job (GPU_LOCAL uint4 *copy, GPU_JOB job)
 {
-  int item = GPU_ITEM_Y * GPU_TILE_LANES + GPU_ITEM_X;
-
-  if (item < (int) (sizeof (GpuJob) / sizeof (uint4)))
-    copy[item] = ((GPU_GLOBAL const uint4 *) job)[item];
+  if (ITEM < sizeof (GpuJob) / sizeof (uint4))
+    copy[ITEM] = ((GPU_GLOBAL const uint4 *) job)[ITEM];
   GPU_BARRIER ();
+  return (LocalJob) copy;
 }
 
-#define TILED_BODY(deep) \
-  GPU_SHARED float4 lines[GPU_TILE_HEIGHT * GPU_TILE_FLOATS / 4]; \
-  GPU_SHARED uint4 copy[sizeof (GpuJob) / sizeof (uint4)]; \
-  fetch_job (copy, job); \
-  make_tile (source, destination, plan, (LocalJob) copy, (GPU_LOCAL float *) lines, deep);
+/* clang-format off */
+#define TILED_KERNELS(name, deep) \
+  GPU_TRANSFORM_KERNELS_AS ( \
+      GPU_DENSE_KERNEL (GPU_TILE_LANES, GPU_TILE_WARPS, RESIDENT_ITEMS), name, \
+      GPU_SHARED float4 cells[GPU_TILE_CELLS]; \
+      GPU_SHARED uint4 copy[sizeof (GpuJob) / sizeof (uint4)]; \
+      LocalJob job = fetch_job (copy, GPU_OWN_JOB);, \
+      make_tile (source, destination, plan, job, cells, deep);)
+/* clang-format on */
 
 #if GPU_WANTS(1)
-GPU_TRANSFORM_KERNELS (transform_tiled8, GPU_TILE_LANES, GPU_TILE_HEIGHT, TILED_BODY (false))
+TILED_KERNELS (transform_tiled8, false)
 #endif
 #if GPU_WANTS(2)
-GPU_TRANSFORM_KERNELS (transform_tiled16, GPU_TILE_LANES, GPU_TILE_HEIGHT, TILED_BODY (true))
+TILED_KERNELS (transform_tiled16, true)
 #endif

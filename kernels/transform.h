@@ -20,21 +20,25 @@
   F (28) F (29) F (30) F (31)
 #define GPU_SOURCE_ARGUMENT(n) , GPU_SOURCE source##n
 #define GPU_PICK_SOURCE(n) job->source == (n) ? source##n :
+#define GPU_OWN_JOB ((GPU_GLOBAL const GpuJob *) (plan + jobs) + GPU_GROUP_Z)
 
 /* Defines the kernels NAME, with one source, and NAME_batch. Each group's third index picks a job
  * from those at word `jobs`, and `body` sees `job`, `source`, `destination` and `plan`. */
 #define GPU_TRANSFORM_KERNELS(name, width, height, body) \
-  GPU_LEAN_KERNEL (width, height) void \
+  GPU_TRANSFORM_KERNELS_AS (GPU_LEAN_KERNEL (width, height), name, GPU_JOB job = GPU_OWN_JOB;, body)
+/* The same for any `kind` of kernel, whose `start` declares `job`. */
+#define GPU_TRANSFORM_KERNELS_AS(kind, name, start, body) \
+  kind void \
   name (GPU_DESTINATION destination, GPU_PLAN plan, int jobs, GPU_SOURCE source) \
   { \
-    GPU_JOB job = (GPU_GLOBAL const GpuJob *) (plan + jobs) + GPU_GROUP_Z; \
+    start \
     body \
   } \
-  GPU_LEAN_KERNEL (width, height) void \
+  kind void \
   name##_batch (GPU_DESTINATION destination, GPU_PLAN plan, int jobs \
       GPU_FOR_SOURCES (GPU_SOURCE_ARGUMENT)) \
   { \
-    GPU_JOB job = (GPU_GLOBAL const GpuJob *) (plan + jobs) + GPU_GROUP_Z; \
+    start \
     GPU_SOURCE source = GPU_FOR_SOURCES (GPU_PICK_SOURCE) source0; \
     body \
   }

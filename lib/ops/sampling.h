@@ -20,6 +20,13 @@ GpuAddress gst_gpu_get_address (const GstGpuImageInfo *info, gint component);
 /* Axis 0 is x, and 1 is y. */
 GstGpuSiting gst_gpu_get_siting (const GstGpuImageInfo *info, gint component, gint axis);
 
+/* Twice the position of a plane's first sample, in pixels. */
+static inline gint
+gst_gpu_siting_get_phase (GstGpuSiting siting)
+{
+  return siting.sub && !siting.cosited ? 2 : 1;
+}
+
 /* Whether an interleaved picture is tall enough, before and after, to be resampled by fields. */
 gboolean gst_gpu_can_keep_fields (gint source_rows, gint destination_rows);
 

@@ -39,13 +39,6 @@ get_field (GstGpuRange range, gint parity)
       GstGpuRange){ start, (gint) divide_down (range.start + range.size - parity + 1, 2) - start };
 }
 
-/* Twice the position of a plane's first sample, in pixels. */
-static gint
-get_phase (GstGpuSiting siting)
-{
-  return siting.sub && !siting.cosited ? 2 : 1;
-}
-
 static Site
 locate (const GstGpuAxisFilter *filter, gint sample)
 {
@@ -64,12 +57,13 @@ locate (const GstGpuAxisFilter *filter, gint sample)
     sample /= 2;
   }
 
-  gint64 halves =
-      (2 * sample << filter->output.sub) + get_phase (filter->output) - 2 * picture.start;
+  gint64 halves = (2 * sample << filter->output.sub) + gst_gpu_siting_get_phase (filter->output) -
+      2 * picture.start;
   if (filter->flip)
     halves = 2 * picture.size - halves;
   gint64 numerator = halves * crop.size +
-      (gint64) (2 * crop.start - get_phase (filter->input) + input_step) * picture.size;
+      (gint64) (2 * crop.start - gst_gpu_siting_get_phase (filter->input) + input_step) *
+          picture.size;
   gint64 denominator = (gint64) 2 * input_step * picture.size;
 
   site.position = (gdouble) numerator / (gdouble) denominator;
@@ -94,13 +88,12 @@ sinc (gdouble x)
   return x == 0 ? 1 : sin (G_PI * x) / (G_PI * x);
 }
 
-/* How far the filter reaches before it is widened. */
-static gdouble
-get_radius (const GstGpuAxisFilter *filter)
+gint
+gst_gpu_get_radius (GstGpuMethod method, gboolean antialias)
 {
-  if (filter->method == GST_GPU_METHOD_LANCZOS)
-    return filter->antialias ? 3 : 4;
-  return filter->method == GST_GPU_METHOD_BICUBIC ? 2 : 1;
+  if (method == GST_GPU_METHOD_LANCZOS)
+    return antialias ? 3 : 4;
+  return method == GST_GPU_METHOD_BICUBIC ? 2 : 1;
 }
 
 static gdouble
@@ -113,7 +106,7 @@ static gdouble
 get_weight (const GstGpuAxisFilter *filter, const Site *site, gint sample)
 {
   gdouble x = fabs (sample + 0.5 - site->position) / get_widening (filter, site);
-  gdouble radius = get_radius (filter);
+  gdouble radius = gst_gpu_get_radius (filter->method, filter->antialias);
 
   if (x >= radius)
     return 0;
@@ -140,7 +133,7 @@ append_taps (const GstGpuAxisFilter *filter, const Site *site, GArray *weights)
   gboolean repeat_edges = !filter->antialias && filter->method != GST_GPU_METHOD_AREA;
   gdouble reach = filter->method == GST_GPU_METHOD_NEAREST
       ? 1
-      : get_radius (filter) * get_widening (filter, site);
+      : gst_gpu_get_radius (filter->method, filter->antialias) * get_widening (filter, site);
   gint from = (gint) floor (site->position - reach), to = (gint) floor (site->position + reach);
   gint first = CLAMP (from, site->first, site->last), last = CLAMP (to, site->first, site->last);
   guint start = weights->len;

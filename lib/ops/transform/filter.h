@@ -37,6 +37,9 @@ typedef struct
   GstGpuRange reach;
 } GstGpuFilterTable;
 
+/* How far a filter reaches before it is widened. */
+gint gst_gpu_get_radius (GstGpuMethod method, gboolean antialias);
+
 /* Appends the filter's table to a plan's words. */
 GstGpuFilterTable gst_gpu_axis_filter_write (const GstGpuAxisFilter *filter, GArray *words);
 

@@ -65,12 +65,12 @@ count_samples (const GstGpuImageInfo *info, gint component, gint axis)
       gst_gpu_get_siting (info, component, axis).sub, axis == 0 ? info->width : info->height);
 }
 
-/* The samples of an output component, on the destination's `axis`, whose first pixel is picture. */
-static GstGpuRange
-find_shown (const GstGpuImageInfo *out, const GstGpuPicture *picture, gint component, gint axis)
+GstGpuRange
+gst_gpu_find_shown (
+    const GstGpuImageInfo *out, const GstGpuPlacement *placement, gint component, gint axis)
 {
   GstGpuRange pixels =
-      gst_gpu_range_clip (picture->placement.picture[axis], axis == 0 ? out->width : out->height);
+      gst_gpu_range_clip (placement->picture[axis], axis == 0 ? out->width : out->height);
   gint sub = gst_gpu_get_siting (out, component, axis).sub,
        start = GST_VIDEO_SUB_SCALE (sub, pixels.start);
 
@@ -85,8 +85,7 @@ get_filter (GstGpuJobMaker *maker, const GstGpuPicture *picture, gint input, gin
   const GstGpuPlacement *placement = &picture->placement;
   const GstGpuImageInfo *in = &picture->source->info;
   gint out_axis = axis ^ placement->transpose;
-  gboolean same_size = placement->crop[0].size == placement->picture[placement->transpose].size &&
-      placement->crop[1].size == placement->picture[!placement->transpose].size;
+  gboolean same_size = gst_gpu_placement_keeps_size (placement);
   GstGpuAxisFilter filter = {
     .method = same_size ? GST_GPU_METHOD_BILINEAR : maker->options->method,
     .antialias = same_size || maker->options->antialias,
@@ -97,7 +96,7 @@ get_filter (GstGpuJobMaker *maker, const GstGpuPicture *picture, gint input, gin
     .input = gst_gpu_get_siting (in, input, axis),
     .output = gst_gpu_get_siting (maker->destination, output, out_axis),
     .input_length = count_samples (in, input, axis),
-    .samples = find_shown (maker->destination, picture, output, out_axis),
+    .samples = gst_gpu_find_shown (maker->destination, placement, output, out_axis),
   };
 
   return get_table (maker, &filter);
@@ -113,12 +112,13 @@ set_outputs (GpuJob *job, const GstGpuImageInfo *out, const GstGpuPicture *pictu
 
   for (gint axis = 0; axis < 2; axis++) {
     length[axis] = count_samples (out, lead, axis);
-    shown[axis] = find_shown (out, picture, lead, axis);
+    shown[axis] = gst_gpu_find_shown (out, placement, lead, axis);
     if (placement->flip[axis])
       shown[axis].start = length[axis] - shown[axis].start - shown[axis].size;
   }
 
   gint x = placement->transpose, y = !x;
+  job->turned = placement->transpose;
   job->width = length[x];
   job->height = length[y];
   job->left = shown[x].start;
@@ -163,11 +163,14 @@ add_job (GstGpuJobMaker *maker, GstGpuPicture *picture, gint output_mask)
   params->input_mask = gst_gpu_color_map_get_input_mask (&params->color, output_mask);
   params->input_mask |= params->input_mask & SECOND_AND_THIRD ? SECOND_AND_THIRD : 0;
   for (gint c = 0; c < 4; c++) {
-    if (params->input_mask & (1 << c)) {
+    params->inputs[c].address = gst_gpu_get_address (in, c);
+    if (maker->words && (params->input_mask & (1 << c))) {
       GstGpuFilterTable x = get_filter (maker, picture, c, lead, 0);
       GstGpuFilterTable y = get_filter (maker, picture, c, lead, 1);
 
-      params->inputs[c] = (GpuInput){ gst_gpu_get_address (in, c), x.axis, y.axis };
+      params->inputs[c].x = x.axis;
+      params->inputs[c].y = y.axis;
+      job->vertical_taps[c] = y.most_taps;
       job->columns[c] = x.reach;
       job->most_taps[0] = MAX (job->most_taps[0], x.most_taps);
       job->most_taps[1] = MAX (job->most_taps[1], y.most_taps);

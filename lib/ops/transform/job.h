@@ -10,8 +10,9 @@ typedef struct
 {
   /* With no tiles yet. */
   GpuJob params;
-  /* The most taps of any input, by axis, and the columns that each input reads. */
+  /* The most taps of any input, by axis; each input's most vertical ones, and its columns. */
   gint most_taps[2];
+  gint vertical_taps[4];
   GstGpuRange columns[4];
 } GstGpuJob;
 
@@ -30,7 +31,7 @@ typedef struct
 {
   const GstGpuTransformOptions *options;
   const GstGpuImageInfo *destination;
-  /* Where the filters' tables go. Not a reference. */
+  /* Where the filters' tables go. Not a reference. With NULL, jobs get no filters. */
   GArray *words;
   GArray *known_filters;
 } GstGpuJobMaker;
@@ -41,6 +42,10 @@ void gst_gpu_job_maker_clear (GstGpuJobMaker *maker);
 
 void gst_gpu_job_maker_describe (
     GstGpuJobMaker *maker, const GstGpuPlanSource *source, gint slot, GstGpuPicture *picture);
+
+/* The samples of an output component, on the destination's `axis`, whose first pixel is picture. */
+GstGpuRange gst_gpu_find_shown (
+    const GstGpuImageInfo *out, const GstGpuPlacement *placement, gint component, gint axis);
 
 /* A filter that copies that many samples. */
 GpuAxis gst_gpu_job_maker_get_identity (GstGpuJobMaker *maker, gint length);

@@ -5,6 +5,7 @@ library_sources += files(
   'options.c',
   'placement.c',
   'plan.c',
+  'regions.c',
   'serial-inputs.c',
   'serial-outputs.c',
   'serial.c',
@@ -21,4 +22,4 @@ library_sources += files(
   'transform.c',
 )
 programs += ['transform-420', 'transform-general', 'transform-serial', 'transform-tiled']
-programs += 'transform-staged'
+programs += ['transform-regions', 'transform-staged']

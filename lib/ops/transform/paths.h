@@ -23,6 +23,7 @@ typedef struct
   const GstGpuPlanSource *sources;
   const GstGpuImageInfo *destination;
   const GstGpuDeviceDescription *device;
+  gboolean moving;
   gboolean for_cpu;
   GstGpuForcedKernels forced;
 } GstGpuPlanRequest;
@@ -32,6 +33,13 @@ const gchar *gst_gpu_plan_try_serial (GstGpuPlan *plan, const GstGpuPlanRequest 
 const gchar *gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request);
 const gchar *gst_gpu_plan_try_staged (GstGpuPlan *plan, const GstGpuPlanRequest *request);
 
-/* Serves any transform, job by job. */
-gboolean gst_gpu_plan_add_tasks (
+/* Whether the slots are parts of images that will not be the same for long. */
+gboolean gst_gpu_plan_wants_regions (const GstGpuPlanRequest *request);
+/* Serves any transform, and leaves most of the planning to the device. */
+gboolean gst_gpu_plan_add_regions (
     GstGpuPlan *plan, const GstGpuPlanRequest *request, GError **error);
+
+/* Serves any transform, job by job. `done` is NULL, or tells for each slot whether to leave it out.
+ */
+gboolean gst_gpu_plan_add_tasks (
+    GstGpuPlan *plan, const GstGpuPlanRequest *request, const gboolean *done, GError **error);

@@ -89,6 +89,13 @@ gst_gpu_placement_init (GstGpuPlacement *placement, const GstGpuTransformOptions
 }
 
 gboolean
+gst_gpu_placement_keeps_size (const GstGpuPlacement *placement)
+{
+  return placement->crop[0].size == placement->picture[placement->transpose].size &&
+      placement->crop[1].size == placement->picture[!placement->transpose].size;
+}
+
+gboolean
 gst_gpu_placement_keeps_fields (const GstGpuPlacement *placement)
 {
   return !placement->transpose &&

@@ -30,6 +30,9 @@ void gst_gpu_placement_init (GstGpuPlacement *placement, const GstGpuTransformOp
     const GstGpuImageInfo *source, const GstVideoRectangle *crop,
     const GstGpuImageInfo *destination);
 
+/* Whether the picture is neither enlarged nor shrunk. */
+gboolean gst_gpu_placement_keeps_size (const GstGpuPlacement *placement);
+
 /* Whether an interleaved source is resampled field by field. */
 gboolean gst_gpu_placement_keeps_fields (const GstGpuPlacement *placement);
 

@@ -37,11 +37,12 @@ try_paths (GstGpuPlan *plan, const GstGpuPlanRequest *request)
 
 GstGpuPlan *
 gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource *sources,
-    const GstGpuImageInfo *destination, const GstGpuDeviceDescription *device, GError **error)
+    const GstGpuImageInfo *destination, const GstGpuDeviceDescription *device, gboolean moving,
+    GError **error)
 {
   const gchar *choice = g_getenv ("GST_GPU_KERNELS");
   g_autoptr (GstGpuPlan) plan = g_new0 (GstGpuPlan, 1);
-  GstGpuPlanRequest request = { options, sources, destination, device };
+  GstGpuPlanRequest request = { options, sources, destination, device, moving };
 
   if (g_strcmp0 (choice, "general") == 0)
     request.forced = GST_GPU_FORCE_GENERAL;
@@ -52,9 +53,11 @@ gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource 
 
   plan->words = g_array_new (FALSE, TRUE, sizeof (gint32));
   plan->launches = g_array_new (FALSE, FALSE, sizeof (GstGpuPlanLaunch));
-  return try_paths (plan, &request) || gst_gpu_plan_add_tasks (plan, &request, error)
-      ? g_steal_pointer (&plan)
-      : NULL;
+
+  gboolean planned = gst_gpu_plan_wants_regions (&request)
+      ? gst_gpu_plan_add_regions (plan, &request, error)
+      : try_paths (plan, &request) || gst_gpu_plan_add_tasks (plan, &request, NULL, error);
+  return planned ? g_steal_pointer (&plan) : NULL;
 }
 
 void

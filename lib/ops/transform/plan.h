@@ -31,12 +31,17 @@ typedef struct
   /* Of GstGpuPlanLaunch, in order. */
   GArray *launches;
   gsize scratch_size;
+  /* More words follow on the device. If any do, this launch fills them in, once. It takes the words
+   * twice, and its `argument`. */
+  gsize n_filled_words;
+  GstGpuPlanLaunch filling;
 } GstGpuPlan;
 
-/* There is a source for each slot of the destination, and the caller has checked them all. */
+/* There is a source for each slot of the destination, and the caller has checked them all.
+ * `moving` tells that their crops have just changed, and are likely to again. */
 GstGpuPlan *gst_gpu_plan_new (const GstGpuTransformOptions *options,
     const GstGpuPlanSource *sources, const GstGpuImageInfo *destination,
-    const GstGpuDeviceDescription *device, GError **error);
+    const GstGpuDeviceDescription *device, gboolean moving, GError **error);
 
 void gst_gpu_plan_free (GstGpuPlan *plan);
 

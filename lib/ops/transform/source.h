@@ -12,6 +12,8 @@ typedef struct
   GstVideoRectangle crop;
   /* The bytes in its buffer. */
   gsize capacity;
+  /* Whether that is the buffer of the slot before. */
+  gboolean repeats;
 } GstGpuPlanSource;
 
 /* Whether every row can be read in aligned units of that many bytes, without leaving the buffer. */

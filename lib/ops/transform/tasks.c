@@ -1,9 +1,10 @@
 /* Gives each job to the tiled or the general kernel, and groups them into launches.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "tasks.h"
+
 #include "base/debug.h"
 #include "job.h"
-#include "paths.h"
 #include "tiles.h"
 
 #include <math.h>
@@ -11,19 +12,9 @@
 
 /* The general kernel takes two passes once a sample has more taps than this on both axes. */
 #define MOST_TAPS_IN_ONE_PASS 16
-/* More vertical taps would cost the tiled kernel its accuracy and most of its parallelism. */
-#define MOST_TILED_TAPS 256
-#define MOST_JOBS_IN_A_LAUNCH G_MAXUINT16
 
 extern const GstGpuProgramSource gst_gpu_program_transform_general;
 extern const GstGpuProgramSource gst_gpu_program_transform_tiled;
-
-typedef enum
-{
-  GENERAL,
-  TILED8,
-  TILED16,
-} Kernel;
 
 /* For one source, and for several. */
 #define KERNELS(program, name, width, height, variant) \
@@ -33,15 +24,16 @@ typedef enum
   }
 
 static const GstGpuKernelInfo kernels[][2] = {
-  [GENERAL] = KERNELS (general, "transform_general", GPU_GENERAL_WIDTH, GPU_GENERAL_HEIGHT, 0),
-  [TILED8] = KERNELS (tiled, "transform_tiled8", GPU_TILE_LANES, GPU_TILE_HEIGHT, 1),
-  [TILED16] = KERNELS (tiled, "transform_tiled16", GPU_TILE_LANES, GPU_TILE_HEIGHT, 2),
+  [GST_GPU_GENERAL] =
+      KERNELS (general, "transform_general", GPU_GENERAL_WIDTH, GPU_GENERAL_HEIGHT, 0),
+  [GST_GPU_TILED8] = KERNELS (tiled, "transform_tiled8", GPU_TILE_LANES, GPU_TILE_WARPS, 1),
+  [GST_GPU_TILED16] = KERNELS (tiled, "transform_tiled16", GPU_TILE_LANES, GPU_TILE_WARPS, 2),
 };
 
 typedef struct
 {
   GpuJob job;
-  Kernel kernel;
+  GstGpuTaskKernel kernel;
   gint slot;
   gboolean to_scratch;
   guint groups[2];
@@ -55,14 +47,35 @@ typedef struct
   GArray *tasks;
 } Planner;
 
+GstGpuTaskKernel
+gst_gpu_get_tiled_kernel (const GpuJob *job)
+{
+  return GST_GPU_TILED8 + (job->input_type.type == GPU_UINT16);
+}
+
+const GstGpuKernelInfo *
+gst_gpu_get_task_kernel (GstGpuTaskKernel kernel, gboolean several_sources)
+{
+  return &kernels[kernel][several_sources];
+}
+
+gboolean
+gst_gpu_plan_check_size (const GstGpuPlanRequest *request, gsize n_words, GError **error)
+{
+  return n_words * sizeof (gint32) >> 20 < GST_GPU_MOST_PLAN_MIB ||
+      gst_gpu_refuse (error, "the filters of a batch of %d take over %d MiB; use a smaller batch",
+          request->destination->batch, GST_GPU_MOST_PLAN_MIB);
+}
+
 static void
 append_task (Planner *planner, Task *task)
 {
-  gboolean tiled = task->kernel != GENERAL;
+  gboolean tiled = task->kernel != GST_GPU_GENERAL;
 
   task->groups[0] =
       gst_gpu_count_groups (task->job.width, tiled ? task->job.tile_width : GPU_GENERAL_WIDTH);
-  task->groups[1] = gst_gpu_count_groups (task->job.height, GPU_TILE_HEIGHT);
+  task->groups[1] =
+      gst_gpu_count_groups (task->job.height, tiled ? task->job.tile_height : GPU_GENERAL_HEIGHT);
   g_array_append_val (planner->tasks, *task);
 }
 
@@ -75,7 +88,7 @@ even_out (GArray *tasks)
   Task luma = g_array_index (tasks, Task, tasks->len - 2), part = luma;
   const Task *chroma = &g_array_index (tasks, Task, tasks->len - 1);
 
-  if (luma.kernel == GENERAL || luma.kernel != chroma->kernel)
+  if (luma.kernel == GST_GPU_GENERAL || luma.kernel != chroma->kernel)
     return;
   memcpy (part.groups, chroma->groups, sizeof part.groups);
   g_array_remove_index (tasks, tasks->len - 2);
@@ -126,11 +139,12 @@ make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job
     return "as GST_GPU_KERNELS asks";
   if (planner->request->for_cpu)
     return "tiles do not suit a CPU";
-  if (job->most_taps[1] > MOST_TILED_TAPS)
+  if (!gst_gpu_tiles_take_taps (job->most_taps[1]))
     return "too many taps for tiles";
-  if (!gst_gpu_job_make_tiles (&task->job, picture->source, planner->plan->words))
+  if (!gst_gpu_job_make_tiles (
+          &task->job, picture->source, job->vertical_taps, planner->plan->words))
     return "the input is not aligned integers, or no tile fits";
-  task->kernel = TILED8 + (task->job.input_type.type == GPU_UINT16);
+  task->kernel = gst_gpu_get_tiled_kernel (&task->job);
   return NULL;
 }
 
@@ -138,7 +152,7 @@ static void
 add_task (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job)
 {
   const GstGpuFormat *from = picture->source->info.format;
-  Task task = { job->params, GENERAL, picture->slot };
+  Task task = { job->params, GST_GPU_GENERAL, picture->slot };
   GpuJob *params = &task.job;
   const gchar *reason = make_tiles (planner, picture, job, &task);
 
@@ -171,7 +185,8 @@ join_launch (GstGpuPlanLaunch *launch, Task *task)
       launch->n_sources == 0 || launch->sources[launch->n_sources - 1] != task->slot;
 
   if ((launch->kernel != &kernels[task->kernel][launch->n_sources > 1]) ||
-      launch->to_scratch != task->to_scratch || launch->groups[2] == MOST_JOBS_IN_A_LAUNCH ||
+      launch->to_scratch != task->to_scratch ||
+      launch->groups[2] == GST_GPU_MOST_JOBS_IN_A_LAUNCH ||
       (new_source && launch->n_sources == GPU_MAX_SOURCES))
     return FALSE;
 
@@ -221,7 +236,8 @@ add_launches (GstGpuPlan *plan, GArray *tasks)
 }
 
 gboolean
-gst_gpu_plan_add_tasks (GstGpuPlan *plan, const GstGpuPlanRequest *request, GError **error)
+gst_gpu_plan_add_tasks (
+    GstGpuPlan *plan, const GstGpuPlanRequest *request, const gboolean *done, GError **error)
 {
   const GstGpuImageInfo *destination = request->destination;
   g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
@@ -232,15 +248,15 @@ gst_gpu_plan_add_tasks (GstGpuPlan *plan, const GstGpuPlanRequest *request, GErr
   for (gint slot = 0; slot < destination->batch; slot++) {
     GstGpuPicture picture;
 
+    if (done && done[slot])
+      continue;
     gst_gpu_job_maker_describe (&maker, &request->sources[slot], slot, &picture);
     for (gint i = 0; i < picture.n_jobs; i++)
       add_task (&planner, &picture, &picture.jobs[i]);
     if (picture.n_jobs > 1)
       even_out (tasks);
-    if (plan->words->len * sizeof (gint32) >> 20 >= GST_GPU_MOST_PLAN_MIB)
-      return gst_gpu_refuse (error,
-          "the filters of a batch of %d take over %d MiB; use a smaller batch", destination->batch,
-          GST_GPU_MOST_PLAN_MIB);
+    if (!gst_gpu_plan_check_size (request, plan->words->len + plan->n_filled_words, error))
+      return FALSE;
   }
   add_launches (plan, tasks);
   return TRUE;

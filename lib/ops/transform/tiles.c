@@ -1,11 +1,16 @@
-/* Finds the widest tiles whose input fits the tiled kernels' rows of floats.
+/* Finds the largest tiles whose input fits the tiled kernels' shared memory.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "tiles.h"
 
+#include "kernels/transform-planes.h"
+
 #define WORD 4
 /* Narrower tiles would leave most of a group idle. */
 #define NARROWEST_TILE 8
+/* More vertical taps would cost the tiled kernel its accuracy and most of its parallelism. */
+#define MOST_TAPS 256
+#define BAND 4
 
 /* Widens `chunks` to those of `component` that a column of tiles reads. */
 static void
@@ -28,61 +33,70 @@ include_chunks (GpuSpan *chunks, const GpuJob *job, const GstGpuComponent *compo
   }
 }
 
-/* Adds a plane if the job reads it, from `floats` on in a tile's row. Returns the floats it takes.
- */
-static gint
-add_plane (GpuJob *job, const GstGpuPlanSource *source, guint index, gint floats, GArray *words)
+/* Lists the planes that the job reads, and which of them holds each component. */
+static void
+set_planes (GpuJob *job, const GstGpuPlanSource *source, gint planes[4])
 {
   const GstGpuImageInfo *info = &source->info;
   gint sample_size = (gint) gst_gpu_format_get_sample_size (info->format);
-  gint n_tiles = (job->width + job->tile_width - 1) / job->tile_width, most_chunks = 0;
-  gsize row_size, rows;
+  gboolean aligned = gst_gpu_source_has_units (source, GPU_CHUNK);
 
-  gst_gpu_format_get_plane_size (info->format, index, info->width, info->height, &row_size, &rows);
-  GpuPlane plane = {
-    .address = { (gpu_long) info->offset[index], GPU_CHUNK, info->stride[index] },
-    .spans = gst_gpu_words_append (words, n_tiles * sizeof (GpuSpan)),
-    .tile_offset = floats,
-    .row_words = (gint) (GST_ROUND_UP_4 (row_size) / WORD),
-    .aligned = gst_gpu_source_has_units (source, GPU_CHUNK),
-  };
-  GpuSpan *chunks = GST_GPU_WORDS_AT (words, GpuSpan, plane.spans);
+  for (guint p = 0; p < info->format->n_planes; p++) {
+    gboolean is_read = FALSE;
+    gsize row_size, rows;
+
+    for (gint c = 0; c < 4; c++) {
+      const GstGpuComponent *component = &info->format->components[c];
+
+      if ((job->input_mask & (1 << c)) && component->plane == p) {
+        job->inputs[c].tile_offset = component->offset / sample_size;
+        job->inputs[c].tile_step = component->step / sample_size;
+        planes[c] = job->n_planes;
+        is_read = TRUE;
+      }
+    }
+    gst_gpu_format_get_plane_size (info->format, p, info->width, info->height, &row_size, &rows);
+    if (is_read)
+      job->planes[job->n_planes++] = (GpuPlane){
+        .address = { (gpu_long) info->offset[p], GPU_CHUNK, info->stride[p] },
+        .row_words = (gint) (GST_ROUND_UP_4 (row_size) / WORD),
+        .aligned = aligned,
+      };
+  }
+}
+
+/* Appends the chunks that each column of tiles reads of a plane. */
+static void
+add_chunks (GpuJob *job, const GstGpuFormat *format, const gint planes[4], gint p, GArray *words)
+{
+  gint n_tiles = (job->width + job->tile_width - 1) / job->tile_width;
+  GpuPlane *plane = &job->planes[p];
+
+  plane->spans = gst_gpu_words_append (words, n_tiles * sizeof (GpuSpan));
+  plane->most_chunks = 0;
+  GpuSpan *chunks = GST_GPU_WORDS_AT (words, GpuSpan, plane->spans);
 
   for (gint c = 0; c < 4; c++) {
-    const GstGpuComponent *component = &info->format->components[c];
-    GpuInput *input = &job->inputs[c];
-
-    if (!(job->input_mask & (1 << c)) || component->plane != index)
-      continue;
-    for (gint tile = 0; tile < n_tiles; tile++) {
-      include_chunks (
-          &chunks[tile], job, component, GST_GPU_WORDS_AT (words, GpuSpan, input->x.spans), tile);
-      most_chunks = MAX (most_chunks, chunks[tile].count);
+    for (gint tile = 0; planes[c] == p && tile < n_tiles; tile++) {
+      include_chunks (&chunks[tile], job, &format->components[c],
+          GST_GPU_WORDS_AT (words, GpuSpan, job->inputs[c].x.spans), tile);
+      plane->most_chunks = MAX (plane->most_chunks, chunks[tile].count);
     }
-    /* Components that share a plane have the same rows, and so the same vertical filter. */
-    plane.y = input->y;
-    input->tile_spans = plane.spans;
-    input->tile_offset = floats + component->offset / sample_size;
-    input->tile_step = component->step / sample_size;
   }
-
-  if (most_chunks > 0)
-    job->planes[job->n_planes++] = plane;
-  return most_chunks * GPU_CHUNK / sample_size;
 }
 
 static gboolean
-try_tile_width (GpuJob *job, const GstGpuPlanSource *source, GArray *words)
+try_tiles (GpuJob *job, const GstGpuFormat *format, const gint planes[4], gint room, GArray *words)
 {
   guint words_before = words->len;
-  gint floats = 0;
 
-  job->n_planes = 0;
-  for (guint p = 0; p < source->info.format->n_planes; p++)
-    floats += add_plane (job, source, p, floats, words);
-  if (floats > GPU_TILE_FLOATS)
+  for (gint p = 0; p < job->n_planes; p++) {
+    add_chunks (job, format, planes, p, words);
+    room -= job->planes[p].most_chunks;
+  }
+  if (room < 0)
     g_array_set_size (words, words_before);
-  return floats <= GPU_TILE_FLOATS;
+  return room >= 0;
 }
 
 static gboolean
@@ -114,11 +128,11 @@ writes_whole_words (const GpuJob *job)
 }
 
 static gboolean
-mixes_components (const GpuColorMap *color)
+mixes_components (const gfloat matrix[3][4])
 {
   for (gint row = 0; row < 3; row++) {
     for (gint column = 0; column < 3; column++) {
-      if (row != column && (color->before[row][column] != 0 || color->after[row][column] != 0))
+      if (row != column && matrix[row][column] != 0)
         return TRUE;
     }
   }
@@ -126,18 +140,66 @@ mixes_components (const GpuColorMap *color)
 }
 
 gboolean
-gst_gpu_job_make_tiles (GpuJob *job, const GstGpuPlanSource *source, GArray *words)
+gst_gpu_tile_shrink (GstGpuTile *tile)
 {
+  /* In a narrower tile, the chunks at its sides would be a large part of what is read. */
+  if (tile->height > BAND && tile->width <= GPU_TILE_LANES)
+    *tile = (GstGpuTile){ GPU_TILE_WIDTH, tile->height / 2 };
+  else
+    tile->width -= NARROWEST_TILE;
+  return tile->width >= NARROWEST_TILE;
+}
+
+gint
+gst_gpu_tile_get_room (const GstGpuTile *tile, const GpuJob *job)
+{
+  gint samples = GPU_SAMPLES_IN_CHUNK (job->input_type.type == GPU_UINT16);
+
+  return GPU_TILE_CELLS * BAND / tile->height / (samples + 1);
+}
+
+gboolean
+gst_gpu_tiles_take_taps (gint vertical_taps)
+{
+  return vertical_taps <= MOST_TAPS;
+}
+
+gboolean
+gst_gpu_job_begin_tiles (GpuJob *job, const GstGpuPlanSource *source, gint planes[4])
+{
+  for (gint c = 0; c < 4; c++)
+    planes[c] = -1;
   if (source->info.format && !is_readable (source))
     return FALSE;
 
   job->packed = writes_whole_words (job);
-  job->mixes = mixes_components (&job->color);
-  job->tile_width = GPU_TILE_WIDTH;
-  while (source->info.format && !try_tile_width (job, source, words)) {
-    job->tile_width -= job->tile_width > GPU_TILE_LANES ? GPU_TILE_LANES : NARROWEST_TILE;
-    if (job->tile_width < NARROWEST_TILE)
-      return FALSE;
-  }
+  job->mixes = GPU_MIXES_BEFORE * mixes_components (job->color.before) +
+      GPU_MIXES_AFTER * mixes_components (job->color.after);
+  if (source->info.format)
+    set_planes (job, source, planes);
   return TRUE;
+}
+
+gboolean
+gst_gpu_job_make_tiles (
+    GpuJob *job, const GstGpuPlanSource *source, const gint vertical_taps[4], GArray *words)
+{
+  GstGpuTile tile = GST_GPU_LARGEST_TILE;
+  gint planes[4];
+
+  if (!gst_gpu_job_begin_tiles (job, source, planes))
+    return FALSE;
+  do {
+    job->tile_width = tile.width;
+    job->tile_height = tile.height;
+    if (try_tiles (job, source->info.format, planes, gst_gpu_tile_get_room (&tile, job), words)) {
+      gpu_lay_out_planes (job);
+      for (gint c = 0; c < 4; c++) {
+        if (planes[c] >= 0)
+          gpu_link_input (job, c, planes[c], vertical_taps[c]);
+      }
+      return TRUE;
+    }
+  } while (gst_gpu_tile_shrink (&tile));
+  return FALSE;
 }

@@ -10,6 +10,9 @@
 
 #include <string.h>
 
+/* Crops that have stayed for this many runs are worth a plan that takes longer to make. */
+#define RUNS_TO_SETTLE 32
+
 typedef struct
 {
   /* What the slot reads in this run, or NULL. Not a reference. */
@@ -31,6 +34,8 @@ struct _GstGpuTransform
   GstGpuTransformOptions options;
   GArray *sources;
   GstGpuImageInfo destination;
+  /* The runs left until the crops count as settled. */
+  guint moving;
 };
 
 GST_GPU_DEFINE_TYPE (GstGpuTransform, gst_gpu_transform, G_TYPE_OBJECT)
@@ -88,40 +93,90 @@ gst_gpu_transform_new (GstGpuStream *stream)
   return self;
 }
 
+/* Notes which image a slot reads, and describes it in `source`. */
+static gboolean
+read_image (GstGpuTransform *self, Slot *slot, GstGpuImage *image, GstGpuImage *destination,
+    GstGpuPlanSource *source, GError **error)
+{
+  g_autoptr (GstGpuImage) demosaiced = NULL;
+
+  if (!gst_gpu_image_check_apart (image, destination, error) ||
+      !gst_gpu_image_check_stream (image, self->stream, error))
+    return FALSE;
+  if (image->info.batch != 1)
+    return gst_gpu_refuse (error, "a batch cannot be a source");
+  if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER) {
+    image = demosaiced = gst_gpu_demosaic (image, &slot->demosaiced, self->stream, error);
+    if (!demosaiced)
+      return FALSE;
+  }
+  source->info = image->info;
+  source->capacity = image->allocation->block.size;
+  slot->source = image->allocation;
+  return TRUE;
+}
+
 /* Notes what a slot reads, and drops the plan if that is unlike the last time. */
 static gboolean
-set_input (GstGpuTransform *self, guint index, const GstGpuTransformInput *input, GError **error)
+set_input (GstGpuTransform *self, guint index, const GstGpuTransformInput *input,
+    GstGpuImage *destination, GError **error)
 {
   Slot *slot = &g_array_index (self->slots, Slot, index);
   GstGpuPlanSource *planned = &g_array_index (self->sources, GstGpuPlanSource, index);
-  GstGpuImage *image = input ? input->image : NULL;
-  g_autoptr (GstGpuImage) demosaiced = NULL;
   GstGpuPlanSource source = { 0 };
 
-  if (image) {
-    if (image->info.batch != 1)
-      return gst_gpu_refuse (error, "a batch cannot be a source");
-    if (!gst_gpu_resolve_crop (&image->info, &input->crop, &source.crop, error) ||
-        !gst_gpu_image_check_stream (image, self->stream, error))
-      return FALSE;
-    if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER) {
-      demosaiced = gst_gpu_demosaic (image, &slot->demosaiced, self->stream, error);
-      if (!demosaiced)
-        return FALSE;
-      image = demosaiced;
-    }
-    source.info = image->info;
-    source.capacity = image->allocation->block.size;
+  slot->source = NULL;
+  if (input && index > 0 && input[-1].image == input->image) {
+    source = planned[-1];
+    source.repeats = TRUE;
+    slot->source = slot[-1].source;
+  } else if (input && !read_image (self, slot, input->image, destination, &source, error)) {
+    return FALSE;
   }
-  slot->source = image ? image->allocation : NULL;
+  if (input && !gst_gpu_resolve_crop (&source.info, &input->crop, &source.crop, error))
+    return FALSE;
 
-  if (!gst_gpu_image_info_is_equal (&planned->info, &source.info) ||
-      planned->capacity != source.capacity ||
-      memcmp (&planned->crop, &source.crop, sizeof source.crop) != 0) {
-    *planned = source;
+  gboolean moved = memcmp (&planned->crop, &source.crop, sizeof source.crop) != 0;
+  if (moved && planned->info.format && input &&
+      (source.crop.w < source.info.width || source.crop.h < source.info.height))
+    self->moving = RUNS_TO_SETTLE;
+  if (self->plan &&
+      (moved || !gst_gpu_image_info_is_equal (&planned->info, &source.info) ||
+          planned->capacity != source.capacity ||
+          (self->plan->n_filled_words && planned->repeats != source.repeats)))
     g_clear_pointer (&self->plan, gst_gpu_plan_free);
-  }
+  *planned = source;
   return TRUE;
+}
+
+static gboolean
+queue (GstGpuTransform *self, GstGpuPlanLaunch *step, GstGpuArg *args, guint n_args, GError **error)
+{
+  if (!step->loaded &&
+      !(step->loaded = gst_gpu_context_load_kernel (self->stream->context, step->kernel, error)))
+    return FALSE;
+
+  const guint *size = step->kernel->group_size;
+  GstGpuLaunch params = { { step->groups[0], step->groups[1], step->groups[2] },
+    { size[0], size[1], 1 }, args, n_args };
+  return gst_gpu_stream_launch (self->stream, step->loaded, &params, error);
+}
+
+static gboolean
+write_words (GstGpuTransform *self, GstGpuPlan *plan, GError **error)
+{
+  gsize size = plan->words->len * sizeof (gint32);
+
+  if (!plan->n_filled_words)
+    return gst_gpu_table_write (&self->table, self->stream, plan->words->data, size, error);
+  if (!gst_gpu_allocation_reserve (&self->table.device, self->stream, GST_GPU_BLOCK_DEVICE,
+          size + plan->n_filled_words * sizeof (gint32), error) ||
+      !gst_gpu_table_write (&self->table, self->stream, plan->words->data, size, error))
+    return FALSE;
+
+  GstGpuArg words = GST_GPU_ARG (self->table.device->block.handle);
+  GstGpuArg args[] = { words, words, { plan->filling.argument, plan->filling.argument_size } };
+  return queue (self, &plan->filling, args, G_N_ELEMENTS (args), error);
 }
 
 static gboolean
@@ -132,15 +187,14 @@ make_plan (GstGpuTransform *self, GError **error)
 
   g_autoptr (GstGpuPlan) plan =
       gst_gpu_plan_new (&self->options, (const GstGpuPlanSource *) self->sources->data,
-          &self->destination, &self->stream->context->device->description, error);
+          &self->destination, &self->stream->context->device->description, self->moving > 0, error);
   if (!plan)
     return FALSE;
   if (plan->scratch_size &&
       !gst_gpu_allocation_reserve (
           &self->scratch, self->stream, GST_GPU_BLOCK_DEVICE, plan->scratch_size, error))
     return FALSE;
-  if (!gst_gpu_table_write (
-          &self->table, self->stream, plan->words->data, plan->words->len * sizeof (gint32), error))
+  if (!write_words (self, plan, error))
     return FALSE;
   self->plan = g_steal_pointer (&plan);
   return TRUE;
@@ -151,11 +205,6 @@ launch (
     GstGpuTransform *self, GstGpuPlanLaunch *step, GstGpuAllocation *destination, GError **error)
 {
   gboolean batch = step->n_sources > 1;
-
-  if (!step->loaded &&
-      !(step->loaded = gst_gpu_context_load_kernel (self->stream->context, step->kernel, error)))
-    return FALSE;
-
   GstGpuArg args[3 + GPU_MAX_SOURCES];
   guint n_args = 0;
   args[n_args++] = GST_GPU_ARG ((step->to_scratch ? self->scratch : destination)->block.handle);
@@ -169,11 +218,7 @@ launch (
     /* A slot that is all border reads nothing, so any buffer will do. */
     args[n_args++] = GST_GPU_ARG ((source ? source : self->table.device)->block.handle);
   }
-
-  const guint *size = step->kernel->group_size;
-  GstGpuLaunch params = { { step->groups[0], step->groups[1], step->groups[2] },
-    { size[0], size[1], 1 }, args, n_args };
-  return gst_gpu_stream_launch (self->stream, step->loaded, &params, error);
+  return queue (self, step, args, n_args, error);
 }
 
 /**
@@ -213,13 +258,15 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
     memcpy (&transform->options, options, sizeof *options);
     transform->destination = *out;
     g_array_set_size (transform->slots, MAX (transform->slots->len, (guint) out->batch));
-    g_array_set_size (transform->sources, out->batch);
+    g_array_set_size (g_array_set_size (transform->sources, 0), out->batch);
+    transform->moving = 0;
   }
+  if (transform->moving > 0 && --transform->moving == 0)
+    g_clear_pointer (&transform->plan, gst_gpu_plan_free);
   for (guint i = 0; i < (guint) out->batch; i++) {
     const GstGpuTransformInput *input = i < n_inputs && inputs[i].image ? &inputs[i] : NULL;
 
-    if ((input && !gst_gpu_image_check_apart (input->image, destination, error)) ||
-        !set_input (transform, i, input, error))
+    if (!set_input (transform, i, input, destination, error))
       return FALSE;
   }
 

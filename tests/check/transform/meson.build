@@ -28,6 +28,7 @@ transform_suites = {
   'negotiation': [gstgpu_dep],
   'neighbours': [],
   'normalize': [],
+  'regions': [native_dep],
   'resize': [],
   'serial': [gstgpu_dep],
   'staged': [gstgpu_dep],
