@@ -16,9 +16,7 @@
 #define RUN (GPU_TILE_WIDTH * GPU_TILE_HEIGHT / (GPU_TILE_LANES * GPU_TILE_WARPS))
 /* The cells for one component of a column while items trade. The spare one spreads the banks. */
 #define TRADED_CELLS (GPU_TILE_HEIGHT / BAND + 1)
-#ifndef RESIDENT_ITEMS
 #define RESIDENT_ITEMS 768
-#endif
 
 #define ITEM ((uint) (GPU_ITEM_Y * GPU_TILE_LANES + GPU_ITEM_X))
 

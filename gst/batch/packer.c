@@ -7,6 +7,9 @@
 
 /* This many tensors share one upload of a frame, and are in memory at once. */
 #define TENSORS_AT_ONCE 4
+/* With more objects, a frame's are folded, or each slot would walk or copy them all. Detectors
+ * usually stop at this many. */
+#define MOST_UNFOLDED_OBJECTS 300
 
 typedef struct
 {
@@ -15,6 +18,7 @@ typedef struct
   gboolean is_object;
   GstVideoRectangle box;
   gint object_id;
+  gboolean is_folded;
 } Piece;
 
 /* The frame that was mapped last, which is the next piece's too if that is another of its objects.
@@ -24,6 +28,8 @@ typedef struct
   const GstGpuBatchFrame *frame;
   GstGpuImage *image;
   GstVideoRectangle visible;
+  /* A slot that would show the frame as it is. */
+  GstGpuBatchSlot plain;
 } Source;
 
 void
@@ -56,11 +62,17 @@ gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, const GstGpuSelectio
   packer->packed = 0;
   g_array_set_size (packer->pieces, 0);
   for (guint i = 0; i < frames->len; i++) {
-    Piece piece = { &g_array_index (frames, GstGpuBatchFrame, i), .object_id = -1 };
+    GstGpuBatchFrame *frame = &g_array_index (frames, GstGpuBatchFrame, i);
+    Piece piece = { frame, .object_id = -1 };
     g_autoptr (GArray) objects = selection && piece.frame->buffer
         ? gst_gpu_selection_get_objects (selection, piece.frame->buffer)
         : NULL;
 
+    if (objects && objects->len > MOST_UNFOLDED_OBJECTS) {
+      g_autoptr (GstBuffer) original = frame->buffer;
+
+      frame->buffer = gst_gpu_buffer_fold_objects (original);
+    }
     shows |= piece.frame->buffer != NULL;
     if (!selection)
       g_array_append_val (packer->pieces, piece);
@@ -68,12 +80,39 @@ gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, const GstGpuSelectio
       const GstGpuObject *object = &g_array_index (objects, GstGpuObject, k);
 
       piece = (Piece){ piece.frame, TRUE, { object->x, object->y, object->width, object->height },
-        object->id };
+        object->id, objects->len > MOST_UNFOLDED_OBJECTS };
       g_array_append_val (packer->pieces, piece);
     }
   }
   if (!shows)
     g_array_set_size (packer->pieces, 0);
+}
+
+static void
+describe_frame (Source *source)
+{
+  const GstGpuImageInfo *info = gst_gpu_image_get_info (source->image);
+  GstGpuGeometry unmoved = { .source_width = info->width,
+    .source_height = info->height,
+    .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
+
+  gst_gpu_batch_slot_init (&source->plain);
+  gst_gpu_batch_slot_set_frame (&source->plain, source->frame->buffer, &unmoved);
+}
+
+/* What gst_gpu_batch_slot_set_frame() does, without a search of the frame's metas for each slot. */
+static void
+set_frame (GstGpuBatchSlot *slot, const Source *source, const GstGpuGeometry *geometry)
+{
+  const gdouble *before = source->plain.matrix;
+
+  *slot = source->plain;
+  for (gint i = 0; i < 9; i++) {
+    const gdouble *row = &geometry->matrix[i - i % 3];
+
+    slot->matrix[i] =
+        row[0] * before[i % 3] + row[1] * before[3 + i % 3] + row[2] * before[6 + i % 3];
+  }
 }
 
 static gboolean
@@ -90,8 +129,10 @@ map_source (GstGpuPacker *self, Source *source, const GstGpuBatchFrame *frame, G
                 self->device, frame->buffer, &frame->pad->info, error)) &&
       gst_gpu_get_visible_part (
           frame->buffer, gst_gpu_image_get_info (source->image), &source->visible, error) &&
-      gst_gpu_settings_apply_crop (self->settings, &source->visible, error))
+      gst_gpu_settings_apply_crop (self->settings, &source->visible, error)) {
+    describe_frame (source);
     return TRUE;
+  }
   g_prefix_error (error, "%s: ", GST_OBJECT_NAME (frame->pad));
   return FALSE;
 }
@@ -128,7 +169,7 @@ keep_frame (GstGpuPacker *self, const GstGpuBatchFrame *frame, GstGpuImage *imag
 
 /* Describes the tensor's next slot, and gives the tensor what it inherits from that frame. */
 static gboolean
-describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece,
+describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece, const Source *source,
     const GstGpuTransformInput *input, GstGpuBatchSlot *slot, GError **error)
 {
   const GstGpuBatchFrame *frame = piece->frame;
@@ -139,12 +180,17 @@ describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece,
   if (!gst_gpu_transform_options_get_geometry (&options, gst_gpu_image_get_info (input->image),
           &input->crop, &self->out_info, &geometry, error))
     return FALSE;
-  gst_gpu_batch_slot_set_frame (slot, frame->buffer, &geometry);
+  set_frame (slot, source, &geometry);
   slot->object_id = piece->object_id;
 
   /* Among several slots, nothing could tell which of them a frame's metas belong to. */
-  if (self->out_info.batch == 1)
-    gst_gpu_buffer_move_metas (tensor, frame->buffer, &geometry);
+  if (self->out_info.batch == 1) {
+    g_autoptr (GstBuffer) shown = piece->is_folded
+        ? gst_gpu_buffer_unfold_object (frame->buffer, piece->object_id)
+        : gst_buffer_ref (frame->buffer);
+
+    gst_gpu_buffer_move_metas (tensor, shown, &geometry);
+  }
   if (self->settings->keep_frames) {
     if (!self->keeper.frame && !keep_frame (self, frame, input->image, error))
       return FALSE;
@@ -185,7 +231,7 @@ choose_inputs (GstGpuPacker *self, GstBuffer *tensor, Source *source, GError **e
           !(intersect (&input.crop.x, &input.crop.w, piece->box.x, piece->box.w) &&
               intersect (&input.crop.y, &input.crop.h, piece->box.y, piece->box.h)))
         continue;
-      if (!describe_slot (self, tensor, piece, &input, slot, error))
+      if (!describe_slot (self, tensor, piece, source, &input, slot, error))
         return FALSE;
     }
     slot->pad = piece->frame->pad->number;

@@ -33,7 +33,8 @@ void gst_gpu_packer_start (GstGpuPacker *packer);
 void gst_gpu_packer_stop (GstGpuPacker *packer);
 
 /* Starts a round: a piece for each frame or, with a `selection`, for each of their objects. The
- * array of GstGpuBatchFrames must stay as it is until the round is packed. */
+ * array of GstGpuBatchFrames must stay as it is until the round is packed. A frame
+ * with very many objects gets another buffer, in which they are folded. */
 void gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, const GstGpuSelection *selection);
 
 /* Appends the round's next few tensors, or none if it is done. A failure is posted. */

@@ -3,6 +3,7 @@
 
 #include "base/gather.h"
 #include "geometry-meta.h"
+#include "names.h"
 
 #include <gst/gpu/gpu-batch.h>
 
@@ -141,18 +142,76 @@ get_fields (const GValue *slots, guint index)
   return GST_VALUE_HOLDS_STRUCTURE (item) ? g_value_get_boxed (item) : NULL;
 }
 
-static gboolean
-differ_only_in_pts (const GstGpuBatchSlot *a, const GstGpuBatchSlot *b)
+/* Follows a walk through a slot's fields, which are as new_fields() left them unless someone has
+ * changed the meta. */
+typedef struct
 {
-  gboolean same = a->valid == b->valid && a->pad == b->pad && a->object_id == b->object_id &&
-      a->source_width == b->source_width && a->source_height == b->source_height;
+  const GstGpuBatchSlot *slot;
+  guint n_set;
+} Update;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (a->matrix); i++)
-    same &= a->matrix[i] == b->matrix[i];
-  return same;
+static gboolean
+update_matrix (const GValue *array, const gdouble matrix[9])
+{
+  if (gst_value_array_get_size (array) != 9)
+    return FALSE;
+  for (guint i = 0; i < 9; i++) {
+    /* The writable buffer owns it. */
+    GValue *number = (GValue *) gst_value_array_get_value (array, i);
+
+    if (G_VALUE_TYPE (number) != G_TYPE_DOUBLE)
+      return FALSE;
+    g_value_set_double (number, matrix[i]);
+  }
+  return TRUE;
 }
 
-/* Building the structures anew would be a large part of what a slot costs the host. */
+static gboolean
+update_field (GstGpuFieldName name, GValue *value, gpointer data)
+{
+  static struct
+  {
+    const gchar *text;
+    GType type;
+    gsize member;
+    GstGpuName name;
+  } fields[N_FIELDS] = {
+    { "valid", G_TYPE_BOOLEAN, offsetof (GstGpuBatchSlot, valid) },
+    { "pad", G_TYPE_INT, offsetof (GstGpuBatchSlot, pad) },
+    { "pts", G_TYPE_UINT64, offsetof (GstGpuBatchSlot, pts) },
+    { "object-id", G_TYPE_INT, offsetof (GstGpuBatchSlot, object_id) },
+    { "source-width", G_TYPE_INT, offsetof (GstGpuBatchSlot, source_width) },
+    { "source-height", G_TYPE_INT, offsetof (GstGpuBatchSlot, source_height) },
+    { "matrix", G_TYPE_INVALID, offsetof (GstGpuBatchSlot, matrix) },
+  };
+  static gsize made;
+  Update *update = data;
+
+  if (g_once_init_enter (&made)) {
+    for (gsize i = 0; i < N_FIELDS; i++)
+      gst_gpu_name_set (&fields[i].name, fields[i].text);
+    fields[N_FIELDS - 1].type = GST_TYPE_ARRAY;
+    g_once_init_leave (&made, TRUE);
+  }
+
+  guint index = update->n_set++;
+  GType type = G_VALUE_TYPE (value);
+  if (type != fields[index].type || !gst_gpu_field_has_name (name, fields[index].name))
+    return FALSE;
+
+  gconstpointer member = (const guint8 *) update->slot + fields[index].member;
+  if (type == G_TYPE_INT)
+    g_value_set_int (value, *(const gint *) member);
+  else if (type == G_TYPE_BOOLEAN)
+    g_value_set_boolean (value, *(const gboolean *) member);
+  else if (type == G_TYPE_UINT64)
+    g_value_set_uint64 (value, *(const guint64 *) member);
+  else
+    return update_matrix (value, member);
+  return TRUE;
+}
+
+/* Building the structures anew would be most of what a slot costs the host. */
 static gboolean
 update_slots (const GValue *array, const GstGpuBatchSlot *slots, guint n_slots)
 {
@@ -162,14 +221,10 @@ update_slots (const GValue *array, const GstGpuBatchSlot *slots, guint n_slots)
   for (guint i = 0; i < n_slots; i++) {
     /* The writable buffer owns them. */
     GstStructure *fields = (GstStructure *) get_fields (array, i);
-    GstGpuBatchSlot before;
 
-    if (!fields || gst_structure_n_fields (fields) != N_FIELDS || !read_fields (fields, &before))
+    if (!fields || gst_structure_n_fields (fields) != N_FIELDS ||
+        !gst_gpu_structure_map (fields, update_field, &(Update){ &slots[i] }))
       return FALSE;
-    if (differ_only_in_pts (&before, &slots[i]))
-      gst_structure_set (fields, "pts", G_TYPE_UINT64, slots[i].pts, NULL);
-    else
-      g_value_take_boxed ((GValue *) gst_value_array_get_value (array, i), new_fields (&slots[i]));
   }
   return TRUE;
 }

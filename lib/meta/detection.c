@@ -2,12 +2,13 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "base/error.h"
+#include "fold.h"
 #include "geometry-meta.h"
 
 #include <gst/gpu/gpu-batch.h>
 #include <gst/gpu/gpu-detection.h>
 #include <gst/gpu/gpu-error.h>
-#include <gst/gpu/gpu-memory.h>
+#include <gst/gpu/gpu-objects.h>
 #include <math.h>
 #include <string.h>
 
@@ -27,12 +28,17 @@ struct _GstGpuDetection
 
 typedef struct
 {
-  GstMeta parent;
-
-  guint slot;
   GstSample *frame;
   GstGpuGeometry geometry;
 } KeptFrame;
+
+typedef struct
+{
+  GstMeta parent;
+
+  /* A KeptFrame by slot. */
+  GHashTable *slots;
+} KeptFrames;
 
 G_DEFINE_BOXED_TYPE (
     GstGpuDetection, gst_gpu_detection, gst_gpu_detection_copy, gst_gpu_detection_free)
@@ -112,28 +118,42 @@ gst_gpu_detection_set_track (GstGpuDetection *detection, guint64 track)
   detection->track = track;
 }
 
+static void
+free_kept (gpointer kept)
+{
+  gst_sample_unref (((KeptFrame *) kept)->frame);
+  g_free (kept);
+}
+
 static gboolean
 init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
 {
-  ((KeptFrame *) meta)->frame = NULL;
+  ((KeptFrames *) meta)->slots = g_hash_table_new_full (NULL, NULL, NULL, free_kept);
   return TRUE;
 }
 
 static void
 free_meta (GstMeta *meta, GstBuffer *buffer)
 {
-  g_clear_pointer (&((KeptFrame *) meta)->frame, gst_sample_unref);
+  g_hash_table_unref (((KeptFrames *) meta)->slots);
+}
+
+static void
+copy_kept (gpointer slot, gpointer value, gpointer destination)
+{
+  const KeptFrame *kept = value;
+
+  gst_gpu_buffer_keep_frame (destination, GPOINTER_TO_UINT (slot), kept->frame, &kept->geometry);
 }
 
 static gboolean
 transform_meta (
     GstBuffer *destination, GstMeta *meta, GstBuffer *source, GQuark type, gpointer data)
 {
-  KeptFrame *kept = (KeptFrame *) meta;
-
   if (!GST_META_TRANSFORM_IS_COPY (type))
     return FALSE;
-  gst_gpu_buffer_keep_frame (destination, kept->slot, kept->frame, &kept->geometry);
+  if (destination != source)
+    g_hash_table_foreach (((KeptFrames *) meta)->slots, copy_kept, destination);
   return TRUE;
 }
 
@@ -145,7 +165,7 @@ register_meta (gpointer data)
     GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
 
   return (gpointer) gst_meta_register (gst_meta_api_type_register ("GstGpuKeptFrameMetaAPI", tags),
-      "GstGpuKeptFrameMeta", sizeof (KeptFrame), init_meta, free_meta, transform_meta);
+      "GstGpuKeptFrameMeta", sizeof (KeptFrames), init_meta, free_meta, transform_meta);
 }
 
 static const GstMetaInfo *
@@ -156,17 +176,12 @@ get_meta_info (void)
   return g_once (&once, register_meta, NULL);
 }
 
-static KeptFrame *
+static const KeptFrame *
 find_kept (GstBuffer *tensor, guint slot)
 {
-  GType api = get_meta_info ()->api;
-  gpointer state = NULL;
-  KeptFrame *kept;
+  const KeptFrames *meta = (KeptFrames *) gst_buffer_get_meta (tensor, get_meta_info ()->api);
 
-  do
-    kept = (KeptFrame *) gst_buffer_iterate_meta_filtered (tensor, &state, api);
-  while (kept && kept->slot != slot);
-  return kept;
+  return meta ? g_hash_table_lookup (meta->slots, GUINT_TO_POINTER (slot)) : NULL;
 }
 
 /**
@@ -185,12 +200,13 @@ gst_gpu_buffer_keep_frame (
   g_return_if_fail (gst_buffer_is_writable (tensor) && geometry);
   g_return_if_fail (GST_IS_SAMPLE (frame) && gst_sample_get_buffer (frame));
 
-  KeptFrame *kept = find_kept (tensor, slot);
-  if (!kept)
-    kept = (KeptFrame *) gst_buffer_add_meta (tensor, get_meta_info (), NULL);
-  kept->slot = slot;
-  kept->geometry = *geometry;
-  gst_mini_object_replace ((GstMiniObject **) &kept->frame, GST_MINI_OBJECT (frame));
+  GstMeta *meta = gst_buffer_get_meta (tensor, get_meta_info ()->api);
+  KeptFrame kept = { gst_sample_ref (frame), *geometry };
+
+  if (!meta)
+    meta = gst_buffer_add_meta (tensor, get_meta_info (), NULL);
+  g_hash_table_insert (
+      ((KeptFrames *) meta)->slots, GUINT_TO_POINTER (slot), g_memdup2 (&kept, sizeof kept));
 }
 
 /* Fails if no part of the box is on the frame. */
@@ -208,19 +224,6 @@ place_on_frame (const GstGpuGeometry *geometry, const GstGpuBox *box, GstVideoRe
         MAX (bounds.y2, y) };
   }
   return gst_gpu_geometry_clip_box (&frame, &bounds, place);
-}
-
-static gint
-get_highest_id (GstBuffer *frame)
-{
-  gpointer state = NULL;
-  gint highest = -1;
-  GstMeta *meta;
-
-  while ((meta = gst_buffer_iterate_meta_filtered (
-              frame, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)))
-    highest = MAX (highest, ((GstVideoRegionOfInterestMeta *) meta)->id);
-  return highest;
 }
 
 static GstVideoRegionOfInterestMeta *
@@ -250,23 +253,6 @@ check_detection (const GstGpuDetection *detection, guint index, GError **error)
           "detection %u has a new label, and labels, which are never freed, have filled their %d "
           "MiB; take them from a fixed set",
           index, MOST_LABEL_MEBIBYTES);
-}
-
-/* A buffer of its own for the metas, around the same memory. */
-static GstBuffer *
-share_frame (GstBuffer *frame)
-{
-  /* Registering that meta mends the copying of analytics, and without the plugin nothing has. */
-  gst_gpu_geometry_meta_get_info ();
-
-  GstBuffer *shared = gst_buffer_copy (frame);
-
-  /* Another's pool must get its buffer back whole. Our allocator takes back the memory itself, and
-   * with the original gone, drawing needs no copy. */
-  if (frame->pool && gst_buffer_n_memory (frame) > 0 &&
-      !gst_gpu_memory_get_context (gst_buffer_peek_memory (frame, 0)))
-    gst_buffer_add_parent_buffer_meta (shared, frame);
-  return shared;
 }
 
 /**
@@ -304,8 +290,9 @@ gst_gpu_buffer_get_frame_with_detections (GstBuffer *tensor, guint slot,
     return NULL;
   }
 
-  g_autoptr (GstBuffer) frame = share_frame (gst_sample_get_buffer (kept->frame));
-  guint id = MAX (get_highest_id (frame), shown.object_id);
+  g_autoptr (GstBuffer) frame =
+      gst_gpu_buffer_unfold_object (gst_sample_get_buffer (kept->frame), shown.object_id);
+  guint id = MAX (gst_gpu_buffer_get_highest_id (frame), shown.object_id);
   for (guint i = 0; i < n_detections; i++) {
     GstVideoRectangle place;
 

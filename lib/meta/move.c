@@ -3,10 +3,11 @@
 
 #include "config.h"
 
+#include "fold.h"
 #include "move.h"
 
-static void
-move_region (GstBuffer *destination, const GstVideoRegionOfInterestMeta *region,
+void
+gst_gpu_move_region (GstBuffer *destination, const GstVideoRegionOfInterestMeta *region,
     const GstGpuGeometry *geometry)
 {
   GstVideoRectangle box;
@@ -36,7 +37,7 @@ static gboolean
 move_meta (GstBuffer *destination, GstMeta *meta, const GstGpuGeometry *geometry)
 {
   if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-    move_region (destination, (GstVideoRegionOfInterestMeta *) meta, geometry);
+    gst_gpu_move_region (destination, (GstVideoRegionOfInterestMeta *) meta, geometry);
     return TRUE;
   }
   if (meta->info->api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) {
@@ -101,7 +102,9 @@ gst_gpu_buffer_move_metas (
     if (gst_gpu_move_analytics (destination, meta, source, moved ? geometry : NULL))
       continue;
 #endif
-    if (!(moved && move_meta (destination, meta, geometry)) && meta->info->transform_func)
+    if (gst_gpu_meta_is_fold (meta))
+      gst_gpu_fold_move (destination, meta, moved ? geometry : NULL);
+    else if (!(moved && move_meta (destination, meta, geometry)) && meta->info->transform_func)
       meta->info->transform_func (destination, meta, source, _gst_meta_transform_copy, &copy);
   }
   if (geometry)

@@ -6,6 +6,9 @@
 #include "geometry-meta.h"
 #include "geometry/turned-box.h"
 
+void gst_gpu_move_region (GstBuffer *destination, const GstVideoRegionOfInterestMeta *region,
+    const GstGpuGeometry *geometry);
+
 void gst_gpu_move_composition (GstBuffer *destination, GstVideoOverlayComposition *composition,
     const GstGpuGeometry *geometry);
 

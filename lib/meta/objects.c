@@ -3,7 +3,9 @@
 
 #include "config.h"
 
+#include "fold.h"
 #include "move.h"
+#include "names.h"
 
 #include <gst/gpu/gpu-objects.h>
 #include <gst/video/video.h>
@@ -17,26 +19,12 @@
 /* What a structure with one field spans. */
 #define PARAMETER_LINES 3
 
-/* Finding a name as a string would cost more than all else that is done for an object. */
-#if GST_CHECK_VERSION(1, 26, 0)
-typedef GstIdStr Name;
-#define set_name gst_id_str_set_static_str
-#define has_name(structure, name) \
-  gst_id_str_is_equal (gst_structure_get_name_id_str (structure), &(name))
-#define get_field(structure, name) gst_structure_id_str_get_value (structure, &(name))
-#else
-typedef GQuark Name;
-#define set_name(name, text) (*(name) = g_quark_from_static_string (text))
-#define has_name(structure, name) (gst_structure_get_name_id (structure) == (name))
-#define get_field gst_structure_id_get_value
-#endif
-
 static struct
 {
-  Name detection;
-  Name confidence;
-  Name object_id;
-  Name id;
+  GstGpuName detection;
+  GstGpuName confidence;
+  GstGpuName object_id;
+  GstGpuName id;
 } names;
 
 static void
@@ -45,10 +33,10 @@ make_names (void)
   static gsize made;
 
   if (g_once_init_enter (&made)) {
-    set_name (&names.detection, "detection");
-    set_name (&names.confidence, "confidence");
-    set_name (&names.object_id, "object_id");
-    set_name (&names.id, "id");
+    gst_gpu_name_set (&names.detection, "detection");
+    gst_gpu_name_set (&names.confidence, "confidence");
+    gst_gpu_name_set (&names.object_id, "object_id");
+    gst_gpu_name_set (&names.id, "id");
     g_once_init_leave (&made, TRUE);
   }
 }
@@ -64,15 +52,15 @@ read_parameter (GstGpuObject *object, const GstStructure *parameter)
 {
   GValue number = G_VALUE_INIT;
 
-  if (has_name (parameter, names.detection)) {
-    const GValue *value = get_field (parameter, names.confidence);
+  if (gst_gpu_structure_has_name (parameter, names.detection)) {
+    const GValue *value = gst_gpu_structure_get_field (parameter, names.confidence);
 
     if (value && G_VALUE_TYPE (value) != G_TYPE_DOUBLE)
       value = convert (value, G_TYPE_DOUBLE, &number) ? &number : NULL;
     object->has_confidence = value != NULL;
     object->confidence = value ? g_value_get_double (value) : 0;
-  } else if (has_name (parameter, names.object_id) &&
-      convert (get_field (parameter, names.id), G_TYPE_UINT64, &number)) {
+  } else if (gst_gpu_structure_has_name (parameter, names.object_id) &&
+      convert (gst_gpu_structure_get_field (parameter, names.id), G_TYPE_UINT64, &number)) {
     object->has_track = TRUE;
     object->track = g_value_get_uint64 (&number);
   }
@@ -216,6 +204,11 @@ gst_gpu_buffer_get_objects (GstBuffer *buffer)
     if (meta->info->api == region_api) {
       read_region (&g_array_index (objects, GstGpuObject, objects->len - unread--),
           (GstVideoRegionOfInterestMeta *) meta);
+    } else if (gst_gpu_meta_is_fold (meta)) {
+      g_autoptr (GstBuffer) opened = gst_gpu_fold_open (meta);
+      g_autoptr (GArray) folded = gst_gpu_buffer_get_objects (opened);
+
+      g_array_insert_vals (objects, objects->len - unread, folded->data, folded->len);
 #if HAVE_GST_ANALYTICS
     } else if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE) {
       add_detections (

@@ -219,7 +219,174 @@ test_kept_in_batches (void)
   }
 }
 
-TEST_MAIN ({ "regions", test_regions }, { "no-objects", test_no_objects, TEST_EACH_BACKEND },
+static guint
+count_metas (GstBuffer *buffer)
+{
+  gpointer state = NULL;
+  guint count = 0;
+
+  while (gst_buffer_iterate_meta (buffer, &state))
+    count++;
+  return count;
+}
+
+static gint
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return ((const GstGpuObject *) a)->id - ((const GstGpuObject *) b)->id;
+}
+
+#define GRID_COLUMNS 30
+
+/* Boxes of 6x5 every 4 pixels, so that each meets its eight neighbours. */
+static RefRect
+get_grid_box (gint id)
+{
+  return (RefRect){ id % GRID_COLUMNS * 4, id / GRID_COLUMNS * 4, 6, 5 };
+}
+
+/* The grid's objects, at `scale` times their size; then `more`. */
+static void
+assert_grid (GstBuffer *frame, gint count, gint scale, guint more)
+{
+  g_autoptr (GArray) objects = gst_gpu_buffer_get_objects (frame);
+
+  g_assert_cmpuint (objects->len, ==, count + more);
+  g_array_sort (objects, compare_ids);
+  for (gint id = 0; id < count; id++) {
+    const GstGpuObject *object = &g_array_index (objects, GstGpuObject, id);
+    RefRect box = get_grid_box (id);
+
+    test_assert (object->id == id && object->x == scale * box.x && object->y == scale * box.y &&
+            object->width == scale * box.width,
+        "object %d is now %d at %d,%d", id, object->id, object->x, object->y);
+  }
+}
+
+static GstBuffer *
+new_grid_frame (const TestVideo *video, gint count)
+{
+  GstBuffer *frame = numbered_frame (video, 3);
+
+  for (gint id = 0; id < count; id++)
+    add_object (frame, id, "car", 0.5, get_grid_box (id));
+  return frame;
+}
+
+/* An object's tensor has its neighbours too, and its frame all objects. Returns the most metas that
+ * either needed for that. */
+static guint
+check_grid (gint count)
+{
+  g_autoptr (TestElement) pipeline =
+      batcher_new ("source=regions batch-size=1 keep-frames=true", 1, FALSE);
+  TestVideo video = test_video ("NV12", 128, 64);
+  guint most_metas = 0;
+
+  test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  batcher_push_buffer (pipeline, 0, &video, new_grid_frame (&video, count));
+  for (gint id = 0; id < count; id++) {
+    g_autoptr (GstSample) sample = batcher_pull (pipeline, 1);
+    GstBuffer *tensor = gst_sample_get_buffer (sample);
+    g_autoptr (GstSample) detected = detect (tensor, 0, 4, 4, 12, 8, NULL);
+    GstBuffer *frame = gst_sample_get_buffer (detected);
+
+    most_metas = MAX (most_metas, MAX (count_metas (tensor), count_metas (frame)));
+    g_assert_cmpuint (gst_buffer_get_video_region_of_interest_meta_id (tensor, id)->w, ==, 24);
+    g_assert_cmpuint (
+        gst_buffer_get_video_region_of_interest_meta_id (frame, id)->x, ==, get_grid_box (id).x);
+    g_assert_cmpint (
+        gst_buffer_get_video_region_of_interest_meta_id (frame, count)->parent_id, ==, id);
+    if (id == 45 || id == 200) {
+      g_autoptr (GArray) neighbours = gst_gpu_buffer_get_objects (tensor);
+      g_autoptr (GstBuffer) copy = gst_buffer_copy (frame);
+
+      assert_region (sample, 0, 0, &video, id, get_grid_box (id));
+      g_assert_cmpuint (neighbours->len, ==, 9);
+      g_assert_cmpfloat (g_array_index (neighbours, GstGpuObject, 8).confidence, ==, 0.5);
+      assert_grid (frame, count, 1, 1);
+      g_assert_cmpuint (
+          gst_buffer_get_n_meta (copy, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE), ==, count + 1);
+    }
+  }
+  return most_metas;
+}
+
+/* Up to the limit each object is a meta. Beyond it, what a slot gets does not grow. */
+static void
+test_crowds (void)
+{
+  g_assert_cmpuint (check_grid (300), >, 300);
+  g_assert_cmpuint (check_grid (301), <, 8);
+}
+
+/* Through our scaler twice, and as GStreamer's would move them. */
+static void
+test_folded_objects_move (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpuresize ! video/x-raw,width=256,height=128 ! "
+                                          "gpuresize");
+  TestVideo video = test_video ("GRAY8", 128, 64), large = test_video ("GRAY8", 512, 256);
+  g_autoptr (GstBuffer) frame = new_grid_frame (&video, 70);
+  g_autoptr (GstBuffer) folded = gst_gpu_buffer_fold_objects (frame);
+  g_autoptr (GstBuffer) scaled = gst_buffer_new ();
+  GstVideoInfo from, to;
+
+  test_rig_set_output (rig, &large);
+  test_rig_set_input (rig, &video);
+  g_autoptr (GstBuffer) output = test_rig_process (rig, gst_gpu_buffer_unfold_object (folded, 7));
+  assert_grid (output, 70, 4, 0);
+
+  g_autoptr (GstBuffer) again = gst_gpu_buffer_fold_objects (output);
+  g_assert_null (gst_buffer_get_video_region_of_interest_meta_id (again, 7));
+  assert_grid (again, 70, 4, 0);
+
+  gst_video_info_set_format (&from, GST_VIDEO_FORMAT_GRAY8, 128, 64);
+  gst_video_info_set_format (&to, GST_VIDEO_FORMAT_GRAY8, 256, 128);
+  gpointer state = NULL;
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (folded, &state));)
+    meta->info->transform_func (scaled, meta, folded, gst_video_meta_transform_scale_get_quark (),
+        &(GstVideoMetaTransform){ &from, &to });
+  assert_grid (scaled, 70, 2, 0);
+}
+
+/* A pooled tensor's meta is rewritten where it lies, whatever its last user did to it. */
+static void
+test_slots_rewritten (void)
+{
+  g_autoptr (GstBuffer) tensor = gst_buffer_new ();
+
+  for (gint round = 0; round < 5; round++) {
+    GstGpuBatchSlot slot = { round % 2, round, 7 + round, 20 + round, 30 + round, 40 + round },
+                    read;
+
+    for (gint i = 0; i < 9; i++)
+      slot.matrix[i] = i + round / 8.0;
+    gst_gpu_buffer_set_batch_slots (tensor, &slot, 1);
+    g_assert_true (gst_gpu_buffer_get_batch_slot (tensor, 0, &read));
+    g_assert_true (read.valid == slot.valid && read.pad == slot.pad && read.pts == slot.pts &&
+        read.object_id == slot.object_id && read.source_width == slot.source_width &&
+        read.source_height == slot.source_height);
+    for (gint i = 0; i < 9; i++)
+      g_assert_cmpfloat (read.matrix[i], ==, slot.matrix[i]);
+
+    GstStructure *meta = gst_custom_meta_get_structure (
+        gst_buffer_get_custom_meta (tensor, GST_GPU_BATCH_META_NAME));
+    GstStructure *fields =
+        g_value_get_boxed (gst_value_array_get_value (gst_structure_get_value (meta, "slots"), 0));
+    if (round == 1)
+      gst_structure_set (fields, "pad", G_TYPE_STRING, "text", NULL);
+    if (round == 2) {
+      gst_structure_remove_field (fields, "source-width");
+      gst_structure_set (fields, "other", G_TYPE_INT, 1, NULL);
+    }
+  }
+}
+
+TEST_MAIN ({ "crowds", test_crowds, TEST_EACH_BACKEND },
+    { "folded-objects-move", test_folded_objects_move, TEST_EACH_BACKEND },
+    { "slots-rewritten", test_slots_rewritten, TEST_ONCE }, { "regions", test_regions },
+    { "no-objects", test_no_objects, TEST_EACH_BACKEND },
     { "too-many-filters", test_too_many_filters, TEST_EACH_BACKEND },
     { "boxes-back", test_boxes_back }, { "kept-video", test_kept_video },
     { "kept-in-batches", test_kept_in_batches })

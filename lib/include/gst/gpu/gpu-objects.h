@@ -46,4 +46,10 @@ typedef struct
 GST_GPU_API
 GArray *gst_gpu_buffer_get_objects (GstBuffer *buffer);
 
+GST_GPU_API
+GstBuffer *gst_gpu_buffer_fold_objects (GstBuffer *frame);
+
+GST_GPU_API
+GstBuffer *gst_gpu_buffer_unfold_object (GstBuffer *frame, gint object_id);
+
 G_END_DECLS
