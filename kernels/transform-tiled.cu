@@ -20,6 +20,9 @@
 
 #define ITEM ((uint) (GPU_ITEM_Y * GPU_TILE_LANES + GPU_ITEM_X))
 
+/* Elsewhere no barrier depends on a condition, or PoCL would compile what follows it many times. */
+#define SKIPS_BARRIERS GPU_NVIDIA
+
 typedef GPU_LOCAL const GpuJob *LocalJob;
 
 /* The chunk of a plane that one item is filtering vertically. */
@@ -353,7 +356,7 @@ store_run (GPU_DESTINATION destination, LocalJob job, Run run, float values[RUN]
     store_samples (destination, job, run, values, GPU_UINT8);
 }
 
-/* Gives the item four columns of one row for its four rows of one column. */
+/* Gives the item columns of one row for its rows of one column, in the components of `mask`. */
 GPU_FUNCTION void
 trade (GPU_LOCAL float4 *cells, int mask, float values[RUN][4])
 {
@@ -387,8 +390,8 @@ trade (GPU_LOCAL float4 *cells, int mask, float values[RUN][4])
 
 /* Resamples and converts the item's run, if any of it shows the picture, once all have filtered. */
 GPU_FUNCTION void
-resample (
-    GPU_PLAN plan, LocalJob job, Run run, GPU_LOCAL float4 *cells, float values[RUN][4], bool deep)
+resample (GPU_PLAN plan, LocalJob job, Run run, GPU_LOCAL float4 *cells,
+    float values[RUN][4], bool deep)
 {
   Taps first = { { 0, 0 } }, second = first;
   int column = run.x - job->left, mask = job->input_mask;
@@ -468,13 +471,16 @@ make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, LocalJ
   Tile tile = get_tile (job);
   float values[RUN][4] = { { 0.0f } };
 
-  if ((tile.left < job->right) & (tile.right > job->left) & (tile.top < job->bottom) &
-      (tile.bottom > job->top)) {
-    filter_vertically (source, plan, job, tile.top, cells, deep);
+  bool shows = (tile.left < job->right) & (tile.right > job->left) & (tile.top < job->bottom) &
+      (tile.bottom > job->top);
+
+  if (shows | !SKIPS_BARRIERS) {
+    if (shows)
+      filter_vertically (source, plan, job, tile.top, cells, deep);
     resample (plan, job, get_run (tile, false), cells, values, deep);
     add_border (job, get_run (tile, false), values);
-    if (job->turned)
-      trade (cells, job->output_mask, values);
+    if (job->turned | !SKIPS_BARRIERS)
+      trade (cells, job->turned ? job->output_mask : 0, values);
   } else {
     GPU_UNROLL
     for (int i = 0; i < RUN * 4; i++)
