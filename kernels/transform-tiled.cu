@@ -390,8 +390,8 @@ trade (GPU_LOCAL float4 *cells, int mask, float values[RUN][4])
 
 /* Resamples and converts the item's run, if any of it shows the picture, once all have filtered. */
 GPU_FUNCTION void
-resample (GPU_PLAN plan, LocalJob job, Run run, GPU_LOCAL float4 *cells,
-    float values[RUN][4], bool deep)
+resample (
+    GPU_PLAN plan, LocalJob job, Run run, GPU_LOCAL float4 *cells, float values[RUN][4], bool deep)
 {
   Taps first = { { 0, 0 } }, second = first;
   int column = run.x - job->left, mask = job->input_mask;
