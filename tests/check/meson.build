@@ -14,7 +14,7 @@ test_options = {
   'env': test_env,
   'protocol': 'tap',
   'timeout': 1800,
-  'depends': gstgpu_plugin,
+  'depends': [gstgpu_plugin, pocl_new],
 }
 
 # For scripts in other folders that print TAP with docs/manual.py.

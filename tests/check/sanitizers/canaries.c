@@ -3,6 +3,8 @@
 
 #include "support/support.h"
 
+#include <dlfcn.h>
+
 /* Keeps the compiler from seeing what the faults compute. */
 static volatile int one = 1;
 static char *volatile block;
@@ -31,6 +33,16 @@ plant_lost_bytes (void)
 {
   for (int i = 0; i < 100; i++)
     block = g_malloc (100);
+}
+
+/* As a C++ library's object would be. */
+static void
+plant_lost_objects (void)
+{
+  void *(*operator_new) (size_t size) = dlsym (RTLD_DEFAULT, OPERATOR_NEW);
+
+  for (int i = 0; operator_new && i < 100; i++)
+    block = operator_new (100);
 }
 
 static void
@@ -75,5 +87,6 @@ plant_race (void)
 TEST_MAIN ({ "critical", plant_critical, TEST_EACH_BACKEND },
     { "lost-buffer", plant_lost_buffer, TEST_EACH_BACKEND },
     { "lost-bytes", plant_lost_bytes, TEST_ONCE },
+    { "lost-objects", plant_lost_objects, TEST_ONCE },
     { "heap-overflow", plant_heap_overflow, TEST_ONCE },
     { "integer-overflow", plant_integer_overflow, TEST_ONCE }, { "race", plant_race, TEST_ONCE })

@@ -29,6 +29,7 @@ else
 fi
 if [[ $sanitizers == *address* ]]; then
   expect lost-bytes 'LeakSanitizer: detected memory leaks'
+  expect lost-objects 'operator new'
   expect heap-overflow 'AddressSanitizer: heap-buffer-overflow'
 fi
 if [[ $sanitizers == *undefined* ]]; then
