@@ -93,6 +93,17 @@ def map_cases(folder):
     file = write_storage(folder / "c.yml", cameraMatrix=K.astype(np.float32), D=RATIONAL + [0] * 6)
     yield case("rational", [file], cv2, RATIONAL, 0.8)
 
+    turn, shift = cv2.Rodrigues(np.array([0.02, -0.05, 0.03]))[0], np.array([-0.1, 0.004, 0.01])
+    d1, d2 = np.array(PLUMB_BOB), np.array(EQUIDISTANT)
+    r1, r2, p1, p2, *_ = cv2.stereoRectify(K, d1, K, d1 / 2, SIZE, turn, shift, alpha=0.3)
+    pair = {"M1": K, "D1": d1, "M2": K, "D2": d1 / 2, "R": turn, "T": shift}
+    file = write_storage(folder / "stereo.yml", **pair, R1=r1, R2=r2, P1=p1, P2=p2)
+    maps = cv2.initUndistortRectifyMap(K, d1 / 2, r2, p2, SIZE, cv2.CV_32FC1)
+    yield "rectify-second", [file, "camera=M2", "rectify=true"], image, np.dstack(maps)
+    file = write_storage(folder / "wide.xml", K=K, D=d2, R=r1, P=p1, fisheye_model=1)
+    maps = cv2.fisheye.initUndistortRectifyMap(K, d2, r1, p1, SIZE, cv2.CV_32FC1)
+    yield "rectify-fisheye", [file, "rectify=true"], image, np.dstack(maps)
+
     doubled = K * [[2], [2], [1]] + [[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]]
     info = {"width": 640, "height": 480, "k": doubled.ravel().tolist(), "d": [*EQUIDISTANT, 0]}
     path = folder / "info.json"
