@@ -196,7 +196,7 @@ count_cameras (GstGpuOutline *outline)
 static gchar *
 make_name (const GstGpuScope *camera, guint index)
 {
-  const gchar *name = NULL;
+  const gchar *name = NULL, *last_resort = camera->label ? camera->label : camera->anchor;
 
   for (const GstGpuScope *scope = camera; scope && scope->n_cameras == 1; scope = scope->parent) {
     if (scope->tagged && is_number (scope->name))
@@ -209,7 +209,7 @@ make_name (const GstGpuScope *camera, guint index)
       name = name ? name : "";
   }
   if (!name)
-    name = camera->label ? camera->label : camera->anchor;
+    name = last_resort;
 
   g_autofree gchar *cut = *name ? g_strndup (name, 100) : g_strdup_printf ("%u", index);
   return g_utf8_make_valid (cut, -1);
@@ -268,11 +268,13 @@ is_called (const gchar *name, const gchar *wanted)
 static gboolean
 is_also_called (const GstGpuScope *camera, const gchar *wanted)
 {
+  if (is_called (camera->anchor, wanted))
+    return TRUE;
   for (const GstGpuScope *scope = camera; scope && scope->n_cameras == 1; scope = scope->parent) {
     if (is_called (scope->name, wanted) || is_called (scope->label, wanted))
       return TRUE;
   }
-  return is_called (camera->anchor, wanted);
+  return FALSE;
 }
 
 /* Counts the cameras with that very name, or else with one like it, and gives the last. */
