@@ -48,7 +48,8 @@ typedef struct GPU_ALIGNED
   int rows;
   int reciprocal;
 
-  /* For the destination: the bytes in a row and the rows, of the plane and of a tile. */
+  /* For the destination: the bytes in a row and the rows, of the plane and of a tile. A mosaic
+   * has its width here. */
   int size[2];
   int tile_size[2];
 } GpuStagedPlane;
@@ -109,6 +110,19 @@ typedef struct GPU_ALIGNED
   int bottom;
 } GpuStagedPart;
 
+/* A Bayer source is staged as the plane GPU_STAGED_RAW, and becomes the three before it. */
+#define GPU_STAGED_RAW 3
+
+typedef struct
+{
+  int red_x;
+  int red_y;
+  int sample_size;
+  /* Of a demosaiced word: its greatest value, and the bits that it drops from sixteenths. */
+  int greatest;
+  int drop;
+} GpuStagedMosaic;
+
 typedef struct GPU_ALIGNED
 {
   int n_sources;
@@ -120,6 +134,7 @@ typedef struct GPU_ALIGNED
   int input_mask;
   /* Where each team's parts start, and the last one's end. */
   int shares[GPU_STAGED_TEAMS + 1];
+  GpuStagedMosaic mosaic;
   GpuSampleType output_type;
 
   GpuStagedPlane sources[4];

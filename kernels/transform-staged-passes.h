@@ -191,7 +191,8 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
     const int *columns, int top, int bottom, const Types *types)
 {
   int routine = pass->routine;
-  bool integers = types->input != FLOATS, bytes = types->input == BYTES && types->output == BYTES;
+  bool any = types->input != MOSAIC, integers = any && types->input != FLOATS;
+  bool bytes = types->input == BYTES && types->output == BYTES;
 
 #define ROUTINE(possible, name, n_first, first_taps, packed, n_second, second_taps) \
   if ((possible) && routine == name (first_taps)) { \
@@ -199,9 +200,9 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
     filter_rows (shared, pass, writer, columns, top, bottom, first, second, types); \
     return; \
   }
-  ROUTINE (true, GPU_STAGED_ONE, 1, 1, false, 0, 0)
-  ROUTINE (true, GPU_STAGED_ONE, 1, 2, false, 0, 0)
-  ROUTINE (true, GPU_STAGED_ONE, 1, 4, false, 0, 0)
+  ROUTINE (any, GPU_STAGED_ONE, 1, 1, false, 0, 0)
+  ROUTINE (any, GPU_STAGED_ONE, 1, 2, false, 0, 0)
+  ROUTINE (any, GPU_STAGED_ONE, 1, 4, false, 0, 0)
   ROUTINE (true, GPU_STAGED_THREE, 3, 1, false, 0, 0)
   ROUTINE (true, GPU_STAGED_THREE, 3, 2, false, 0, 0)
   ROUTINE (true, GPU_STAGED_THREE, 3, 4, false, 0, 0)

@@ -11,12 +11,14 @@
 
 #define COLUMNS GPU_STAGED_COLUMNS
 #define MOST_TAPS GPU_STAGED_MOST_TAPS
+#define GPU_STAGED_ITEM (GPU_ITEM_Y * GPU_STAGED_LANES + GPU_ITEM_X)
 #define AT(type, place) (*(GPU_LOCAL type *) (shared + (place)))
 
 /* What a kernel is compiled for. From FLOATS to FLOATS, the output may be of any type. */
 #define BYTES 0
 #define WORDS 1
 #define FLOATS 2
+#define MOSAIC 3
 
 typedef struct
 {
@@ -67,6 +69,8 @@ load (GPU_LOCAL const uchar *sample, const Types *types)
     return gpu_tiny_from_short (*sample);
   if (types->input == WORDS)
     return gpu_tiny_from_short (*(GPU_LOCAL const ushort *) sample & types->input_mask);
+  if (types->input == MOSAIC)
+    return gpu_tiny_from_short (*(GPU_LOCAL const ushort *) sample);
   return types->input_type == GPU_FLOAT16 ? gpu_load_local_half (sample)
                                           : *(GPU_LOCAL const float *) sample;
 }
@@ -164,7 +168,9 @@ start_reading (Reader *reader, GPU_LOCAL const uchar *shared, GPU_LOCAL const Gp
       reader->starts[k][j] = shared + column->offset +
           (how.packed || k >= how.n_inputs ? pass->pixel : pass->inputs[first + k]);
   }
-  reader->step = how.packed ? 4 << (types->input == WORDS) : track.steps[0];
+  reader->step = how.packed    ? 4 << (types->input == WORDS)
+      : types->input == MOSAIC ? 2
+                               : track.steps[0];
   reader->pitch = track.steps[1];
   reader->entry = shared + track.entries[1] + 4 * how.taps * top;
   reader->row = get_entry (reader->entry, how.taps, types);

@@ -4,9 +4,10 @@
 /* Global memory is read and written in wide, contiguous pieces whatever the formats and the turn.
  */
 
+#include "kernels/transform-staged-mosaic.h"
 #include "kernels/transform-staged-passes.h"
 
-#define ITEM (GPU_ITEM_Y * GPU_STAGED_LANES + GPU_ITEM_X)
+#define ITEM GPU_STAGED_ITEM
 #define PLAN GPU_GLOBAL const uchar *GPU_RESTRICT
 #define STRIP GPU_LOCAL const GpuStagedStrip *
 
@@ -132,7 +133,8 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   GPU_BARRIER ();
 
   GPU_NO_UNROLL
-  for (int p = 0; p < job->n_sources; p++) {
+  for (int i = 0; i < (input == MOSAIC ? 1 : job->n_sources); i++) {
+    int p = input == MOSAIC ? GPU_STAGED_RAW : i;
     GPU_LOCAL const GpuStagedPlane *plane = &job->sources[p];
 
     if (plane->unit == 16)
@@ -144,6 +146,8 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   }
   gpu_finish_fetches ();
   GPU_BARRIER ();
+  if (input == MOSAIC)
+    demosaic_tile (shared, job, across, down);
 
   Types types = { input, output, job->input_type, job->input_mask, job->output_type };
   GPU_NO_UNROLL
@@ -201,5 +205,14 @@ STAGED_KERNEL (staged_words_to_words, WORDS, WORDS)
 STAGED_KERNEL (staged_words_to_floats, WORDS, FLOATS)
 #endif
 #if GPU_WANTS(7)
+STAGED_KERNEL (staged_mosaic_to_bytes, MOSAIC, BYTES)
+#endif
+#if GPU_WANTS(8)
+STAGED_KERNEL (staged_mosaic_to_words, MOSAIC, WORDS)
+#endif
+#if GPU_WANTS(9)
+STAGED_KERNEL (staged_mosaic_to_floats, MOSAIC, FLOATS)
+#endif
+#if GPU_WANTS(10)
 STAGED_KERNEL (staged_floats, FLOATS, FLOATS)
 #endif

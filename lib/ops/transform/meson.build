@@ -13,6 +13,7 @@ library_sources += files(
   'source.c',
   'staged/color.c',
   'staged/layout.c',
+  'staged/mosaic.c',
   'staged/passes.c',
   'staged/plan.c',
   'staged/shares.c',

@@ -10,11 +10,18 @@ static const struct
   const gchar *name;
   gboolean for_cpu;
   const gchar *(*try) (GstGpuPlan *plan, const GstGpuPlanRequest *request);
+  gboolean takes_mosaic;
 } paths[] = {
   { "the serial kernel", TRUE, gst_gpu_plan_try_serial },
   { "a 4:2:0 conversion kernel", FALSE, gst_gpu_plan_try_420 },
-  { "the staged kernel", FALSE, gst_gpu_plan_try_staged },
+  { "the staged kernel", FALSE, gst_gpu_plan_try_staged, TRUE },
 };
+
+static gboolean
+is_mosaic (const GstGpuFormat *format)
+{
+  return format && format->model == GST_GPU_COLOR_MODEL_BAYER;
+}
 
 static gboolean
 try_paths (GstGpuPlan *plan, const GstGpuPlanRequest *request)
@@ -22,7 +29,7 @@ try_paths (GstGpuPlan *plan, const GstGpuPlanRequest *request)
   const GstGpuFormat *from = request->sources->info.format, *to = request->destination->format;
 
   for (gsize i = 0; !request->forced && i < G_N_ELEMENTS (paths); i++) {
-    if (paths[i].for_cpu != request->for_cpu)
+    if (paths[i].for_cpu != request->for_cpu || (is_mosaic (from) && !paths[i].takes_mosaic))
       continue;
 
     const gchar *reason = paths[i].try (plan, request);
@@ -53,6 +60,8 @@ gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource 
 
   plan->words = g_array_new (FALSE, TRUE, sizeof (gint32));
   plan->launches = g_array_new (FALSE, FALSE, sizeof (GstGpuPlanLaunch));
+  if (is_mosaic (sources->info.format))
+    return !moving && try_paths (plan, &request) ? g_steal_pointer (&plan) : NULL;
 
   gboolean planned = gst_gpu_plan_wants_regions (&request)
       ? gst_gpu_plan_add_regions (plan, &request, error)

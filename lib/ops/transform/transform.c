@@ -34,6 +34,8 @@ struct _GstGpuTransform
   GstGpuTransformOptions options;
   GArray *sources;
   GstGpuImageInfo destination;
+  /* Whether no plan for this destination has refused to read Bayer as it is. */
+  gboolean reads_mosaic;
   /* The runs left until the crops count as settled. */
   guint moving;
 };
@@ -105,7 +107,7 @@ read_image (GstGpuTransform *self, Slot *slot, GstGpuImage *image, GstGpuImage *
     return FALSE;
   if (image->info.batch != 1)
     return gst_gpu_refuse (error, "a batch cannot be a source");
-  if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER) {
+  if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER && !self->reads_mosaic) {
     image = demosaiced = gst_gpu_demosaic (image, &slot->demosaiced, self->stream, error);
     if (!demosaiced)
       return FALSE;
@@ -257,6 +259,7 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
     g_clear_pointer (&transform->plan, gst_gpu_plan_free);
     memcpy (&transform->options, options, sizeof *options);
     transform->destination = *out;
+    transform->reads_mosaic = out->batch == 1;
     g_array_set_size (transform->slots, MAX (transform->slots->len, (guint) out->batch));
     g_array_set_size (g_array_set_size (transform->sources, 0), out->batch);
     transform->moving = 0;
@@ -270,8 +273,16 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
       return FALSE;
   }
 
-  if (!transform->plan && !make_plan (transform, error))
-    return FALSE;
+  GError *failure = NULL;
+  if (!transform->plan && !make_plan (transform, &failure)) {
+    if (failure) {
+      g_propagate_error (error, failure);
+      return FALSE;
+    }
+    transform->reads_mosaic = FALSE;
+    if (!set_input (transform, 0, inputs, destination, error) || !make_plan (transform, error))
+      return FALSE;
+  }
   for (guint i = 0; i < transform->plan->launches->len; i++) {
     if (!launch (transform, &g_array_index (transform->plan->launches, GstGpuPlanLaunch, i),
             destination->allocation, error))

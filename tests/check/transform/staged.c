@@ -218,6 +218,29 @@ test_filters_fits_and_crops (void)
   g_assert_cmpint (staged, >, 60);
 }
 
+static void
+test_bayer (void)
+{
+  g_auto (Runner) runner = runner_open ();
+
+  for (const TestFormat *from = NULL; (from = test_format_next (from, TEST_FORMATS_BAYER));) {
+    const TestFormat *any = test_format_random (TEST_FORMATS_RAW);
+    const TestFormat *to = from->depth > 12 ? test_format ("BGRx") : any;
+    Scenario scaled =
+        scenario_at_ratio (from, to, test_random_double (0.3, 2), test_random_int (0, 7));
+    Scenario small = { { from, test_random_int (4, 7), test_random_int (4, 7) }, { to, 6, 6 } };
+
+    assert_staged (&runner, scenario_at_ratio (from, test_format ("NV12"), 1, 0));
+    scaled.params.no_antialias = small.params.no_antialias = TRUE;
+    if (test_random_bool ())
+      scaled.params.crop = random_rect (scaled.input.width, scaled.input.height);
+    if (test_random_bool ())
+      scaled.params.fit = REF_CONTAIN;
+    assert_staged (&runner, scaled);
+    assert_staged (&runner, small);
+  }
+}
+
 /* Only a picture with more tiles than the device needs gets the largest ones. */
 static void
 test_large_tiles (void)
@@ -237,4 +260,5 @@ test_large_tiles (void)
 TEST_MAIN ({ "each-format-in-and-out", test_each_format_in_and_out, TEST_EACH_BACKEND },
     { "each-direction-and-ratio", test_each_direction_and_ratio, TEST_EACH_BACKEND },
     { "filters-fits-and-crops", test_filters_fits_and_crops, TEST_EACH_BACKEND },
+    { "bayer", test_bayer, TEST_EACH_BACKEND },
     { "large-tiles", test_large_tiles, TEST_EACH_BACKEND })

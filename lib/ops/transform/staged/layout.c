@@ -39,20 +39,37 @@ find_longest_reach (const GstGpuStage *stage, gint lead, gint axis)
   return most;
 }
 
-static void
-describe_sources (GstGpuStage *stage)
+GpuStagedPlane
+gst_gpu_staged_describe_plane (const GstGpuPlanSource *source, gint index)
 {
-  const GstGpuPlanSource *source = stage->request->sources;
   gint unit = GPU_CHUNK;
 
   while (unit > 1 && !gst_gpu_source_has_units (source, unit))
     unit /= 4;
-  for (gint s = 0; s < stage->job.n_sources; s++) {
-    gint index = stage->sources[s].index;
+  return (GpuStagedPlane){ (guint) source->info.offset[index], source->info.stride[index],
+    .unit = unit };
+}
 
-    stage->job.sources[s] = (GpuStagedPlane){ (guint) source->info.offset[index],
-      source->info.stride[index], .unit = unit };
-  }
+static void
+describe_sources (GstGpuStage *stage)
+{
+  for (gint s = 0; s < stage->job.n_sources; s++)
+    stage->job.sources[s] = stage->mosaic.raw
+        ? (GpuStagedPlane){ .unit = sizeof (guint16) }
+        : gst_gpu_staged_describe_plane (stage->request->sources, stage->sources[s].index);
+}
+
+/* Leaves room between the rows: for mirrored columns, and for the cells at either end. */
+static void
+measure_raw_rows (GstGpuStage *stage)
+{
+  GpuStagedPlane *planes = stage->job.sources, *raw = &planes[GPU_STAGED_RAW];
+  gint units = gst_gpu_staged_count_raw_units (stage, planes->pitch / planes->unit);
+
+  set_units (raw, units);
+  raw->pitch = GST_ROUND_UP_4 (units * raw->unit) + GPU_CHUNK;
+  for (gint s = 0; s < 3; s++)
+    planes[s].pitch += 2 * planes[s].unit;
 }
 
 static void
@@ -66,6 +83,8 @@ measure_rows (GstGpuStage *stage)
         lead == s ? find_longest_reach (stage, s, 0) * plane->unit : stage->job.sources[lead].pitch;
     set_units (plane, plane->pitch / plane->unit);
   }
+  if (stage->mosaic.raw)
+    measure_raw_rows (stage);
 }
 
 static void
@@ -91,6 +110,13 @@ place_strips (GstGpuStage *stage, gint *used)
         source->most_rows = MAX (rows, GPU_STAGED_MOST_TAPS);
         source->list = take (used, rows * (gint) sizeof (gint));
       }
+    }
+    if (axis == 1 && stage->mosaic.raw) {
+      gint *rows = &stage->sources[0].most_rows;
+
+      *rows = GST_ROUND_UP_2 (*rows);
+      stage->mosaic.list =
+          take (used, gst_gpu_staged_count_raw_rows (*rows) * (gint) sizeof (gint));
     }
     stage->strip_sizes[axis] = *used - start;
   }
@@ -128,6 +154,7 @@ place_all (GstGpuStage *stage)
   gint used = sizeof (GpuStagedJob);
 
   place_strips (stage, &used);
+  take (&used, GPU_CHUNK);
   for (gint s = 0; s < stage->job.n_sources; s++) {
     GpuStagedPlane *plane = &stage->job.sources[s];
 
@@ -136,8 +163,17 @@ place_all (GstGpuStage *stage)
     plane->place = take (&used, plane->pitch * stage->sources[stage->sources[s].lead].most_rows);
   }
   take (&used, SLACK);
+
+  /* A mosaic is done with before the results are written over it. */
+  gint raw_end = used;
+  if (stage->mosaic.raw) {
+    GpuStagedPlane *raw = &stage->job.sources[GPU_STAGED_RAW];
+
+    raw->place =
+        take (&raw_end, raw->pitch * gst_gpu_staged_count_raw_rows (stage->sources[0].most_rows));
+  }
   place_results (stage, &used);
-  return used <= GPU_STAGED_BYTES;
+  return MAX (used, raw_end) <= GPU_STAGED_BYTES;
 }
 
 /* Roughly the time of the whole transform, in that of a pixel. */
@@ -168,7 +204,7 @@ estimate_cost (const GstGpuStage *stage)
 static gboolean
 choose_tile (GstGpuStage *stage)
 {
-  static const gint heights[] = { TALLEST, 48, 32, 24, 16, 12, 8, 4 };
+  static const gint heights[] = { TALLEST, 48, 32, 28, 24, 20, 16, 12, 8, 4 };
   gdouble least = G_MAXDOUBLE;
   gint best[2] = { 0 };
 

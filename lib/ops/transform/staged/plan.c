@@ -20,7 +20,10 @@ static const GstGpuKernelInfo kernels[] = {
   KERNEL ("staged_words_to_bytes", 4),
   KERNEL ("staged_words_to_words", 5),
   KERNEL ("staged_words_to_floats", 6),
-  KERNEL ("staged_floats", 7),
+  KERNEL ("staged_mosaic_to_bytes", 7),
+  KERNEL ("staged_mosaic_to_words", 8),
+  KERNEL ("staged_mosaic_to_floats", 9),
+  KERNEL ("staged_floats", 10),
 };
 
 static gboolean
@@ -35,8 +38,10 @@ choose_kernel (const GstGpuStage *stage)
   gint input = stage->job.input_type, output = stage->job.output_type.type;
 
   if (is_float (input))
-    return &kernels[6];
-  return &kernels[3 * (input == GPU_UINT16) + (is_float (output) ? 2 : output == GPU_UINT16)];
+    return &kernels[9];
+
+  gint row = stage->mosaic.raw ? 2 : input == GPU_UINT16;
+  return &kernels[3 * row + (is_float (output) ? 2 : output == GPU_UINT16)];
 }
 
 static void
@@ -177,11 +182,15 @@ write_plan (const GstGpuStage *stage, GstGpuPlan *plan)
 const gchar *
 gst_gpu_plan_try_staged (GstGpuPlan *plan, const GstGpuPlanRequest *request)
 {
-  g_auto (GstGpuStage) stage = { request, g_array_new (FALSE, TRUE, sizeof (gint32)) };
+  g_auto (GstGpuStage) stage = { request, .tables = g_array_new (FALSE, TRUE, sizeof (gint32)) };
   const gchar *reason = check_request (request);
 
+  if (!reason && request->sources->info.format->model == GST_GPU_COLOR_MODEL_BAYER)
+    reason = gst_gpu_staged_open_mosaic (&stage);
   reason = reason ? reason : describe (&stage);
   reason = reason ? reason : gst_gpu_staged_choose_passes (&stage);
+  if (!reason && stage.mosaic.raw)
+    reason = gst_gpu_staged_describe_mosaic (&stage);
   if (reason)
     return reason;
 

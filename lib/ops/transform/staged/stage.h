@@ -44,9 +44,22 @@ typedef struct
   gboolean packed;
 } GstGpuStagedPass;
 
+/* A Bayer source, and the planar RGB that stands in for it. */
+typedef struct
+{
+  /* NULL for any other source. */
+  const GstGpuPlanSource *raw;
+  GstGpuFormat format;
+  GstGpuPlanSource source;
+  GstGpuPlanRequest request;
+  /* The place of the list of raw rows. */
+  gint list;
+} GstGpuStagedMosaic;
+
 typedef struct
 {
   const GstGpuPlanRequest *request;
+  GstGpuStagedMosaic mosaic;
   /* The picture's filters, which do not go to the device in this form. */
   GArray *tables;
   GstGpuPicture picture;
@@ -77,6 +90,20 @@ const gchar *gst_gpu_staged_choose_passes (GstGpuStage *stage);
 
 /* layout.c: chooses the tile, and gives everything its place. */
 const gchar *gst_gpu_staged_lay_out (GstGpuStage *stage);
+
+/* A source's plane with its unit, and no place yet. */
+GpuStagedPlane gst_gpu_staged_describe_plane (const GstGpuPlanSource *source, gint index);
+
+/* mosaic.c: the first replaces the stage's request, and the second follows the choice of passes. */
+const gchar *gst_gpu_staged_open_mosaic (GstGpuStage *stage);
+const gchar *gst_gpu_staged_describe_mosaic (GstGpuStage *stage);
+
+/* The most that is staged of the mosaic for that many demosaiced rows or columns. */
+gint gst_gpu_staged_count_raw_rows (gint rows);
+gint gst_gpu_staged_count_raw_units (const GstGpuStage *stage, gint columns);
+
+void gst_gpu_staged_write_raw_reach (
+    const GstGpuStage *stage, gint axis, gint index, GpuStagedStrip *strip);
 
 /* shares.c: gives each team its parts. */
 void gst_gpu_staged_share_out (GstGpuStage *stage);

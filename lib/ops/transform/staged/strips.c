@@ -67,7 +67,7 @@ gst_gpu_staged_find_rows (GstGpuStage *stage)
     }
     for (gint y = 0; y < (gint) size[1]; y++) {
       source->rows[source->ranks[y]] = y;
-      source->ranks[y + 1] += source->ranks[y];
+      source->ranks[y + 1] = source->ranks[y] + (stage->mosaic.raw || source->ranks[y + 1]);
     }
   }
 }
@@ -179,5 +179,7 @@ gst_gpu_staged_write_strip (const GstGpuStage *stage, gint axis, gint index, Gpu
             G_STRUCT_MEMBER_P (strip, track->params.entries[axis] - place));
     }
   }
+  if (stage->mosaic.raw)
+    gst_gpu_staged_write_raw_reach (stage, axis, index, strip);
   return reason;
 }
