@@ -25,13 +25,15 @@
 
 /* A pass's routine, by how many inputs it has and their taps. MIXED reads the first input through
  * one track, and the other two through another. PACKED loads its three as one pixel of four
- * samples. PIXELS does so too, and stores all four bytes with no change of colour. */
+ * samples. PIXELS does so too, and stores all four bytes with no change of colour. CHROMA is THREE
+ * or PACKED with four taps, for two outputs and inputs that need no limits. */
 #define GPU_STAGED_FILL 0
 #define GPU_STAGED_ONE(taps) (taps)
 #define GPU_STAGED_THREE(taps) (8 + (taps))
 #define GPU_STAGED_MIXED(first_taps) (16 + (first_taps))
 #define GPU_STAGED_PACKED(taps) (24 + (taps))
 #define GPU_STAGED_PIXELS(taps) (32 + (taps))
+#define GPU_STAGED_CHROMA(packed) (40 + (packed))
 
 /* A plane of either image, and its part in shared memory. Both images are below 4 GiB. */
 typedef struct GPU_ALIGNED

@@ -123,6 +123,10 @@ filter_rows (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
   int step = pass->steps[1];
   Reader readers[2];
 
+  if (first.halves && first.n_inputs == 3) {
+    writer->n_outputs = 2;
+    writer->order = 0;
+  }
   start_reading (&readers[0], shared, pass, 0, first, columns, top, types);
   if (second.n_inputs)
     start_reading (&readers[1], shared, pass, first.n_inputs, second, columns, top, types);
@@ -149,7 +153,7 @@ filter_rows (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
       read_row (&readers[1], first.n_inputs, second, values, types);
     GPU_UNROLL
     for (int i = 0; i < 3 * COLUMNS; i++) {
-      if (first.n_inputs == 3 && first.taps == MOST_TAPS)
+      if (first.n_inputs == 3 && first.taps == MOST_TAPS && !first.halves)
         values[i / 3][i % 3] = limit (values[i / 3][i % 3], least, greatest, types);
     }
     write_row (writer, values, first.n_inputs + second.n_inputs, types);
@@ -191,27 +195,31 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
     const int *columns, int top, int bottom, const Types *types)
 {
   int routine = pass->routine;
+  bool codes = types->input == FLOATS || types->output != FLOATS;
   bool any = types->input != MOSAIC, integers = any && types->input != FLOATS;
   bool bytes = types->input == BYTES && types->output == BYTES;
 
-#define ROUTINE(possible, name, n_first, first_taps, packed, n_second, second_taps) \
-  if ((possible) && routine == name (first_taps)) { \
-    Reading first = { n_first, first_taps, packed }, second = { n_second, second_taps, false }; \
+#define ROUTINE(possible, name, n_first, first_taps, packed, halves, n_second, second_taps) \
+  if ((possible) && routine == (name)) { \
+    Reading first = { n_first, first_taps, packed, halves }; \
+    Reading second = { n_second, second_taps, false, false }; \
     filter_rows (shared, pass, writer, columns, top, bottom, first, second, types); \
     return; \
   }
-  ROUTINE (any, GPU_STAGED_ONE, 1, 1, false, 0, 0)
-  ROUTINE (any, GPU_STAGED_ONE, 1, 2, false, 0, 0)
-  ROUTINE (any, GPU_STAGED_ONE, 1, 4, false, 0, 0)
-  ROUTINE (true, GPU_STAGED_THREE, 3, 1, false, 0, 0)
-  ROUTINE (true, GPU_STAGED_THREE, 3, 2, false, 0, 0)
-  ROUTINE (true, GPU_STAGED_THREE, 3, 4, false, 0, 0)
-  ROUTINE (integers, GPU_STAGED_MIXED, 1, 1, false, 2, 2)
-  ROUTINE (integers, GPU_STAGED_MIXED, 1, 2, false, 2, 2)
-  ROUTINE (integers, GPU_STAGED_MIXED, 1, 4, false, 2, 4)
-  ROUTINE (integers, GPU_STAGED_PACKED, 3, 4, true, 0, 0)
-  ROUTINE (bytes, GPU_STAGED_PIXELS, 4, 1, true, 0, 0)
-  ROUTINE (bytes, GPU_STAGED_PIXELS, 4, 2, true, 0, 0)
+  ROUTINE (any, GPU_STAGED_ONE (1), 1, 1, false, false, 0, 0)
+  ROUTINE (any, GPU_STAGED_ONE (2), 1, 2, false, false, 0, 0)
+  ROUTINE (any, GPU_STAGED_ONE (4), 1, 4, false, true, 0, 0)
+  ROUTINE (true, GPU_STAGED_THREE (1), 3, 1, false, false, 0, 0)
+  ROUTINE (true, GPU_STAGED_THREE (2), 3, 2, false, false, 0, 0)
+  ROUTINE (true, GPU_STAGED_THREE (4), 3, 4, false, false, 0, 0)
+  ROUTINE (integers, GPU_STAGED_MIXED (1), 1, 1, false, false, 2, 2)
+  ROUTINE (integers, GPU_STAGED_MIXED (2), 1, 2, false, false, 2, 2)
+  ROUTINE (integers, GPU_STAGED_MIXED (4), 1, 4, false, false, 2, 4)
+  ROUTINE (integers, GPU_STAGED_PACKED (4), 3, 4, true, false, 0, 0)
+  ROUTINE (bytes, GPU_STAGED_PIXELS (1), 4, 1, true, false, 0, 0)
+  ROUTINE (bytes, GPU_STAGED_PIXELS (2), 4, 2, true, false, 0, 0)
+  ROUTINE (codes, GPU_STAGED_CHROMA (false), 3, 4, false, true, 0, 0)
+  ROUTINE (codes && integers, GPU_STAGED_CHROMA (true), 3, 4, true, true, 0, 0)
   fill_rows (pass, writer, bottom - top, false, types);
 }
 

@@ -43,6 +43,8 @@ typedef struct
   int n_inputs;
   int taps;
   bool packed;
+  /* Whether most rows of the result take two more of the source. */
+  bool halves;
 } Reading;
 
 typedef struct
@@ -213,6 +215,15 @@ read_row (Reader *reader, int first, Reading how, float values[COLUMNS][4], cons
     push_row (reader, row.offset, how, types);
   } else {
     reader->unseen = max (reader->unseen, row.offset - (how.taps - 1) * reader->pitch);
+    if (how.halves && reader->unseen < row.offset) {
+      /* In one run of code, the ring moves once for both. */
+      GPU_NO_UNROLL
+      do {
+        push_row (reader, reader->unseen, how, types);
+        push_row (reader, reader->unseen + reader->pitch, how, types);
+        reader->unseen += 2 * reader->pitch;
+      } while (reader->unseen < row.offset);
+    }
     GPU_NO_UNROLL
     for (; reader->unseen <= row.offset; reader->unseen += reader->pitch)
       push_row (reader, reader->unseen, how, types);

@@ -72,6 +72,22 @@ use_track (GstGpuStage *stage, gint sites, gint component, gint taps)
   return stage->n_tracks++;
 }
 
+static gboolean
+overshoots (const GstGpuStage *stage, const GpuInput *input)
+{
+  const GpuAxis axes[2] = { input->x, input->y };
+
+  for (gint axis = 0; axis < 2; axis++) {
+    const gfloat *weights = GST_GPU_WORDS_AT (stage->tables, gfloat, axes[axis].weights);
+
+    for (gint i = 0; i < GPU_STAGED_MOST_TAPS * axes[axis].length; i++) {
+      if (weights[i] < 0)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 /* 1, 2 or 4. Only routines of four taps clamp their inputs. */
 static gint
 count_taps (const GstGpuStage *stage, const GpuInput *input, gboolean clamps)
@@ -81,15 +97,11 @@ count_taps (const GstGpuStage *stage, const GpuInput *input, gboolean clamps)
 
   for (gint axis = 0; axis < 2; axis++) {
     const GpuSpan *spans = GST_GPU_WORDS_AT (stage->tables, GpuSpan, axes[axis].spans);
-    const gfloat *weights = GST_GPU_WORDS_AT (stage->tables, gfloat, axes[axis].weights);
 
-    for (gint i = 0; i < axes[axis].length; i++, weights += 4) {
-      if (spans[i].count > 2 || (clamps && (weights[0] < 0 || weights[1] < 0)))
-        return GPU_STAGED_MOST_TAPS;
+    for (gint i = 0; i < axes[axis].length; i++)
       most = MAX (most, spans[i].count);
-    }
   }
-  return most;
+  return most > 2 || (clamps && overshoots (stage, input)) ? GPU_STAGED_MOST_TAPS : most;
 }
 
 static gboolean
@@ -131,6 +143,10 @@ read_three (GstGpuStage *stage, gint sites, guint inputs, gboolean clamps)
     /* Samples that are far apart would meet in the banks of shared memory. */
     pass->packed = taps[0] == GPU_STAGED_MOST_TAPS && has_whole_pixels (format) && format->depth;
     params->routine = pass->packed ? GPU_STAGED_PACKED (taps[0]) : GPU_STAGED_THREE (taps[0]);
+    if (taps[0] == GPU_STAGED_MOST_TAPS && params->n_outputs == 2 &&
+        stage->request->destination->format->depth &&
+        !(clamps && overshoots (stage, &job->inputs[first])))
+      params->routine = GPU_STAGED_CHROMA (pass->packed);
     pass->tracks[0] = pass->tracks[1] = use_track (stage, sites, first, taps[0]);
   } else if (clamps) {
     return "components that lie differently are clamped before they mix";

@@ -15,7 +15,9 @@ estimate_cost (const GstGpuStage *stage, gint index)
 {
   const GstGpuStagedPass *pass = &stage->passes[index];
   const GpuStagedPass *params = &stage->job.passes[index];
-  gint n_outputs = params->n_outputs == 2 ? 3 : params->n_outputs;
+  gboolean halves =
+      params->routine >= GPU_STAGED_CHROMA (FALSE) || params->routine == GPU_STAGED_ONE (4);
+  gint n_outputs = params->n_outputs == 2 && !halves ? 3 : params->n_outputs;
   Cost cost = { 60 + 20 * pass->n_inputs,
     8 + GPU_STAGED_COLUMNS * n_outputs * (pass->n_inputs + (stage->integers ? 3 : 7)) };
 
@@ -23,7 +25,7 @@ estimate_cost (const GstGpuStage *stage, gint index)
     const GstGpuStagedTrack *track = &stage->tracks[pass->tracks[k > 0]];
     gint height = gst_gpu_staged_get_tile_size (stage, params->sites, 1);
     gdouble rows = (gdouble) (stage->sources[track->lead].most_rows - track->taps + 1) / height;
-    gdouble push = GPU_STAGED_COLUMNS * (4 * track->taps - 1);
+    gdouble push = GPU_STAGED_COLUMNS * (halves ? 12 : 4 * track->taps - 1);
 
     cost.start += (track->taps - 1) * push;
     cost.row += MIN (rows, track->taps) * push + GPU_STAGED_COLUMNS * (track->taps - 1) * 2;
