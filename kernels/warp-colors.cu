@@ -17,8 +17,10 @@
 /* So many pixels inside the frame's edge the taps of every plane are usable, and so many outside it
  * nothing of the picture shows. */
 #define MARGIN 2.0f
+/* Gives sums the same unit, whether or not the device reads samples as subnormal floats. */
+#define WEIGHT (GPU_TINY_SCALE * (GPU_TINY_REST * GPU_WARP_UNIT))
 
-/* The top left of four taps, and their weights in reading order, times GPU_TINY_SCALE. */
+/* The top left of four taps, and their weights in reading order, times WEIGHT. */
 typedef struct
 {
   int x;
@@ -45,21 +47,20 @@ find_spot (const GpuWarpGrid *grid, Point p, bool nearest, bool inside)
     fractions[axis] = nearest ? 0.0f : position - (float) firsts[axis];
   }
 
-  float lower = fractions[1] * GPU_TINY_SCALE, upper = GPU_TINY_SCALE - lower;
+  float lower = fractions[1] * WEIGHT, upper = WEIGHT - lower;
   Spot spot = { firsts[0], firsts[1],
     { upper - upper * fractions[0], upper * fractions[0], lower - lower * fractions[0],
         lower * fractions[0] } };
   return spot;
 }
 
-/* How far inside the frame's nearest edge a point lies. */
-GPU_FUNCTION float
-find_depth (const GpuWarpGrid *frame, Point p)
+/* Whether a point lies within so many pixels of the frame, or so far inside it if that is below 0.
+ */
+GPU_FUNCTION bool
+is_within (const GpuWarp *warp, Point p, float pixels)
 {
-  float x = 0.5f * (float) frame->size[0], y = 0.5f * (float) frame->size[1];
-
-  return fmin (
-      x - fabs (p.x + (frame->shift[0] + 0.5f - x)), y - fabs (p.y + (frame->shift[1] + 0.5f - y)));
+  return (fabs (p.x - warp->middle[0]) < warp->radii[0] + pixels) &
+      (fabs (p.y - warp->middle[1]) < warp->radii[1] + pixels);
 }
 
 /* As cover(), in closed form. `slope` is 2 for a subsampled output's chroma, else 1. */
@@ -166,32 +167,23 @@ read_pixel (GPU_SOURCE source, const GpuWarp *warp, int input_mask, int layout, 
   }
 }
 
-/* Output component `c`, from 0 to 1. */
+/* Output component `c`, from 0 to 1. Only at the `edge` is the picture's share less than 1. */
 GPU_FUNCTION float
-convert (const GpuWarp *warp, int c, const float *values, float share)
+convert (const GpuWarp *warp, int c, const float *values, bool edge, float share)
 {
-  const float *row = warp->rows[c];
-  float beyond_border = row[3];
+  float sum = warp->rows[c][3], border = warp->border_fractions[c];
 
   GPU_UNROLL
   for (int k = 0; k < (c == 3 ? 1 : 3); k++)
-    beyond_border += GPU_TINY_REST * row[k] * values[c == 3 ? 3 : k];
-  return gpu_saturate (share * beyond_border + warp->border_fractions[c]);
+    sum += warp->rows[c][k] * values[c == 3 ? 3 : k];
+  return gpu_saturate (edge ? share * (sum - border) + border : sum);
 }
 
-GPU_FUNCTION void
-write_component (GPU_GLOBAL uchar *first, int y_step, int rows, int most, GpuSampleType type,
-    int known_type, const float *fractions)
+GPU_FUNCTION GPU_GLOBAL uchar *
+find_output (GPU_GLOBAL uchar *destination, GpuAddress plane, int x, int y, int row)
 {
-  type.type = known_type;
-  UNROLL_ROWS
-  for (int i = 0; i < most; i++) {
-    if (i < rows && known_type == GPU_UINT8)
-      first[(uint) (i * y_step)] = (uchar) gpu_make_byte (fractions[i]);
-    else if (i < rows)
-      gpu_store_sample (first + (uint) (i * y_step), type,
-          fractions[i] * (type.greatest - type.least) + type.least);
-  }
+  return destination + plane.offset + (uint) (y * plane.y_step + x * plane.x_step) +
+      (gpu_long) row * plane.y_step;
 }
 
 /* A pixel of three or four floats, in as few stores as its address allows. */
@@ -209,76 +201,91 @@ write_floats (GPU_GLOBAL uchar *first, const GpuWarp *warp, const float *pixel)
   }
 }
 
-/* Stores the first `rows` of a column of `most` pixels, which is a constant. */
+/* Stores a column of pixels component by component, as samples of `size` bytes. */
 GPU_FUNCTION void
-write_pixels (GPU_DESTINATION destination, const GpuWarp *warp, int output_mask, int x, int y,
-    int rows, int most, float (*values)[4], float share)
+write_components (GPU_DESTINATION destination, const GpuWarp *warp, int output_mask, int size,
+    int x, int y, int rows, float (*values)[4], bool edge, float share)
 {
-  if (warp->whole_pixels) {
-    GPU_GLOBAL uchar *first = locate (destination, warp->outputs[0], x, y);
-    float pixels[GPU_WARP_ROWS][4];
-
-    UNROLL_ROWS
-    for (int i = 0; i < most; i++) {
-      GPU_UNROLL
-      for (int c = 0; c < 4; c++)
-        pixels[i][c] = convert (warp, c, values[i], share);
-    }
-    if (warp->output_type.type == GPU_FLOAT32) {
-      UNROLL_ROWS
-      for (int i = 0; i < most; i++) {
-        if (i < rows)
-          write_floats (first + (uint) (i * warp->outputs[0].y_step), warp, pixels[i]);
-      }
-      return;
-    }
-    UNROLL_ROWS
-    for (int i = 0; i < most; i++) {
-      uint low = gpu_pick_bytes (gpu_make_byte (pixels[i][0]), gpu_make_byte (pixels[i][1]), 0x40);
-      uint high = gpu_pick_bytes (gpu_make_byte (pixels[i][2]), gpu_make_byte (pixels[i][3]), 0x40);
-      uint word = gpu_pick_bytes (low, high, warp->order + (warp->order & 0x2222));
-
-      if (i < rows)
-        *(GPU_GLOBAL uint *) (first + (uint) (i * warp->outputs[0].y_step)) = word;
-    }
-    return;
-  }
+  GpuSampleType type = warp->output_type;
+  /* Adding this rounds, and leaves a code, signed or not, in the low bits. */
+  float rounder = 0x1p23f - type.least, span = type.greatest - type.least;
 
   GPU_UNROLL
   for (int c = 0; c < 4; c++) {
     if (!(output_mask & (1 << c)))
       continue;
-
-    GpuSampleType type = warp->output_type;
-    GPU_GLOBAL uchar *first = locate (destination, warp->outputs[c], x, y);
-    float fractions[GPU_WARP_ROWS];
-
     UNROLL_ROWS
-    for (int i = 0; i < most; i++)
-      fractions[i] = convert (warp, c, values[i], share);
-    if (type.type == GPU_UINT8)
-      write_component (first, warp->outputs[c].y_step, rows, most, type, GPU_UINT8, fractions);
-    else if (type.type == GPU_FLOAT32)
-      write_component (first, warp->outputs[c].y_step, rows, most, type, GPU_FLOAT32, fractions);
-    else
-      write_component (first, warp->outputs[c].y_step, rows, most, type, type.type, fractions);
+    for (int i = 0; i < rows; i++) {
+      GPU_GLOBAL uchar *sample = find_output (destination, warp->outputs[c], x, y, i);
+      float fraction = convert (warp, c, values[i], edge, share);
+      uint code = gpu_float_bits (fraction * span + rounder);
+
+      if (size == 1)
+        *sample = (uchar) code;
+      else if (size == 4)
+        *(GPU_GLOBAL float *) sample = fraction;
+      else if (type.type == GPU_FLOAT16)
+        gpu_store_half (sample, fraction);
+      else
+        *(GPU_GLOBAL ushort *) sample = (ushort) (code << type.shift);
+    }
+  }
+}
+
+GPU_FUNCTION void
+write_pixels (GPU_DESTINATION destination, const GpuWarp *warp, int output_mask, int x, int y,
+    int rows, float (*values)[4], bool edge, float share)
+{
+  int type = warp->output_type.type;
+
+  if (warp->whole_pixels && type == GPU_UINT8) {
+    UNROLL_ROWS
+    for (int i = 0; i < rows; i++) {
+      uint bytes[4];
+
+      GPU_UNROLL
+      for (int c = 0; c < 4; c++)
+        bytes[c] = gpu_make_byte (convert (warp, c, values[i], edge, share));
+      *(GPU_GLOBAL uint *) find_output (destination, warp->outputs[0], x, y, i) =
+          gpu_pick_bytes (gpu_pick_bytes (bytes[0], bytes[1], 0x40),
+              gpu_pick_bytes (bytes[2], bytes[3], 0x40), warp->order + (warp->order & 0x2222));
+    }
+  } else if (warp->whole_pixels) {
+    UNROLL_ROWS
+    for (int i = 0; i < rows; i++) {
+      float pixel[4];
+
+      GPU_UNROLL
+      for (int c = 0; c < 4; c++)
+        pixel[c] = convert (warp, c, values[i], edge, share);
+      write_floats (find_output (destination, warp->outputs[0], x, y, i), warp, pixel);
+    }
+  } else if (type == GPU_UINT8 || type == GPU_INT8) {
+    write_components (destination, warp, output_mask, 1, x, y, rows, values, edge, share);
+  } else if (type == GPU_FLOAT32) {
+    write_components (destination, warp, output_mask, 4, x, y, rows, values, edge, share);
+  } else {
+    write_components (destination, warp, output_mask, 2, x, y, rows, values, edge, share);
   }
 }
 
 /* One sample of each of a job's components, where the border may show. */
 GPU_FUNCTION void
 make_edge (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *warp,
-    const GpuWarpJob *job, int x, int y, bool chroma, bool nearest)
+    const GpuWarpJob *job, int x, int y, bool chroma, bool nearest, bool outside)
 {
-  Point p = find_source (&warp->map, job, (float) x, (float) y, true);
-  float share = find_share (&warp->grids[0], p, chroma ? 2.0f : 1.0f, nearest);
-  float values[1][4] = { { 0.0f } };
+  float values[1][4] = { { 0.0f } }, share = 0.0f;
 
-  if (share != 0.0f && warp->layout == GPU_WARP_SHORTS)
-    read_pixel (source, warp, job->input_mask, GPU_WARP_SHORTS, p, nearest, false, values[0]);
-  else if (share != 0.0f)
-    read_pixel (source, warp, job->input_mask, GPU_WARP_BYTES, p, nearest, false, values[0]);
-  write_pixels (destination, warp, job->output_mask, x, y, 1, 1, values, share);
+  if (!outside) {
+    Point p = find_source (&warp->map, job, (float) x, (float) y, true);
+
+    share = find_share (&warp->grids[0], p, chroma ? 2.0f : 1.0f, nearest);
+    if (warp->layout == GPU_WARP_SHORTS)
+      read_pixel (source, warp, job->input_mask, GPU_WARP_SHORTS, p, nearest, false, values[0]);
+    else
+      read_pixel (source, warp, job->input_mask, GPU_WARP_BYTES, p, nearest, false, values[0]);
+  }
+  write_pixels (destination, warp, job->output_mask, x, y, 1, values, true, share);
 }
 
 GPU_FUNCTION void
@@ -291,7 +298,6 @@ make_samples (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *war
       GPU_WARP_ROWS;
   Point points[GPU_WARP_ROWS];
   float values[GPU_WARP_ROWS][4] = { { 0.0f } };
-  bool inside = true, outside = true;
 
   if (chroma)
     job = warp->jobs[1];
@@ -307,32 +313,31 @@ make_samples (GPU_DESTINATION destination, GPU_SOURCE source, const GpuWarp *war
     for (int i = 0; i < GPU_WARP_ROWS; i++)
       points[i] = find_source (&warp->map, &job, (float) x, (float) y + (float) i, true);
   }
+
+  bool inside = y + GPU_WARP_ROWS <= job.size[1], outside = true;
   UNROLL_ROWS
-  for (int i = 0; i < GPU_WARP_ROWS; i++) {
-    float depth = find_depth (&warp->grids[0], points[i]);
-
-    inside &= depth > MARGIN;
-    outside &= depth < -MARGIN;
-  }
-
-  if (!inside && !outside) {
-    GPU_NO_UNROLL
-    for (int row = y; row < min (y + GPU_WARP_ROWS, job.size[1]); row++)
-      make_edge (destination, source, warp, &job, x, row, chroma, nearest);
+  for (int i = 0; i < GPU_WARP_ROWS; i++)
+    inside &= is_within (warp, points[i], -MARGIN);
+  if (inside) {
+    /* Each layout has its own copy of the loop, with constant steps. */
+    GPU_UNROLL
+    for (int layout = 0; layout <= GPU_WARP_SHORTS; layout++) {
+      if (layout != warp->layout)
+        continue;
+      UNROLL_ROWS
+      for (int i = 0; i < GPU_WARP_ROWS; i++)
+        read_pixel (source, warp, job.input_mask, layout, points[i], nearest, true, values[i]);
+    }
+    write_pixels (destination, warp, job.output_mask, x, y, GPU_WARP_ROWS, values, false, 1.0f);
     return;
   }
 
-  /* Each layout has its own copy of the loop, with constant steps. */
-  GPU_UNROLL
-  for (int layout = 0; layout <= GPU_WARP_SHORTS; layout++) {
-    if (layout != warp->layout || outside)
-      continue;
-    UNROLL_ROWS
-    for (int i = 0; i < GPU_WARP_ROWS; i++)
-      read_pixel (source, warp, job.input_mask, layout, points[i], nearest, true, values[i]);
-  }
-  write_pixels (destination, warp, job.output_mask, x, y, job.size[1] - y, GPU_WARP_ROWS, values,
-      outside ? 0.0f : 1.0f);
+  UNROLL_ROWS
+  for (int i = 0; i < GPU_WARP_ROWS; i++)
+    outside &= !is_within (warp, points[i], MARGIN);
+  GPU_NO_UNROLL
+  for (int row = y; row < min (y + GPU_WARP_ROWS, job.size[1]); row++)
+    make_edge (destination, source, warp, &job, x, row, chroma, nearest, outside);
 }
 
 #define COLORS_KERNEL(name, nearest) \

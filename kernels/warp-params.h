@@ -27,6 +27,8 @@
 #define GPU_WARP_PAIRS 4
 #define GPU_WARP_BYTES 5
 #define GPU_WARP_SHORTS 6
+/* What a code of 1 is worth once that kernel has filtered it. */
+#define GPU_WARP_UNIT 0x1p-49f
 
 /* From the output to the input: a homography, the lens, and a scale. Both sides count from a point
  * in the middle of the picture, where floats are densest. */
@@ -101,8 +103,11 @@ typedef struct GPU_ALIGNED
   int places[4];
   /* Whether the output's pixels are aligned words, or floats in the order of the rows. */
   int whole_pixels;
-  /* From the input's samples to how far the output lies above the border, where its range is 0 to
-   * 1. Alpha's row has one factor, the first. */
+  /* From the filtered samples to the output, where its range is 0 to 1. Alpha's row has one factor,
+   * the first. */
   float rows[4][4];
   float border_fractions[4];
+  /* The position of the frame's middle, and the distances to its edges. */
+  float middle[2];
+  float radii[2];
 } GpuWarp;

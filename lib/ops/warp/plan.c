@@ -253,8 +253,9 @@ set_rows (GpuWarp *params)
         row[k] += (gdouble) color->after[c][between] * color->before[between][k];
     }
     for (gint k = 0; k < 3; k++)
-      params->rows[c][k] = (gfloat) ldexp (row[k] / span, -params->input_type.shift);
-    params->rows[c][3] = (gfloat) ((row[3] - params->output_border[c]) / span);
+      params->rows[c][k] =
+          (gfloat) ldexp (row[k] / span / GPU_WARP_UNIT, -params->input_type.shift);
+    params->rows[c][3] = (gfloat) ((row[3] - least) / span);
     params->border_fractions[c] = (gfloat) ((params->output_border[c] - least) / span);
   }
 }
@@ -308,6 +309,10 @@ use_colors (GpuWarp *params, const GstGpuImageInfo *in, const GstGpuImageInfo *o
     return FALSE;
 
   set_rows (params);
+  for (gint axis = 0; axis < 2; axis++) {
+    params->radii[axis] = 0.5f * (gfloat) params->grids[0].size[axis];
+    params->middle[axis] = params->radii[axis] - 0.5f - params->grids[0].shift[axis];
+  }
   params->layout = find_layout (in, params->jobs[0].input_mask | params->jobs[1].input_mask);
   for (gint c = 0; c < 4; c++)
     params->places[c] = from[c].offset;
