@@ -29,15 +29,17 @@ static const struct
 static GstElement *
 start (const char *element, const char *properties, const char *tag, const TestVideo *video)
 {
-  GstElement *pipeline = test_pipeline_new (
-      "appsrc name=in format=time ! taginject tags=\"image-orientation=%s\" ! queue ! %s "
-      "width=24 height=24 %s ! appsink name=out sync=false async=false",
-      tag, element, properties);
+  GstElement *pipeline =
+      test_pipeline_new ("appsrc name=in format=time ! queue ! %s "
+                         "width=24 height=24 %s ! appsink name=out sync=false async=false",
+          element, properties);
   g_autoptr (GstCaps) caps = test_video_to_caps (video);
 
   test_context ("%s %s, with %s", element, properties, tag);
   gst_app_src_set_caps (GST_APP_SRC (test_child (pipeline, "in")), caps);
   test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  gst_element_send_event (test_child (pipeline, "in"),
+      gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, tag, NULL)));
   return pipeline;
 }
 
@@ -104,8 +106,6 @@ test_kept_frames_are_upright (void)
 {
   static const char *const formats[] = { "NV12", "RGB", "YUY2", "I420" };
 
-  if (!test_require_elements ("taginject"))
-    return;
   for (gsize i = 0; i < G_N_ELEMENTS (elements); i++) {
     for (gsize turn = 0; turn < G_N_ELEMENTS (turns); turn++)
       check_kept_frame (elements[i], formats[(i + turn) % G_N_ELEMENTS (formats)], turn);
@@ -128,8 +128,6 @@ test_ignored_tags (void)
   };
   TestVideo video = test_video ("NV12", WIDTH, HEIGHT);
 
-  if (!test_require_elements ("taginject"))
-    return;
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (cases); i++) {
     g_autoptr (TestElement) pipeline =
         start (elements[i % 2], cases[i / 2].properties, cases[i / 2].tag, &video);
