@@ -145,6 +145,8 @@ typedef struct
   /* Whether host and device see each other's writes to a mapped block with no call between. If not,
    * a copy between the block and its own host address makes them visible. */
   gboolean coherent_mapping;
+  /* Whether a block's handle is its address, so that blocks with different handles may overlap. */
+  gboolean handles_are_addresses;
   /* Whether NULL is a stream, on which the application may have work. */
   gboolean has_default_stream;
   /* Whether loading a built-in program compiles it. */

@@ -5,6 +5,7 @@
 
 #include "block-pool.h"
 #include "checkpoint.h"
+#include "spares.h"
 
 #define SIZE_STEP ((gsize) 256)
 
@@ -35,20 +36,30 @@ plan_block (GstGpuBlockKind kind, gsize size)
       GstGpuBlock){ .kind = kind, .size = GST_ROUND_UP_N (CLAMP (size, 1, G_MAXSSIZE), SIZE_STEP) };
 }
 
+static GstGpuAllocation *
+allocate (GstGpuContext *context, GstGpuBlock wanted, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  GstGpuBlock block = wanted;
+
+  if (GST_GPU_DRIVER_CALL (context, &cause, block_alloc, &block))
+    return own_block (context, &block);
+  if (!g_error_matches (cause, GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY)) {
+    g_propagate_error (error, g_steal_pointer (&cause));
+    return NULL;
+  }
+  gst_gpu_spares_free_all ();
+  return GST_GPU_DRIVER_CALL (context, error, block_alloc, &wanted) ? own_block (context, &wanted)
+                                                                    : NULL;
+}
+
 GstGpuAllocation *
 gst_gpu_allocation_new (GstGpuContext *context, GstGpuBlockKind kind, gsize size, GError **error)
 {
-  GstGpuBlock block = plan_block (kind, size);
+  GstGpuAllocation *allocation = allocate (context, plan_block (kind, size), error);
 
-  if (gst_gpu_context_get_pool_size (context) > 0) {
-    if (GST_GPU_DRIVER_CALL (context, NULL, block_alloc, &block))
-      return own_block (context, &block);
-    gst_gpu_context_trim_pool (context);
-    block = plan_block (kind, size);
-  }
-  if (GST_GPU_DRIVER_CALL (context, error, block_alloc, &block))
-    return own_block (context, &block);
-
+  if (allocation)
+    return allocation;
   g_prefix_error (error, "cannot allocate %" G_GSIZE_FORMAT " bytes of %s memory: ", size,
       kind == GST_GPU_BLOCK_DEVICE ? "device" : "page-locked");
   return NULL;
@@ -92,10 +103,7 @@ gst_gpu_allocation_register (GstGpuContext *context, gpointer host, gsize size, 
 {
   GstGpuBlock block = { .kind = GST_GPU_BLOCK_REGISTERED, .size = size, .host = host };
 
-  if (!check_range (host, size, error) ||
-      !GST_GPU_DRIVER_CALL (context, error, block_alloc, &block))
-    return NULL;
-  return own_block (context, &block);
+  return check_range (host, size, error) ? allocate (context, block, error) : NULL;
 }
 
 GstGpuAllocation *
@@ -114,7 +122,7 @@ release (gpointer data)
   if (allocation->pooled)
     gst_gpu_block_pool_give (allocation->context, &allocation->block);
   else if (allocation->owns_block)
-    allocation->context->driver->block_free (allocation->context->state, &allocation->block);
+    GST_GPU_DRIVER_RELEASE (allocation->context, block_free, &allocation->block);
   /* The application frees its memory here, in a native context that may end with ours. */
   if (allocation->notify)
     allocation->notify (allocation->user_data);

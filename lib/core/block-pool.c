@@ -44,7 +44,7 @@ trim_to (GstGpuContext *context, gsize size)
 
     if (!spare)
       return;
-    context->driver->block_free (context->state, &spare->block);
+    GST_GPU_DRIVER_RELEASE (context, block_free, &spare->block);
     free_spare (spare);
   }
 }
@@ -83,7 +83,7 @@ gst_gpu_block_pool_take (GstGpuContext *context, GstGpuBlock *block)
   if (ready)
     *block = spare->block;
   else
-    context->driver->block_free (context->state, &spare->block);
+    GST_GPU_DRIVER_RELEASE (context, block_free, &spare->block);
   free_spare (spare);
   return ready;
 }
@@ -92,7 +92,7 @@ void
 gst_gpu_block_pool_give (GstGpuContext *context, GstGpuBlock *block)
 {
   if (block->size > gst_gpu_context_get_pool_limit (context)) {
-    context->driver->block_free (context->state, block);
+    GST_GPU_DRIVER_RELEASE (context, block_free, block);
     return;
   }
 

@@ -105,7 +105,7 @@ gst_gpu_callbacks_get_last_ticket (void)
 void
 gst_gpu_callbacks_wait (GstGpuContext *context, gsize stream_id, guint64 ticket)
 {
-  if (g_private_get (&in_callback))
+  if (g_private_get (&in_callback) || gst_gpu_context_is_inherited (context))
     return;
 
   g_mutex_lock (&lock);

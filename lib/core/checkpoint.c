@@ -50,8 +50,7 @@ void
 gst_gpu_checkpoint_free (GstGpuCheckpoint *checkpoint)
 {
   for (guint i = 0; i < checkpoint->events->len; i++)
-    checkpoint->context->driver->event_free (
-        checkpoint->context->state, checkpoint->events->pdata[i]);
+    GST_GPU_DRIVER_RELEASE (checkpoint->context, event_free, checkpoint->events->pdata[i]);
   g_ptr_array_unref (checkpoint->events);
   g_free (checkpoint);
 }

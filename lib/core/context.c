@@ -8,6 +8,7 @@
 #include "checkpoint.h"
 #include "program.h"
 #include "base/object.h"
+#include "spares.h"
 
 #define DEFAULT_POOL_LIMIT ((gsize) 256 << 20)
 
@@ -27,10 +28,11 @@ gst_gpu_context_finalize (GObject *object)
 
   gst_gpu_context_trim_pool (self);
   if (self->blocking_stream)
-    self->driver->stream_free (self->state, self->blocking_stream);
+    GST_GPU_DRIVER_RELEASE (self, stream_free, self->blocking_stream);
   g_ptr_array_unref (self->streams);
   g_hash_table_unref (self->programs);
-  g_clear_pointer (&self->state, self->driver->context_close);
+  if (self->state && !gst_gpu_context_is_inherited (self))
+    self->driver->context_close (self->state);
   g_clear_object (&self->owner);
   g_clear_error (&self->lost);
   g_mutex_clear (&self->programs_lock);
@@ -74,6 +76,7 @@ open_context (GstGpuDevice *device, gpointer native, GError **error)
     gst_gpu_context_fail (self, cause, error);
     return NULL;
   }
+  gst_gpu_spares_add_keeper (self, (GstGpuFreeSpares) gst_gpu_context_trim_pool);
   GST_INFO_OBJECT (self, "%s %s through %s", native ? "adopted" : "opened",
       device->description.name, gst_gpu_backend_get_name (device->backend));
   return g_steal_pointer (&self);
@@ -108,6 +111,26 @@ find_adopted (GstGpuDevice *device, gpointer native)
   return NULL;
 }
 
+/* On CUDA that is the primary context, which someone may have adopted already. */
+static GstGpuContext *
+open_default (GstGpuDevice *device, GError **error)
+{
+  GstGpuContext *opened = open_context (device, NULL, error);
+
+  if (!opened)
+    return NULL;
+  GST_OBJECT_FLAG_SET (opened, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+
+  GstGpuContext *adopted = find_adopted (device, gst_gpu_context_get_handle (opened));
+  if (!adopted)
+    return opened;
+  GST_OBJECT_FLAG_SET (adopted, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+  if (GST_IS_OBJECT (adopted->owner))
+    GST_OBJECT_FLAG_SET (adopted->owner, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+  adopted->keeper = opened;
+  return adopted;
+}
+
 /**
  * gst_gpu_context_get_default:
  * @device: a device
@@ -123,12 +146,13 @@ gst_gpu_context_get_default (GstGpuDevice *device, GError **error)
 {
   g_return_val_if_fail (GST_IS_GPU_DEVICE (device), NULL);
 
+  if (!gst_gpu_backend_check_process (device->backend, error))
+    return NULL;
+
   g_mutex_lock (&registry_lock);
   GstGpuContext *context = find_default (device);
-  if (!context && (context = open_context (device, NULL, error))) {
-    GST_OBJECT_FLAG_SET (context, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+  if (!context && (context = open_default (device, error)))
     default_contexts = g_slist_prepend (default_contexts, context);
-  }
   g_mutex_unlock (&registry_lock);
   return context ? gst_object_ref (context) : NULL;
 }
@@ -271,7 +295,7 @@ gst_gpu_context_check_alive (GstGpuContext *context, GError **error)
 
   if (G_UNLIKELY (lost))
     g_propagate_error (error, g_error_copy (lost));
-  return !lost;
+  return !lost && gst_gpu_backend_check_process (context->device->backend, error);
 }
 
 gboolean

@@ -19,6 +19,8 @@ struct _GstGpuContext
   gpointer state;
   /* Keeps an adopted native context alive, or NULL. */
   GObject *owner;
+  /* The same for one that then became the default, and has to outlive the application's hold. */
+  GstGpuContext *keeper;
   /* The error that lost the device. Set once, atomically. */
   GError *lost;
 
@@ -45,7 +47,7 @@ struct _GstGpuContext
 GstGpuContext *gst_gpu_context_adopt (
     GstGpuDevice *device, gpointer native, GObject *owner, GError **error);
 
-/* Fails if the device was lost. */
+/* Fails if the device was lost, or belongs to the process that this one was forked from. */
 gboolean gst_gpu_context_check_alive (GstGpuContext *context, GError **error);
 
 /* Takes a driver's error, adds the device's name and remembers a loss. Returns FALSE. */
@@ -61,3 +63,15 @@ gboolean gst_gpu_context_fail (GstGpuContext *context, GError *cause, GError **e
       gst_gpu_context_fail (context, cause_, error); \
     result_; \
   })
+
+static inline gboolean
+gst_gpu_context_is_inherited (GstGpuContext *context)
+{
+  return gst_gpu_backend_is_inherited (context->device->backend);
+}
+
+/* Calls a driver function that frees something. A forked child leaves that to its parent. */
+#define GST_GPU_DRIVER_RELEASE(context, function, object) \
+  (gst_gpu_context_is_inherited (context) \
+          ? (void) 0 \
+          : (context)->driver->function ((context)->state, object))

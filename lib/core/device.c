@@ -59,6 +59,7 @@ discover (GstGpuBackend which)
   if (!backend->driver->discover (found, &backend->error))
     return;
 
+  gst_gpu_backend_note_started (which);
   backend->devices = g_ptr_array_new ();
   backend->platforms = g_ptr_array_new ();
   for (guint i = 0; i < found->len; i++) {
@@ -125,6 +126,8 @@ gst_gpu_backend_get_devices (GstGpuBackend backend, GError **error)
   g_return_val_if_fail (backend != GST_GPU_BACKEND_AUTO && backend < G_N_ELEMENTS (backends), NULL);
 
   Backend *self = &backends[backend];
+  if (!gst_gpu_backend_check_process (backend, error))
+    return NULL;
   if (g_once_init_enter (&self->discovered)) {
     discover (backend);
     g_once_init_leave (&self->discovered, 1);
@@ -229,8 +232,9 @@ gst_gpu_device_find (GstGpuBackend backend, gint id, GError **error)
       return device;
     g_string_append_printf (
         reasons, "%s%s", reasons->len ? "; " : "", reason ? reason->message : "");
-    /* An id that a working back end lacks is a mistake, not a reason to try the next. */
-    if (find_in_backend (backend, -1, NULL))
+    /* A fork, or an id that a working back end lacks, is a mistake and no reason to try the next.
+     */
+    if (gst_gpu_backend_is_inherited (backend) || find_in_backend (backend, -1, NULL))
       break;
   }
   g_set_error_literal (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE, reasons->str);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "backend/driver.h"
+#include "fork.h"
 
 struct _GstGpuDevice
 {

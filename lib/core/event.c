@@ -77,7 +77,7 @@ clear_event (gpointer data)
   GstGpuEvent *event = data;
 
   if (!event->borrowed)
-    event->context->driver->event_free (event->context->state, event->handle);
+    GST_GPU_DRIVER_RELEASE (event->context, event_free, event->handle);
   gst_object_unref (event->context);
 }
 

@@ -333,29 +333,3 @@ gst_gpu_image_check_plane (GstGpuImage *image, guint plane, GError **error)
   return plane < image->info.format->n_planes ||
       gst_gpu_refuse (error, "%s has no plane %u", image->info.format->name, plane);
 }
-
-/* Whether the first planes meet. Views of one image have one stride, and meet in all or none. */
-static gboolean
-views_meet (const GstGpuImageInfo *first, const GstGpuImageInfo *second)
-{
-  gsize stride = first->stride[0], distance = second->offset[0] - first->offset[0];
-  gsize down = distance / stride, right = distance % stride;
-  gsize row_size, rows, second_row_size, second_rows;
-
-  gst_gpu_format_get_plane_size (first->format, 0, first->width, first->height, &row_size, &rows);
-  gst_gpu_format_get_plane_size (
-      second->format, 0, second->width, second->height, &second_row_size, &second_rows);
-  /* A second view that starts further left runs on into the next row. */
-  return (down < rows && right < row_size) || (down + 1 < rows && right + second_row_size > stride);
-}
-
-gboolean
-gst_gpu_image_check_apart (GstGpuImage *source, GstGpuImage *destination, GError **error)
-{
-  const GstGpuImageInfo *in = &source->info, *out = &destination->info;
-
-  if (source->allocation != destination->allocation || in->stride[0] != out->stride[0] ||
-      !(in->offset[0] <= out->offset[0] ? views_meet (in, out) : views_meet (out, in)))
-    return TRUE;
-  return gst_gpu_refuse (error, "the destination overlaps the source");
-}

@@ -28,7 +28,7 @@ gboolean gst_gpu_image_check_stream (GstGpuImage *image, GstGpuStream *stream, G
 GstGpuImage *gst_gpu_image_new_checked (
     GstGpuAllocation *allocation, gsize size, const GstGpuImageInfo *info, GError **error);
 
-/* Fails if the two share pixels, as an image and its views can. */
+/* Fails if two images of one context share a byte of their pixels, whatever their layouts. */
 gboolean gst_gpu_image_check_apart (GstGpuImage *source, GstGpuImage *destination, GError **error);
 
 /* Fails if the image lacks the plane. */

@@ -23,9 +23,9 @@ gst_gpu_loaded_program_free (GstGpuLoadedProgram *program)
 
   g_hash_table_iter_init (&iter, program->kernels);
   while (g_hash_table_iter_next (&iter, NULL, &kernel))
-    context->driver->kernel_free (context->state, kernel);
+    GST_GPU_DRIVER_RELEASE (context, kernel_free, kernel);
   g_hash_table_unref (program->kernels);
-  context->driver->program_free (context->state, program->handle);
+  GST_GPU_DRIVER_RELEASE (context, program_free, program->handle);
   g_free (program);
 }
 

@@ -28,7 +28,7 @@ gst_gpu_stream_finalize (GObject *object)
     g_mutex_unlock (&self->context->streams_lock);
   }
   if (self->owns_handle)
-    self->context->driver->stream_free (self->context->state, self->handle);
+    GST_GPU_DRIVER_RELEASE (self->context, stream_free, self->handle);
   gst_object_unref (self->context);
 
   G_OBJECT_CLASS (gst_gpu_stream_parent_class)->finalize (object);

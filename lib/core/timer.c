@@ -29,7 +29,7 @@ gst_gpu_timer_finalize (GObject *object)
   GstGpuTimer *self = GST_GPU_TIMER (object);
   GstGpuContext *context = self->stream->context;
 
-  context->driver->timer->destroy (context->state, self->handle);
+  GST_GPU_DRIVER_RELEASE (context, timer->destroy, self->handle);
   g_object_unref (self->stream);
 
   G_OBJECT_CLASS (gst_gpu_timer_parent_class)->finalize (object);

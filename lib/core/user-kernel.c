@@ -49,7 +49,7 @@ gst_gpu_kernel_finalize (GObject *object)
 
   clear_arguments (self);
   g_ptr_array_unref (self->images);
-  context->driver->kernel_free (context->state, self->handle);
+  GST_GPU_DRIVER_RELEASE (context, kernel_free, self->handle);
   g_object_unref (self->program);
   g_free (self->name);
 

@@ -16,7 +16,7 @@ gst_gpu_program_finalize (GObject *object)
   GstGpuProgram *self = GST_GPU_PROGRAM (object);
 
   gst_gpu_context_wait_for_streams (self->context, NULL);
-  self->context->driver->program_free (self->context->state, self->handle);
+  GST_GPU_DRIVER_RELEASE (self->context, program_free, self->handle);
   gst_object_unref (self->context);
 
   G_OBJECT_CLASS (gst_gpu_program_parent_class)->finalize (object);

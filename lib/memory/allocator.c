@@ -5,6 +5,7 @@
 
 #include "base/debug.h"
 #include "base/object.h"
+#include "core/spares.h"
 
 /* A pool discards buffers whose memory is still shared, and staging has no pool, so freed storage
  * is kept here. The last two are kept whatever their size. */
@@ -74,6 +75,12 @@ trim_spares (GstGpuAllocator *self, gint64 time)
   }
 }
 
+static void
+free_spares (gpointer allocator)
+{
+  trim_spares (allocator, G_MAXINT64);
+}
+
 static GstGpuStorage *
 get_storage (GstGpuAllocator *self, gsize size, GError **error)
 {
@@ -90,16 +97,8 @@ get_storage (GstGpuAllocator *self, gsize size, GError **error)
     return storage;
   }
 
-  g_autoptr (GError) cause = NULL;
   trim_spares (self, g_get_monotonic_time () - SPARE_LIFETIME);
-  storage = gst_gpu_storage_new (&self->transfers, size, &cause);
-  if (g_error_matches (cause, GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY)) {
-    trim_spares (self, G_MAXINT64);
-    return gst_gpu_storage_new (&self->transfers, size, error);
-  }
-  if (cause)
-    g_propagate_error (error, g_steal_pointer (&cause));
-  return storage;
+  return gst_gpu_storage_new (&self->transfers, size, error);
 }
 
 /* GstAllocator's and GstMemory's calls have no GError, so the cause waits here. */
@@ -236,7 +235,7 @@ gst_gpu_allocator_finalize (GObject *object)
 {
   GstGpuAllocator *self = GST_GPU_ALLOCATOR (object);
 
-  trim_spares (self, G_MAXINT64);
+  free_spares (self);
   g_array_unref (self->spares);
   g_clear_error (&self->error);
   g_clear_object (&self->transfers.upload);
@@ -301,6 +300,7 @@ gst_gpu_allocator_new (GstGpuContext *context, GstGpuMemoryMode mode, GError **e
   if (!(self->transfers.upload = gst_gpu_stream_new (context, error)) ||
       !(self->transfers.download = gst_gpu_stream_new (context, error)))
     return NULL;
+  gst_gpu_spares_add_keeper (self, free_spares);
   return GST_ALLOCATOR (g_steal_pointer (&self));
 }
 

@@ -325,7 +325,13 @@ note_host_read (GstGpuStorage *self)
 guint8 *
 gst_gpu_storage_begin_host (GstGpuStorage *storage, gboolean write, GError **error)
 {
+  GstGpuDevice *device = storage->device->context->device;
   Waits waits = { NULL };
+
+  /* A GPU's driver keeps page-locked memory out of a forked child. */
+  if (device->description.kind != GST_GPU_DEVICE_KIND_CPU &&
+      !gst_gpu_backend_check_process (device->backend, error))
+    return NULL;
 
   g_mutex_lock (&storage->lock);
   /* A write-only user may leave bytes as they are, so it gets the download too. */

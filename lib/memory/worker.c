@@ -18,9 +18,11 @@ gst_gpu_worker_finalize (GObject *object)
 
   if (self->allocator)
     gst_gpu_worker_drain (self, NULL);
-  if (self->staging_threads)
+  /* A forked child has none of the threads that this would wait for. */
+  if (self->staging_threads && !gst_gpu_context_is_inherited (self->context)) {
     gst_task_pool_cleanup (self->staging_threads);
-  gst_clear_object (&self->staging_threads);
+    gst_object_unref (self->staging_threads);
+  }
   g_array_unref (self->accesses);
   g_ptr_array_unref (self->holding);
   g_ptr_array_unref (self->held);

@@ -300,6 +300,7 @@ kernel_check (
 
 const GstGpuDriver gst_gpu_cuda_driver = {
   .coherent_mapping = TRUE,
+  .handles_are_addresses = TRUE,
   .has_default_stream = TRUE,
   .largest_inline_copy = 65536,
   .interop = &gst_gpu_cuda_interop,

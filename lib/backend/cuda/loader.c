@@ -46,8 +46,15 @@ gst_gpu_cuda_load (GError **error)
       return FALSE;
   }
   g_module_symbol (module, "cuFuncGetParamInfo", (gpointer *) &gst_gpu_cuda.get_parameter);
-  return find_symbol (module, "cuEventElapsedTime", &gst_gpu_cuda.get_elapsed_time, error) &&
-      CUDA_CALL (error, cuInit, 0);
+  if (!find_symbol (module, "cuEventElapsedTime", &gst_gpu_cuda.get_elapsed_time, error))
+    return FALSE;
+
+  CUresult result = gst_gpu_cuda.cuInit (0);
+  if (gst_gpu_cuda_check (result, "cuInit", error))
+    return TRUE;
+  if (result == CUDA_ERROR_NOT_INITIALIZED)
+    g_prefix_error (error, "if this process was forked from one that uses CUDA, use spawn: ");
+  return FALSE;
 }
 
 static GstGpuError

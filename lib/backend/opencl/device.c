@@ -4,6 +4,7 @@
 #include "device.h"
 
 #include "kernels/limits.h"
+#include "pocl.h"
 
 #include <string.h>
 
@@ -67,8 +68,8 @@ find_problem (cl_device_id device)
   return NULL;
 }
 
-static gchar *
-get_platform_string (cl_platform_id platform, cl_platform_info what)
+gchar *
+gst_gpu_opencl_get_platform_string (cl_platform_id platform, cl_platform_info what)
 {
   size_t size = 0;
 
@@ -177,9 +178,9 @@ add_devices (GArray *descriptions, cl_platform_id platform)
       .svm = gst_gpu_opencl_get_number (devices[i], DEVICE_SVM_CAPABILITIES),
       .extensions = get_extensions (devices[i]),
       .platform = platform,
-      .platform_name = get_platform_string (platform, CL_PLATFORM_NAME),
-      .platform_vendor = get_platform_string (platform, CL_PLATFORM_VENDOR),
-      .platform_version = get_platform_string (platform, CL_PLATFORM_VERSION),
+      .platform_name = gst_gpu_opencl_get_platform_string (platform, CL_PLATFORM_NAME),
+      .platform_vendor = gst_gpu_opencl_get_platform_string (platform, CL_PLATFORM_VENDOR),
+      .platform_version = gst_gpu_opencl_get_platform_string (platform, CL_PLATFORM_VERSION),
     };
     description.features = get_features (&description);
     description.pci_address = get_pci_address (&description);
@@ -213,9 +214,14 @@ gst_gpu_opencl_discover (GArray *descriptions, GError **error)
     add_devices (descriptions, platforms[i]);
 
   if (descriptions->len == 0) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE,
-        "no OpenCL platform has a device; install your GPU's OpenCL driver, or PoCL "
-        "(pocl-opencl-icd) to run on the CPU");
+    g_autofree gchar *problem = NULL;
+
+    for (cl_uint i = 0; !problem && i < count; i++)
+      problem = gst_gpu_opencl_find_cache_problem (platforms[i]);
+    g_set_error_literal (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE,
+        problem ? problem
+                : "no OpenCL platform has a device; install your GPU's OpenCL driver, or PoCL "
+                  "(pocl-opencl-icd) to run on the CPU");
     return FALSE;
   }
   g_array_sort (descriptions, compare_kinds);

@@ -15,4 +15,5 @@ guint gst_gpu_opencl_get_nvidia_architecture (cl_device_id device);
 
 /* These give an empty string and 0 for what the driver does not know. */
 gchar *gst_gpu_opencl_get_string (cl_device_id device, cl_device_info what);
+gchar *gst_gpu_opencl_get_platform_string (cl_platform_id platform, cl_platform_info what);
 guint64 gst_gpu_opencl_get_number (cl_device_id device, cl_device_info what);

@@ -5,6 +5,7 @@
 
 #include "context.h"
 #include "device.h"
+#include "pocl.h"
 
 typedef struct
 {
@@ -33,6 +34,15 @@ get_options (Context *self, const GstGpuProgramSource *source)
       gst_gpu_opencl_get_nvidia_architecture (self->device));
 }
 
+static gchar *
+find_cache_problem (cl_device_id device)
+{
+  cl_platform_id platform = NULL;
+
+  clGetDeviceInfo (device, CL_DEVICE_PLATFORM, sizeof (cl_platform_id), &platform, NULL);
+  return platform ? gst_gpu_opencl_find_cache_problem (platform) : NULL;
+}
+
 gpointer
 gst_gpu_opencl_program_load (gpointer context, const GstGpuProgramSource *source, GError **error)
 {
@@ -49,7 +59,9 @@ gst_gpu_opencl_program_load (gpointer context, const GstGpuProgramSource *source
     return program;
 
   g_autofree gchar *log = get_build_log (program, self->device);
-  g_set_error (error, cause->domain, cause->code, "%s\n%s", cause->message, log);
+  g_autofree gchar *problem = find_cache_problem (self->device);
+  g_set_error (error, cause->domain, cause->code, "%s%s%s\n%s", cause->message, problem ? ": " : "",
+      problem ? problem : "", log);
   clReleaseProgram (program);
   return NULL;
 }

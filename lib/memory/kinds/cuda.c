@@ -21,23 +21,35 @@ wrapper_quark (void)
   return g_quark_from_static_string ("gst-gpu-cuda-context");
 }
 
-/* Those of our formats that gstreamer-cuda can allocate; it aborts on others. */
+/* What gstreamer-cuda can allocate, from each minor version on; it aborts on other formats. */
 /* clang-format off */
-static const gchar *const cuda_formats[] = {
-  "I420", "YV12", "NV12", "NV21", "Y42B", "YUY2", "UYVY", "Y444",
-  "P010_10LE", "P016_LE", "I420_10LE", "I422_10LE", "Y444_16LE",
-  "BGRA", "RGBA", "RGBx", "BGRx", "ARGB", "ABGR", "RGB", "BGR", "RGBP", "BGRP", "GBR", "GBRA",
-#if GST_CHECK_VERSION (1, 28, 0)
-  "P012_LE", "I420_12LE", "Y444_10LE", "VUYA",
-#endif
-  NULL,
+static const struct
+{
+  guint since;
+  const gchar *const *names;
+} cuda_formats[] = {
+  { 22, (const gchar *const[]){
+      "I420", "YV12", "NV12", "NV21", "Y42B", "YUY2", "UYVY", "Y444",
+      "P010_10LE", "P016_LE", "I420_10LE", "I422_10LE", "Y444_16LE",
+      "BGRA", "RGBA", "RGBx", "BGRx", "ARGB", "ABGR", "RGB", "BGR", "RGBP", "BGRP", "GBR", "GBRA",
+      NULL } },
+  { 24, (const gchar *const[]){ "P012_LE", "I420_12LE", "Y444_10LE", NULL } },
+  { 26, (const gchar *const[]){ "VUYA", NULL } },
 };
 /* clang-format on */
 
+/* By the version that runs, which may be later than the one that this was built with. */
 static gboolean
 fits_format (const GstGpuFormat *format)
 {
-  return g_strv_contains (cuda_formats, format->name);
+  guint major, minor, micro, nano;
+
+  gst_version (&major, &minor, &micro, &nano);
+  for (gsize i = 0; i < G_N_ELEMENTS (cuda_formats) && cuda_formats[i].since <= minor; i++) {
+    if (g_strv_contains (cuda_formats[i].names, format->name))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 /* Returns the GstCudaContext, not referenced. NVENC compares these by address, so an adopted

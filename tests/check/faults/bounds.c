@@ -1,6 +1,7 @@
 /* Caches, pools, queues and the atlas stay within their bounds, however much passes through them.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "injector.h"
 #include "ledger.h"
 #include "library/fixture.h"
 
@@ -50,6 +51,30 @@ test_allocator_spares (void)
 {
   g_assert_cmpint (count_spare_bytes (200, 4096), ==, 64 * 4096);
   g_assert_cmpint (count_spare_bytes (6, 64 * MEBIBYTE), ==, 256 * MEBIBYTE);
+}
+
+/* An element has changed its resolution and an image has gone, and then memory runs out for
+ * another. */
+static void
+test_spares_make_way (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpunormalize width=8 height=8");
+  GstGpuImageInfo info = test_gpu_info ("GRAY8", 128, 16);
+
+  gst_gpu_context_trim_pool (test_gpu_context ());
+  for (int side = 2048; side >= 8; side /= 256) {
+    TestVideo video = test_video ("GRAY8", side, side);
+
+    test_rig_set_input (rig, &video);
+    gst_buffer_unref (test_rig_process (rig, gst_buffer_new_allocate (NULL, side * side, NULL)));
+  }
+  gst_gpu_image_unref (test_gpu_image_new ("GRAY8", 1024, 1024));
+  gint64 before = count_driver_bytes ();
+
+  injector_arm (FAULT_REFUSAL, 0);
+  g_autoptr (GstGpuImage) image = MUST (gst_gpu_image_new (test_gpu_context (), &info, &error));
+  g_assert_nonnull (injector_disarm ());
+  g_assert_cmpint (before - count_driver_bytes (), >=, 5 * MEBIBYTE - 128 * 16);
 }
 
 /* The host runs ahead of the device, and every frame has another plan. */
@@ -206,7 +231,7 @@ test_batch_queue (void)
 }
 
 TEST_MAIN ({ "allocator-spares", test_allocator_spares, TEST_EACH_BACKEND },
-    { "plans-and-events", test_plans_and_events },
+    { "spares-make-way", test_spares_make_way }, { "plans-and-events", test_plans_and_events },
     { "atlas-of-pictures", test_atlas_of_pictures, TEST_EACH_BACKEND },
     { "atlas-of-glyphs", test_atlas_of_glyphs, TEST_EACH_BACKEND },
     { "shapes", test_shapes, TEST_ONCE }, { "fonts-of-markup", test_fonts_of_markup, TEST_ONCE },

@@ -322,6 +322,71 @@ test_overlap (void)
 }
 
 static void
+test_overlap_after_shrinking (void)
+{
+  g_autoptr (GstGpuStream) stream = test_gpu_stream_new ();
+  g_autoptr (GstGpuTransform) transform = gst_gpu_transform_new (stream);
+  g_autoptr (GstGpuImage) old = test_gpu_image_new ("NV12", 640, 48);
+  g_autoptr (GstGpuImage) image = gst_gpu_image_ref (old);
+  GstGpuImageInfo half = test_gpu_info ("NV12", 320, 24);
+
+  MUST (gst_gpu_image_ensure_size (&image, test_gpu_context (), &half, &error));
+  MUST_FAIL (gst_gpu_transform_resize (transform, old, image, GST_GPU_METHOD_AREA, &error), INVALID,
+      "overlaps");
+}
+
+#define ARENA 1024
+
+/* Gives a 4x4 NV12 image or batch any layout, and sets `bit` for each of its bytes. */
+static GstGpuImageInfo
+scatter (int batch, guint8 *users, guint8 bit)
+{
+  GstGpuImageInfo info = test_gpu_info ("NV12", 4, 4);
+
+  info.batch = batch;
+  info.size = test_random_int (0, 200);
+  for (gsize p = 0; p < 2; p++) {
+    info.offset[p] = test_random_int (0, 200);
+    info.stride[p] = test_random_bool () ? 24 : test_random_int (4, 60);
+    for (gsize i = 0; i < (gsize) batch * 16; i++) {
+      if (p == 0 || i % 16 < 8)
+        users[i / 16 * info.size + info.offset[p] + i % 16 / 4 * info.stride[p] + i % 4] |= bit;
+    }
+  }
+  return info;
+}
+
+/* The application wraps its memory twice. Just those pairs are refused that share a byte. */
+static void
+test_overlap_of_any_layouts (void)
+{
+  GstGpuContext *context = test_gpu_context ();
+  g_autoptr (GstGpuImage) arena = test_gpu_image_new ("GRAY8", ARENA, 1);
+  guint refused = 0;
+
+  for (int round = 0; round < 400; round++) {
+    guint8 users[ARENA] = { 0 };
+    int batch = test_random_int (1, 3);
+    g_autoptr (GError) cause = NULL;
+    GstGpuImage *images[2];
+
+    for (int i = 0; i < 2; i++) {
+      GstGpuImageInfo info = scatter (batch, users, 1 << i);
+
+      images[i] = MUST (gst_gpu_image_new_wrapped (
+          context, &info, gst_gpu_image_get_handle (arena), ARENA, NULL, NULL, &error));
+    }
+    gboolean shared = memchr (users, 3, ARENA) != NULL;
+    gst_gpu_image_copy (images[0], images[1], NULL, &cause);
+    g_assert_cmpint (cause && strstr (cause->message, "destination overlaps"), ==, shared);
+    refused += shared;
+    gst_gpu_image_unref (images[0]);
+    gst_gpu_image_unref (images[1]);
+  }
+  g_assert_true (refused > 0 && refused < 400);
+}
+
+static void
 test_bad_input (void)
 {
   static const GstVideoRectangle outside[] = { { -2, 0, 4, 4 }, { 0, -2, 4, 4 }, { 14, 0, 4, 4 },
@@ -367,4 +432,6 @@ TEST_MAIN ({ "round-trip", test_round_trip, TEST_EACH_BACKEND },
     { "pool-respects-queued-work", test_pool_respects_queued_work, TEST_EACH_BACKEND },
     { "pool-levels-off", test_pool_levels_off, TEST_EACH_BACKEND },
     { "overlap", test_overlap, TEST_EACH_BACKEND },
+    { "overlap-after-shrinking", test_overlap_after_shrinking, TEST_EACH_BACKEND },
+    { "overlap-of-any-layouts", test_overlap_of_any_layouts, TEST_EACH_BACKEND },
     { "bad-input", test_bad_input, TEST_EACH_BACKEND })

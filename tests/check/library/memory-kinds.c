@@ -59,6 +59,42 @@ test_kinds (void)
   }
 }
 
+static guint pretended_minor;
+
+/* Takes the place of GStreamer's function in the whole process. */
+void
+gst_version (guint *major, guint *minor, guint *micro, guint *nano)
+{
+  *major = GST_VERSION_MAJOR;
+  *minor = pretended_minor ? pretended_minor : GST_VERSION_MINOR;
+  *micro = GST_VERSION_MICRO;
+  *nano = GST_VERSION_NANO;
+}
+
+static void
+test_cuda_formats_by_version (void)
+{
+  static const struct
+  {
+    const char *name;
+    guint since;
+  } formats[] = { { "P016_LE", 22 }, { "P012_LE", 24 }, { "I420_12LE", 24 }, { "Y444_10LE", 24 },
+    { "VUYA", 26 } };
+
+  if (!gst_gpu_format_fits_cuda_memory (gst_gpu_format_from_name ("NV12"))) {
+    test_skip ("this build has no CUDAMemory");
+    return;
+  }
+  for (pretended_minor = 22; pretended_minor <= 28; pretended_minor += 2) {
+    for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+      test_context ("%s on 1.%u", formats[i].name, pretended_minor);
+      g_assert_cmpint (gst_gpu_format_fits_cuda_memory (gst_gpu_format_from_name (formats[i].name)),
+          ==, pretended_minor >= formats[i].since);
+    }
+  }
+  pretended_minor = 0;
+}
+
 static gpointer
 read_on_host (gpointer buffer)
 {
@@ -96,4 +132,5 @@ test_waiting_reader_blocks_no_sibling (void)
 }
 
 TEST_MAIN ({ "kinds", test_kinds },
+    { "cuda-formats-by-version", test_cuda_formats_by_version, TEST_ONCE },
     { "waiting-reader-blocks-no-sibling", test_waiting_reader_blocks_no_sibling })

@@ -32,6 +32,7 @@ library_suites = {
   'memory-kinds': [],
   'operations': [],
   'own-context': [],
+  'process': [],
   'programs': cuda_programs,
   'streams': [],
   'tensors': [],

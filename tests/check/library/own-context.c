@@ -120,6 +120,32 @@ test_adopted_once (void)
   MUST_FAIL (adopt (NULL, &error), INVALID, "NULL");
 }
 
+/* As when PyTorch has opened the device before any element does. */
+static void
+test_primary_adopted_first (void)
+{
+  int device = GPOINTER_TO_INT (gst_gpu_device_get_handle (test_gpu_device ()));
+  GstGpuImageInfo info = test_gpu_info ("GRAY8", SIDE, SIDE);
+  gpointer primary;
+
+  if (!test_backend_is ("cuda")) {
+    test_skip ("only CUDA has a primary context");
+    return;
+  }
+  TEST_CUDA (cuDevicePrimaryCtxRetain, (gpointer *, int), &primary, device);
+  g_autoptr (GstGpuContext) first = MUST (adopt (primary, &error));
+  g_autoptr (GstGpuImage) image = MUST (gst_gpu_image_new (first, &info, &error));
+  g_assert_true (test_gpu_context () == first);
+  g_autoptr (GstGpuContext) again = MUST (adopt (primary, &error));
+  g_assert_true (again == first);
+
+  /* The default context stays open without the application. */
+  TEST_CUDA (cuDevicePrimaryCtxRelease_v2, (int), device);
+  g_autoptr (GstGpuStream) stream = test_gpu_stream_new ();
+  MUST (gst_gpu_image_fill (image, TEST_GREY (9), stream, &error));
+  test_assert_filled (image, 9);
+}
+
 typedef struct
 {
   gpointer context;
@@ -354,6 +380,7 @@ test_opencl_images (void)
 
 TEST_MAIN ({ "two-at-once-then-a-third", test_two_at_once_then_a_third },
     { "adopted-once", test_adopted_once, TEST_EACH_BACKEND },
+    { "primary-adopted-first", test_primary_adopted_first, TEST_EACH_BACKEND | TEST_FRESH_PROCESS },
     { "memory-ends-before-context", test_memory_ends_before_context, TEST_EACH_BACKEND },
     { "wrapped-image", test_wrapped_image, TEST_EACH_BACKEND },
     { "wrapped-memory-on-the-host", test_wrapped_memory_on_the_host },
