@@ -232,16 +232,8 @@ convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **er
   if (!out || !klass->convert (self, operation, in, &self->crop, out, error))
     return;
   gst_gpu_filter_update_field_flag (filter, output, &self->geometry);
-  gst_gpu_buffer_move_metas (output, input,
+  gst_gpu_buffer_renew_metas (output, input,
       klass->scales || gst_buffer_get_video_crop_meta (input) ? &self->geometry : NULL);
-
-  /* Building this meta is a tenth of a frame's host time, so the buffers of our own pool keep it.
-   */
-  GstMeta *meta = gst_buffer_get_meta (output, gst_gpu_geometry_meta_get_info ()->api);
-  if (meta && gst_gpu_memory_get_context (gst_buffer_peek_memory (output, 0)))
-    GST_META_FLAG_SET (meta, GST_META_FLAG_POOLED);
-  if (klass->finish)
-    klass->finish (self, input, in, output, error);
 }
 
 static GstFlowReturn

@@ -174,7 +174,7 @@ copy_visible_part (GstGpuDrawer *self, GstBuffer *input, GstGpuImage *in, GstBuf
           &options, info, &source.crop, gst_gpu_image_get_info (out), &geometry, error))
     return FALSE;
   gst_gpu_filter_update_field_flag (GST_GPU_FILTER (self), output, &geometry);
-  gst_gpu_buffer_move_metas (output, input, &geometry);
+  gst_gpu_buffer_renew_metas (output, input, &geometry);
   return compose (self, output, error);
 }
 
@@ -194,7 +194,7 @@ copy_frame (GstGpuDrawer *self, GstBuffer *input, GstBuffer *output, GError **er
   if (gst_buffer_get_video_crop_meta (input))
     return copy_visible_part (self, input, in, output, out, error) ? out : NULL;
 
-  gst_gpu_buffer_move_metas (output, input, NULL);
+  gst_gpu_buffer_renew_metas (output, input, NULL);
   return gst_gpu_image_copy (in, out, gst_gpu_worker_get_stream (worker), error) ? out : NULL;
 }
 

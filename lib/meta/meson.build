@@ -1,5 +1,5 @@
 library_sources += files('batch-meta.c', 'detection.c', 'fold.c', 'geometry-meta.c',
-  'move-composition.c', 'move.c', 'objects.c')
+  'kept-regions.c', 'move-composition.c', 'move.c', 'objects.c')
 
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system',
   required: get_option('analytics'))

@@ -4,7 +4,12 @@
 #include "config.h"
 
 #include "fold.h"
+#include "kept-regions.h"
 #include "move.h"
+
+#if HAVE_GST_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
 
 void
 gst_gpu_move_region (GstBuffer *destination, const GstVideoRegionOfInterestMeta *region,
@@ -70,6 +75,53 @@ moves_pixels (const GstGpuGeometry *geometry)
       geometry->picture.h != geometry->source_height;
 }
 
+static gboolean
+holds_objects (const GstMeta *meta)
+{
+#if HAVE_GST_ANALYTICS
+  if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE)
+    return TRUE;
+#endif
+  return gst_gpu_meta_is_fold (meta);
+}
+
+static void
+move_all (GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geometry,
+    GstGpuKeptRegions *kept)
+{
+  gboolean moved = geometry && moves_pixels (geometry);
+  gpointer state = NULL;
+  GstMeta *meta;
+
+  if (!geometry)
+    gst_gpu_geometry_detach (destination);
+  while ((meta = gst_buffer_iterate_meta (source, &state))) {
+    GstMetaTransformCopy copy = { .region = FALSE, .size = (gsize) -1 };
+
+    if (kept->stale && meta->info->api == kept->stale->info->api) {
+      gst_gpu_kept_regions_rewrite (
+          kept, (GstVideoRegionOfInterestMeta *) meta, moved ? geometry : NULL);
+      continue;
+    }
+    /* Objects keep their order. */
+    if (kept->stale && holds_objects (meta))
+      gst_gpu_kept_regions_drop_stale (kept);
+    if (describes_storage (meta) || (geometry && meta->info == gst_gpu_geometry_meta_get_info ()))
+      continue;
+#if HAVE_GST_ANALYTICS
+    if (gst_gpu_move_analytics (destination, meta, source, moved ? geometry : NULL))
+      continue;
+#endif
+    if (gst_gpu_meta_is_fold (meta))
+      gst_gpu_fold_move (destination, meta, moved ? geometry : NULL);
+    else if (!(moved && move_meta (destination, meta, geometry)) && meta->info->transform_func)
+      meta->info->transform_func (destination, meta, source, _gst_meta_transform_copy, &copy);
+  }
+  gst_gpu_kept_regions_drop_stale (kept);
+  if (geometry)
+    gst_gpu_geometry_attach (geometry, destination, source);
+}
+
 /**
  * gst_gpu_buffer_move_metas:
  * @destination: a writable buffer that was made from @source
@@ -87,26 +139,34 @@ gst_gpu_buffer_move_metas (
 {
   g_return_if_fail (GST_IS_BUFFER (source) && gst_buffer_is_writable (destination));
 
-  gboolean moved = geometry && moves_pixels (geometry);
+  move_all (destination, source, geometry, &(GstGpuKeptRegions){ destination });
+}
+
+/**
+ * gst_gpu_buffer_renew_metas:
+ * @destination: a buffer that has just come from a pool, and was made from @source
+ * @source: a buffer
+ * @geometry: (nullable): how the pixels moved, or %NULL if they are where they were
+ *
+ * Does what gst_gpu_buffer_move_metas() does, but the regions of interest and the geometry meta
+ * stay on @destination when it goes back to its pool. The next call writes over them, which is
+ * several times faster than making them. Call it for every buffer that you take from that pool.
+ */
+void
+gst_gpu_buffer_renew_metas (
+    GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geometry)
+{
+  g_return_if_fail (GST_IS_BUFFER (source) && gst_buffer_is_writable (destination));
+
+  const GstMetaInfo *geometry_info = gst_gpu_geometry_meta_get_info ();
+  GType region_api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+  GstGpuKeptRegions kept;
   gpointer state = NULL;
-  GstMeta *meta;
 
-  if (!geometry)
-    gst_gpu_geometry_detach (destination);
-  while ((meta = gst_buffer_iterate_meta (source, &state))) {
-    GstMetaTransformCopy copy = { .region = FALSE, .size = (gsize) -1 };
-
-    if (describes_storage (meta) || (geometry && meta->info == gst_gpu_geometry_meta_get_info ()))
-      continue;
-#if HAVE_GST_ANALYTICS
-    if (gst_gpu_move_analytics (destination, meta, source, moved ? geometry : NULL))
-      continue;
-#endif
-    if (gst_gpu_meta_is_fold (meta))
-      gst_gpu_fold_move (destination, meta, moved ? geometry : NULL);
-    else if (!(moved && move_meta (destination, meta, geometry)) && meta->info->transform_func)
-      meta->info->transform_func (destination, meta, source, _gst_meta_transform_copy, &copy);
+  gst_gpu_kept_regions_begin (&kept, destination);
+  move_all (destination, source, geometry, &kept);
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (destination, &state));) {
+    if (meta->info->api == region_api || meta->info == geometry_info)
+      GST_META_FLAG_SET (meta, GST_META_FLAG_POOLED);
   }
-  if (geometry)
-    gst_gpu_geometry_attach (geometry, destination, source);
 }

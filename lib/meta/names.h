@@ -16,6 +16,9 @@ typedef const GstIdStr *GstGpuFieldName;
   gst_id_str_is_equal (gst_structure_get_name_id_str (structure), &(name))
 #define gst_gpu_structure_get_field(structure, name) \
   gst_structure_id_str_get_value (structure, &(name))
+#define gst_gpu_structure_get_named_field gst_structure_id_str_get_value
+#define gst_gpu_structures_have_same_name(a, b) \
+  gst_gpu_structure_has_name (a, *gst_structure_get_name_id_str (b))
 #define gst_gpu_structure_map gst_structure_map_in_place_id_str
 #else
 typedef GQuark GstGpuName;
@@ -25,5 +28,8 @@ typedef GQuark GstGpuFieldName;
 #define gst_gpu_structure_has_name(structure, name) \
   (gst_structure_get_name_id (structure) == (name))
 #define gst_gpu_structure_get_field gst_structure_id_get_value
+#define gst_gpu_structure_get_named_field gst_structure_id_get_value
+#define gst_gpu_structures_have_same_name(a, b) \
+  gst_gpu_structure_has_name (a, gst_structure_get_name_id (b))
 #define gst_gpu_structure_map gst_structure_map_in_place
 #endif

@@ -366,11 +366,88 @@ test_boxes_back (void)
   g_assert_false (gst_gpu_buffer_map_box_to_source (plain, &box[0], &box[1], &box[2], &box[3]));
 }
 
+/* Any parameters, of which some are like the last frame's. */
+static void
+add_random_regions (GstBuffer *buffer)
+{
+  static const char *const parameters[] = { "detection,confidence=0.%d", "detection,confidence=%d",
+    "detection,label=a%d", "detection,confidence=0.5,label=b%d", "other,confidence=0.%d",
+    "other,list=<1,%d>" };
+
+  for (int i = test_random_int (0, 4); i > 0; i--) {
+    GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta (buffer,
+        test_random_bool () ? "cat" : "dog", test_random_int (0, 7), test_random_int (0, 7),
+        test_random_int (1, 8), test_random_int (1, 8));
+
+    region->id = test_random_int (0, 99);
+    region->parent_id = test_random_int (0, 99);
+    for (int k = test_random_int (0, 2); k > 0; k--) {
+      g_autofree char *text =
+          g_strdup_printf (test_random_pick (parameters), test_random_int (1, 9));
+
+      gst_video_region_of_interest_meta_add_param (region, gst_structure_from_string (text, NULL));
+    }
+  }
+}
+
+static char *
+describe_regions (GstBuffer *buffer, guint scale)
+{
+  GString *text = g_string_new (NULL);
+  GstVideoRegionOfInterestMeta *region;
+  gpointer state = NULL;
+
+  while ((region = (GstVideoRegionOfInterestMeta *) gst_buffer_iterate_meta_filtered (
+              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
+    g_string_append_printf (text, "%s %d %d %u,%u %ux%u ", g_quark_to_string (region->roi_type),
+        region->id, region->parent_id, scale * region->x, scale * region->y, scale * region->w,
+        scale * region->h);
+    for (const GList *item = region->params; item; item = item->next) {
+      g_autofree char *parameter = gst_structure_to_string (item->data);
+
+      g_string_append (text, parameter);
+    }
+  }
+  return g_string_free (text, FALSE);
+}
+
+/* A pool's buffer comes round again with an earlier frame's regions, and whatever a consumer has
+ * added to those. */
+static void
+test_regions_are_never_stale (void)
+{
+  static const char *const chains[] = { "gpuresize ! video/x-raw,width=32,height=32",
+    "gpuconvert ! video/x-raw,format=RGB", "gpurectfill",
+    "gpurectfill ! gpuconvert ! video/x-raw,format=RGB" };
+  TestVideo video = test_video ("NV12", 16, 16);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (chains); i++) {
+    test_context ("%s", chains[i]);
+    g_autoptr (TestRig) rig = test_rig_new ("%s ! identity", chains[i]);
+    test_rig_set_input (rig, &video);
+    for (int frame = 0; frame < 60; frame++) {
+      GstBuffer *input = frame_of_bytes (&video, 0);
+
+      add_random_regions (input);
+      g_autofree char *expected = describe_regions (input, i == 0 ? 2 : 1);
+      g_autoptr (GstBuffer) output = test_rig_process (rig, input);
+      g_autofree char *actual = describe_regions (output, 1);
+      g_assert_cmpstr (actual, ==, expected);
+
+      GstMeta *first = gst_buffer_get_meta (output, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+      if (first && test_random_bool ())
+        gst_video_region_of_interest_meta_add_param (
+            (GstVideoRegionOfInterestMeta *) first, gst_structure_new_empty ("added"));
+    }
+  }
+}
+
 TEST_MAIN ({ "timestamps-flags-and-plain-metas", test_timestamps_flags_and_plain_metas,
                TEST_EACH_BACKEND },
     { "size-tagged-metas", test_size_tagged_metas, TEST_EACH_BACKEND },
     { "regions-move", test_regions_move, TEST_EACH_BACKEND },
     { "regions-survive-conversion", test_regions_survive_conversion, TEST_EACH_BACKEND },
+    { "regions-are-never-stale", test_regions_are_never_stale, TEST_EACH_BACKEND },
     { "detections-move", test_detections_move, TEST_EACH_BACKEND },
     { "overlay-compositions-move", test_overlay_compositions_move, TEST_EACH_BACKEND },
     { "overlay-with-wrong-stride", test_overlay_with_wrong_stride, TEST_EACH_BACKEND },
