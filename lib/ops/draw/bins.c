@@ -214,8 +214,8 @@ add_pass (GstGpuBins *bins, GpuDrawItem *items, gsize first, gsize end, GError *
   return TRUE;
 }
 
-gboolean
-gst_gpu_bins_fill (
+static gboolean
+add_passes (
     GstGpuBins *bins, GpuDrawItem *items, gsize count, gint width, gint height, GError **error)
 {
   bins->passes.length = bins->jobs.length = bins->tiles.length = bins->links.length = 0;
@@ -242,9 +242,31 @@ gst_gpu_bins_fill (
   return TRUE;
 }
 
+gboolean
+gst_gpu_bins_fill (GstGpuBins *bins, const GpuDrawItem *items, gsize count, gint width, gint height,
+    GError **error)
+{
+  gsize size = count * sizeof *items;
+
+  /* Tiles are named by column and row, whatever the frame's size. */
+  if (count == bins->given.length &&
+      memcmp ((const guint8 *) items, (const guint8 *) bins->given.data, size) == 0)
+    return TRUE;
+
+  bins->given.length = bins->items.length = 0;
+  memcpy (gst_gpu_vector_reserve (&bins->items, count), items, size);
+  if (!add_passes (bins, bins->items.data, count, width, height, error))
+    return FALSE;
+  memcpy (gst_gpu_vector_reserve (&bins->given, count), items, size);
+  bins->given.length = bins->items.length = count;
+  return TRUE;
+}
+
 void
 gst_gpu_bins_clear (GstGpuBins *bins)
 {
+  g_free (bins->given.data);
+  g_free (bins->items.data);
   g_free (bins->passes.data);
   g_free (bins->jobs.data);
   g_free (bins->tiles.data);

@@ -17,6 +17,9 @@ typedef struct
 /* Starts as zeros, and keeps its memory from frame to frame. */
 typedef struct
 {
+  /* The items as they were given, which is none after a failure, and as the kernels read them. */
+  GST_GPU_VECTOR (GpuDrawItem) given;
+  GST_GPU_VECTOR (GpuDrawItem) items;
   GST_GPU_VECTOR (GstGpuPass) passes;
   GST_GPU_VECTOR (GpuDrawJob) jobs;
   GST_GPU_VECTOR (GpuDrawTile) tiles;
@@ -36,8 +39,9 @@ gst_gpu_join_boxes (GpuDrawBox a, GpuDrawBox b)
   return (GpuDrawBox){ MIN (a.x0, b.x0), MIN (a.y0, b.y0), MAX (a.x1, b.x1), MAX (a.y1, b.y1) };
 }
 
-/* Also orders overlapping masks and gives them their cells. */
-gboolean gst_gpu_bins_fill (
-    GstGpuBins *bins, GpuDrawItem *items, gsize count, gint width, gint height, GError **error);
+/* Also orders overlapping masks and gives them their cells. Does nothing if the items are those of
+ * the last call. */
+gboolean gst_gpu_bins_fill (GstGpuBins *bins, const GpuDrawItem *items, gsize count, gint width,
+    gint height, GError **error);
 
 void gst_gpu_bins_clear (GstGpuBins *bins);

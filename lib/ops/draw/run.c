@@ -115,7 +115,7 @@ run_passes (GstGpuDrawList *self, GstGpuImage *image, GError **error)
   self->described = image->info;
 
   /* In order of falling alignment. */
-  const GstGpuTablePiece pieces[] = { PIECE (self->items), PIECE (self->glyphs),
+  const GstGpuTablePiece pieces[] = { PIECE (bins->items), PIECE (self->glyphs),
     PIECE (bins->links), PIECE (bins->tiles), PIECE (bins->jobs) };
   GpuDraw params = self->params;
   params.glyphs = (gint) pieces[0].size;
