@@ -29,6 +29,8 @@ typedef struct
   GStrv extensions;
   /* Domain and bus, by which both back ends' views of an NVIDIA GPU are matched; else -1. */
   gint64 pci_address;
+  /* Whether the driver keeps a core busy while it waits for the device. */
+  gboolean spins;
 
   /* Equal for the devices of one platform. */
   gpointer platform;
@@ -149,6 +151,8 @@ typedef struct
   gboolean handles_are_addresses;
   /* Whether NULL is a stream, on which the application may have work. */
   gboolean has_default_stream;
+  /* Whether recording an event costs the host nearly as much as a launch. */
+  gboolean costly_events;
   /* Whether loading a built-in program compiles it. */
   gboolean builds_source;
   /* An upload of up to so many bytes is quicker from pageable memory than from page-locked, since

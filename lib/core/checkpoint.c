@@ -3,6 +3,8 @@
 
 #include "checkpoint.h"
 
+#include "waiting.h"
+
 struct _GstGpuCheckpoint
 {
   GstGpuContext *context;
@@ -74,8 +76,8 @@ gst_gpu_checkpoint_wait (GstGpuCheckpoint *checkpoint, GError **error)
   gboolean ok = gst_gpu_context_check_alive (checkpoint->context, error);
 
   for (guint i = 0; i < checkpoint->events->len; i++)
-    ok &= GST_GPU_DRIVER_CALL (
-        checkpoint->context, ok ? error : NULL, event_wait, checkpoint->events->pdata[i]);
+    ok &= gst_gpu_context_wait_for_event (
+        checkpoint->context, checkpoint->events->pdata[i], ok ? error : NULL);
   return ok;
 }
 

@@ -37,6 +37,7 @@ gst_gpu_context_finalize (GObject *object)
   g_clear_error (&self->lost);
   g_mutex_clear (&self->programs_lock);
   g_mutex_clear (&self->streams_lock);
+  g_mutex_clear (&self->deferred_lock);
   g_mutex_clear (&self->pool_lock);
 
   G_OBJECT_CLASS (gst_gpu_context_parent_class)->finalize (object);
@@ -53,6 +54,7 @@ gst_gpu_context_init (GstGpuContext *self)
 {
   g_mutex_init (&self->programs_lock);
   g_mutex_init (&self->streams_lock);
+  g_mutex_init (&self->deferred_lock);
   g_mutex_init (&self->pool_lock);
   self->streams = g_ptr_array_new ();
   self->pool_limit = DEFAULT_POOL_LIMIT;

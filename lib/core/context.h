@@ -36,6 +36,9 @@ struct _GstGpuContext
   /* Those of `streams` that last uploaded a frame, the latest first. Any may be NULL. */
   gpointer uploaders[GST_GPU_LATEST_UPLOADERS];
 
+  /* Guards the deferred events of all streams. No other lock is taken under it. */
+  GMutex deferred_lock;
+
   /* The blocks of released images, oldest first. */
   GMutex pool_lock;
   GQueue pool;

@@ -126,9 +126,10 @@ gst_gpu_device_get_free_memory (GstGpuDevice *device, guint64 *bytes, GError **e
 {
   g_return_val_if_fail (GST_IS_GPU_DEVICE (device) && bytes, FALSE);
 
-  GstGpuDevice *twin = find_on_cuda (device), *asked = twin ? twin : device;
-  if (!gst_gpu_backend_check_process (asked->backend, error))
+  if (!gst_gpu_backend_check_process (device->backend, error))
     return FALSE;
+
+  GstGpuDevice *twin = find_on_cuda (device), *asked = twin ? twin : device;
   if (!asked->driver->get_free_memory (&asked->description, bytes, error)) {
     g_prefix_error (
         error, "%s on %s: ", gst_gpu_backend_get_name (device->backend), device->description.name);

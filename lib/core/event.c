@@ -2,12 +2,20 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "stream.h"
-
-/* Microseconds between two looks at an event. */
-#define SHORTEST_PAUSE 10
-#define LONGEST_PAUSE 250
+#include "waiting.h"
 
 G_DEFINE_BOXED_TYPE (GstGpuEvent, gst_gpu_event, gst_gpu_event_ref, gst_gpu_event_unref)
+
+GstGpuEvent *
+gst_gpu_event_new (GstGpuContext *context, gpointer handle, gsize stream_id)
+{
+  GstGpuEvent *event = g_atomic_rc_box_new0 (GstGpuEvent);
+
+  event->context = gst_object_ref (context);
+  event->handle = handle;
+  event->stream_id = stream_id;
+  return event;
+}
 
 /**
  * gst_gpu_stream_record_event:
@@ -22,14 +30,7 @@ gst_gpu_stream_record_event (GstGpuStream *stream, GError **error)
   g_return_val_if_fail (GST_IS_GPU_STREAM (stream), NULL);
 
   gpointer handle = GST_GPU_DRIVER_CALL (stream->context, error, event_record, stream->handle);
-  if (!handle)
-    return NULL;
-
-  GstGpuEvent *event = g_atomic_rc_box_new0 (GstGpuEvent);
-  event->context = gst_object_ref (stream->context);
-  event->handle = handle;
-  event->stream_id = stream->id;
-  return event;
+  return handle ? gst_gpu_event_new (stream->context, handle, stream->id) : NULL;
 }
 
 /**
@@ -52,9 +53,7 @@ gst_gpu_event_new_wrapped (GstGpuContext *context, gpointer handle, GError **err
              : !gst_gpu_refuse (error, "the event to wrap is NULL"))
     return NULL;
 
-  GstGpuEvent *event = g_atomic_rc_box_new0 (GstGpuEvent);
-  event->context = gst_object_ref (context);
-  event->handle = handle;
+  GstGpuEvent *event = gst_gpu_event_new (context, handle, 0);
   event->borrowed = !context->driver->interop->counts_references;
   return event;
 }
@@ -76,7 +75,7 @@ clear_event (gpointer data)
 {
   GstGpuEvent *event = data;
 
-  if (!event->borrowed)
+  if (event->handle && !event->borrowed)
     GST_GPU_DRIVER_RELEASE (event->context, event_free, event->handle);
   gst_object_unref (event->context);
 }
@@ -107,9 +106,11 @@ gst_gpu_event_wait (GstGpuEvent *event, GError **error)
 {
   g_return_val_if_fail (event, FALSE);
 
+  if (!gst_gpu_event_settle (event, error))
+    return FALSE;
   if (g_atomic_int_get (&event->complete))
     return TRUE;
-  if (!GST_GPU_DRIVER_CALL (event->context, error, event_wait, event->handle))
+  if (!gst_gpu_context_wait_for_event (event->context, event->handle, error))
     return FALSE;
   g_atomic_int_set (&event->complete, TRUE);
   return TRUE;
@@ -144,6 +145,9 @@ gst_gpu_event_query (GstGpuEvent *event, gboolean *done, GError **error)
 {
   g_return_val_if_fail (event && done, FALSE);
 
+  *done = FALSE;
+  if (!gst_gpu_event_settle (event, error))
+    return FALSE;
   *done = g_atomic_int_get (&event->complete);
   if (!*done && !GST_GPU_DRIVER_CALL (event->context, error, event_query, event->handle, done))
     return FALSE;
@@ -155,11 +159,17 @@ gst_gpu_event_query (GstGpuEvent *event, gboolean *done, GError **error)
 gboolean
 gst_gpu_event_poll (GstGpuEvent *event, gint64 deadline, gboolean *done, GError **error)
 {
-  for (gulong pause = SHORTEST_PAUSE; gst_gpu_event_query (event, done, error);
-       pause = MIN (2 * pause, LONGEST_PAUSE)) {
-    if (*done || g_get_monotonic_time () >= deadline)
-      return TRUE;
-    g_usleep (pause);
-  }
-  return FALSE;
+  *done = g_atomic_int_get (&event->complete);
+  if (!*done && !gst_gpu_context_poll_event (event->context, event->handle, deadline, done, error))
+    return FALSE;
+  if (*done)
+    g_atomic_int_set (&event->complete, TRUE);
+  return TRUE;
+}
+
+gboolean
+gst_gpu_event_precede_native (GstGpuEvent *event, gpointer stream, GError **error)
+{
+  return g_atomic_int_get (&event->complete) ||
+      GST_GPU_DRIVER_CALL (event->context, error, stream_wait_event, stream, event->handle);
 }

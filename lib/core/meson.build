@@ -5,6 +5,7 @@ library_sources += files(
   'check.c',
   'checkpoint.c',
   'context.c',
+  'deferred-event.c',
   'device-query.c',
   'device.c',
   'event.c',
@@ -22,4 +23,5 @@ library_sources += files(
   'upload-pacing.c',
   'user-kernel.c',
   'user-program.c',
+  'waiting.c',
 )

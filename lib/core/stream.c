@@ -7,6 +7,7 @@
 #include "checkpoint.h"
 #include "base/object.h"
 #include "upload-pacing.h"
+#include "waiting.h"
 
 /* How long a marker on an idle queue is given to complete. */
 #define MARKER_TIME G_TIME_SPAN_MILLISECOND
@@ -18,17 +19,20 @@ gst_gpu_stream_finalize (GObject *object)
 {
   GstGpuStream *self = GST_GPU_STREAM (object);
 
+  gst_gpu_stream_settle (self);
   /* No checkpoint could cover its work afterwards. */
   if (self->listed) {
     if (!gst_gpu_stream_is_known_idle (self))
-      GST_GPU_DRIVER_CALL (self->context, NULL, stream_wait, self->handle);
+      gst_gpu_context_wait_for_stream (self->context, self->handle, NULL);
     g_mutex_lock (&self->context->streams_lock);
     g_ptr_array_remove_fast (self->context->streams, self);
     gst_gpu_pacing_forget (self);
     g_mutex_unlock (&self->context->streams_lock);
   }
   if (self->owns_handle)
-    GST_GPU_DRIVER_RELEASE (self->context, stream_free, self->handle);
+    GST_GPU_DRIVER_RELEASE (self->context, stream_free, self->home);
+  if (!gst_gpu_context_is_inherited (self->context))
+    gst_clear_mini_object (&self->host);
   gst_object_unref (self->context);
 
   G_OBJECT_CLASS (gst_gpu_stream_parent_class)->finalize (object);
@@ -54,7 +58,7 @@ gst_gpu_stream_wrap (GstGpuContext *context, gpointer handle)
   GstGpuStream *self = create_instance ();
 
   self->context = gst_object_ref (context);
-  self->handle = handle;
+  self->handle = self->home = handle;
   return self;
 }
 
@@ -172,6 +176,7 @@ gst_gpu_stream_get_handle (GstGpuStream *stream)
   g_return_val_if_fail (GST_IS_GPU_STREAM (stream), NULL);
 
   g_atomic_int_set (&stream->exposed, TRUE);
+  gst_gpu_stream_settle (stream);
   return stream->handle;
 }
 
@@ -227,7 +232,7 @@ gst_gpu_stream_wait (GstGpuStream *stream, GError **error)
   guint64 ticket =
       g_atomic_int_get (&stream->has_callbacks) ? gst_gpu_callbacks_get_last_ticket () : 0;
   gsize queued = (gsize) g_atomic_pointer_get (&stream->queued);
-  gboolean ok = GST_GPU_DRIVER_CALL (stream->context, error, stream_wait, stream->handle);
+  gboolean ok = gst_gpu_context_wait_for_stream (stream->context, stream->handle, error);
 
   if (ok)
     g_atomic_pointer_set (&stream->finished, queued);
@@ -253,8 +258,13 @@ gst_gpu_stream_wait_event (GstGpuStream *stream, GstGpuEvent *event, GError **er
 
   if (event->context != stream->context)
     return gst_gpu_refuse (error, "the event belongs to another context than the stream");
-  if (event->stream_id == stream->id || g_atomic_int_get (&event->complete))
+  if (event->stream_id == stream->id)
     return TRUE;
+  if (!gst_gpu_event_settle (event, error))
+    return FALSE;
+  if (g_atomic_int_get (&event->complete))
+    return TRUE;
+  gst_gpu_stream_settle (stream);
   return GST_GPU_STREAM_CALL (stream, error, stream_wait_event, event->handle);
 }
 
@@ -268,12 +278,46 @@ gst_gpu_stream_seal (GstGpuStream *stream, GError **error)
   return done;
 }
 
-gboolean
-gst_gpu_stream_wait_stream (GstGpuStream *stream, GstGpuStream *other, GError **error)
+static gboolean
+order_natives (GstGpuContext *context, gpointer first, gpointer second, GError **error)
 {
-  g_autoptr (GstGpuEvent) event = gst_gpu_stream_record_event (other, error);
+  gpointer event = GST_GPU_DRIVER_CALL (context, error, event_record, first);
 
-  return event && gst_gpu_stream_wait_event (stream, event, error);
+  if (!event)
+    return FALSE;
+
+  gboolean ok = GST_GPU_DRIVER_CALL (context, error, stream_wait_event, second, event);
+  GST_GPU_DRIVER_RELEASE (context, event_free, event);
+  return ok;
+}
+
+gboolean
+gst_gpu_stream_follow_native (GstGpuStream *stream, gpointer other, GError **error)
+{
+  return other == stream->handle ||
+      gst_gpu_stream_count (stream, order_natives (stream->context, other, stream->handle, error));
+}
+
+gboolean
+gst_gpu_stream_can_move (GstGpuStream *stream)
+{
+  return !g_atomic_int_get (&stream->exposed);
+}
+
+gboolean
+gst_gpu_stream_move (GstGpuStream *stream, gpointer handle, GstMiniObject *host, GError **error)
+{
+  if (handle == stream->handle)
+    return TRUE;
+  if (!gst_gpu_stream_is_known_idle (stream) &&
+      !order_natives (stream->context, stream->handle, handle, error))
+    return FALSE;
+
+  g_mutex_lock (&stream->context->streams_lock);
+  stream->handle = handle;
+  g_mutex_unlock (&stream->context->streams_lock);
+  gst_mini_object_replace (&stream->host, host);
+  return TRUE;
 }
 
 gboolean

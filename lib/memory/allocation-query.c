@@ -12,6 +12,7 @@ typedef struct
   const GstGpuMemoryKind *kind;
   gboolean need_pool;
   guint size;
+  gboolean for_output;
 } Request;
 
 static const GstGpuMemoryKind *
@@ -62,7 +63,7 @@ static GstBufferPool *
 make_pool (GstGpuWorker *self, Request *request, GstBufferPool *offered, guint min, guint max,
     gboolean video_meta, GError **error)
 {
-  g_autoptr (GstBufferPool) pool = request->kind->get_pool (self, offered);
+  g_autoptr (GstBufferPool) pool = request->kind->get_pool (self, offered, request->for_output);
 
   if (!pool) {
     refuse_memory (request->kind->feature, error);
@@ -104,7 +105,7 @@ gboolean
 gst_gpu_worker_propose_allocation (GstGpuWorker *worker, GstQuery *query, GError **error)
 {
   g_autoptr (GstBufferPool) pool = NULL;
-  Request request;
+  Request request = { .for_output = FALSE };
 
   g_return_val_if_fail (GST_IS_GPU_WORKER (worker) && GST_IS_QUERY (query), FALSE);
 
@@ -138,7 +139,7 @@ gst_gpu_worker_decide_allocation (GstGpuWorker *worker, GstQuery *query, GError 
 {
   g_autoptr (GstBufferPool) offered = NULL;
   guint min = 0, max = 0;
-  Request request;
+  Request request = { .for_output = TRUE };
 
   g_return_val_if_fail (GST_IS_GPU_WORKER (worker) && GST_IS_QUERY (query), FALSE);
 

@@ -76,8 +76,12 @@ gst_gpu_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const GstGpuImageIn
   if (!access.kind->begin (&access, &layout, error))
     return NULL;
   /* Only a reference to the buffer stops its pool from issuing the memory again. */
-  if (!access.write && !access.kind->tracks_reads)
-    g_ptr_array_add (worker->holding, gst_buffer_ref (buffer));
+  if (!access.write && !access.kind->tracks_reads) {
+    GstGpuHold hold = { GST_MINI_OBJECT (gst_buffer_ref (buffer)), access.kind,
+      access.returns_early };
+
+    g_array_append_val (worker->holding, hold);
+  }
 
   shift_planes (&layout, access.start);
   GstGpuMapping mapping = { access, gst_gpu_image_new_in (access.allocation, &layout) };

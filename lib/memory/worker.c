@@ -24,8 +24,8 @@ gst_gpu_worker_finalize (GObject *object)
     gst_object_unref (self->staging_threads);
   }
   g_array_unref (self->accesses);
-  g_ptr_array_unref (self->holding);
-  g_ptr_array_unref (self->held);
+  g_array_unref (self->holding);
+  g_array_unref (self->held);
   gst_clear_object (&self->allocator);
   g_clear_object (&self->streams[0]);
   g_clear_object (&self->streams[1]);
@@ -44,8 +44,8 @@ static void
 gst_gpu_worker_init (GstGpuWorker *self)
 {
   self->accesses = g_array_new (FALSE, FALSE, sizeof (GstGpuMapping));
-  self->holding = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
-  self->held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
+  self->holding = g_array_new (FALSE, FALSE, sizeof (GstGpuHold));
+  self->held = g_array_new (FALSE, FALSE, sizeof (GstGpuHold));
 }
 
 /**
@@ -87,6 +87,9 @@ gst_gpu_worker_get_context (GstGpuWorker *worker)
 /**
  * gst_gpu_worker_get_stream:
  * @worker: a worker
+ *
+ * Mapping CUDAMemory for writing may move the stream onto the memory's own native stream. Once
+ * gst_gpu_stream_get_handle() has told its handle, that stays.
  *
  * Returns: (transfer none): the stream on which mapped images may be used
  */
@@ -201,14 +204,39 @@ retire (GstGpuWorker *self, guint count, GError **error)
   return ok;
 }
 
-/* Makes room for another frame in flight, and makes it safe to let go of what is held. */
-static gboolean
-hold_back (GstGpuWorker *self, GError **error)
+/* Their work is over, or has failed. */
+static void
+let_go (GArray *holds, gboolean succeeded)
 {
-  if (self->held->len > 0)
-    return retire (self, self->n_in_flight, error);
-  return self->n_in_flight < GST_GPU_FRAMES_IN_FLIGHT ||
-      retire (self, GST_GPU_FRAMES_IN_FLIGHT / 2, error);
+  for (guint i = 0; i < holds->len; i++) {
+    const GstGpuHold *hold = &g_array_index (holds, GstGpuHold, i);
+
+    if (succeeded && hold->kind && hold->kind->give_back)
+      hold->kind->give_back (GST_BUFFER_CAST (hold->object), NULL, NULL);
+    gst_mini_object_unref (hold->object);
+  }
+  g_array_set_size (holds, 0);
+}
+
+/* Lets go of what the last frame held. The host waits only if the device cannot. */
+static gboolean
+release_last_frame (GstGpuWorker *self, GError **error)
+{
+  GArray *held = self->held;
+  guint ordered = 0;
+
+  for (; ordered < held->len; ordered++) {
+    const GstGpuHold *hold = &g_array_index (held, GstGpuHold, ordered);
+
+    if (!hold->returns_early ||
+        !hold->kind->give_back (
+            GST_BUFFER_CAST (hold->object), self->in_flight[self->n_in_flight - 1], NULL))
+      break;
+  }
+
+  gboolean waits = ordered < held->len, ok = !waits || retire (self, self->n_in_flight, error);
+  let_go (held, waits && ok);
+  return ok;
 }
 
 /**
@@ -228,19 +256,20 @@ gst_gpu_worker_submit (GstGpuWorker *worker, GError **error)
 {
   g_return_val_if_fail (GST_IS_GPU_WORKER (worker), FALSE);
 
-  GstGpuEvent *done = gst_gpu_stream_seal (worker->stream, error);
+  GstGpuEvent *done = gst_gpu_stream_seal_frame (worker->stream, error);
   if (!done) {
     gst_gpu_worker_end_accesses (worker, NULL, NULL);
-    g_ptr_array_set_size (worker->holding, 0);
+    let_go (worker->holding, FALSE);
     return FALSE;
   }
   gboolean ok = gst_gpu_worker_end_accesses (worker, done, error);
 
-  ok &= hold_back (worker, ok ? error : NULL);
+  ok &= release_last_frame (worker, ok ? error : NULL);
+  if (worker->n_in_flight == GST_GPU_FRAMES_IN_FLIGHT)
+    ok &= retire (worker, GST_GPU_FRAMES_IN_FLIGHT / 2, ok ? error : NULL);
   worker->in_flight[worker->n_in_flight++] = done;
 
-  GPtrArray *released = worker->held;
-  g_ptr_array_set_size (released, 0);
+  GArray *released = worker->held;
   worker->held = worker->holding;
   worker->holding = released;
   return ok;
@@ -262,11 +291,16 @@ gst_gpu_worker_drain (GstGpuWorker *worker, GError **error)
   g_return_val_if_fail (GST_IS_GPU_WORKER (worker), FALSE);
 
   gboolean ok = worker->accesses->len == 0 || gst_gpu_worker_submit (worker, error);
-  for (gsize i = 0; i < G_N_ELEMENTS (worker->streams); i++)
-    ok &= gst_gpu_stream_wait (worker->streams[i], ok ? error : NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (worker->streams); i++) {
+    GstGpuStream *stream = worker->streams[i];
+
+    ok &= gst_gpu_stream_wait (stream, ok ? error : NULL);
+    if (gst_gpu_stream_can_move (stream))
+      gst_gpu_stream_move (stream, stream->home, NULL, NULL);
+  }
   ok &= retire (worker, worker->n_in_flight, ok ? error : NULL);
 
-  g_ptr_array_set_size (worker->holding, 0);
-  g_ptr_array_set_size (worker->held, 0);
+  let_go (worker->holding, FALSE);
+  let_go (worker->held, ok);
   return ok;
 }

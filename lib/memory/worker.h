@@ -7,7 +7,7 @@
 #include "kinds/kind.h"
 
 /* How many frames the host may be ahead of the device. */
-#define GST_GPU_FRAMES_IN_FLIGHT 8
+#define GST_GPU_FRAMES_IN_FLIGHT 16
 /* How many of upstream's buffers are kept between frames, until the device has read them. */
 #define GST_GPU_HELD_BUFFERS 1
 
@@ -17,6 +17,15 @@ typedef struct
   GstGpuAccess access;
   GstGpuImage *image;
 } GstGpuMapping;
+
+/* A reference that a frame's work needs. */
+typedef struct
+{
+  GstMiniObject *object;
+  /* For a buffer that is read, its kind and the access's `returns_early`. */
+  const GstGpuMemoryKind *kind;
+  gboolean returns_early;
+} GstGpuHold;
 
 struct _GstGpuWorker
 {
@@ -33,9 +42,9 @@ struct _GstGpuWorker
 
   /* A GstGpuMapping for each map since the last submit. */
   GArray *accesses;
-  /* References that this frame's work needs, and the last frame's. */
-  GPtrArray *holding;
-  GPtrArray *held;
+  /* Of GstGpuHold: this frame's, and the last frame's. */
+  GArray *holding;
+  GArray *held;
   /* The ends of the latest frames, oldest first. */
   GstGpuEvent *in_flight[GST_GPU_FRAMES_IN_FLIGHT];
   guint n_in_flight;

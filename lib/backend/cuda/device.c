@@ -106,6 +106,7 @@ gst_gpu_cuda_discover (GArray *descriptions, GError **error)
       .features = get_features (device),
       .svm = get_svm (device),
       .pci_address = GST_GPU_PCI_ADDRESS (ATTRIBUTE (PCI_DOMAIN_ID), ATTRIBUTE (PCI_BUS_ID)),
+      .spins = TRUE,
       .platform_name = g_strdup ("NVIDIA CUDA"),
       .platform_vendor = g_strdup (VENDOR),
       .platform_version = g_strdup_printf ("CUDA %d.%d", driver / 1000, driver % 1000 / 10),

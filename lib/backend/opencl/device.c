@@ -184,6 +184,7 @@ add_devices (GArray *descriptions, cl_platform_id platform)
     };
     description.features = get_features (&description);
     description.pci_address = get_pci_address (&description);
+    description.spins = description.pci_address >= 0;
     g_array_append_val (descriptions, description);
   }
 }

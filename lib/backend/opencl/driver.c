@@ -113,9 +113,10 @@ static gboolean
 event_query (gpointer context, gpointer event, gboolean *done, GError **error)
 {
   cl_int state;
+  cl_int status =
+      clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
 
-  if (!OPENCL_CALL (error, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-          &state, NULL))
+  if (!gst_gpu_opencl_check_work (status, "clGetEventInfo", error))
     return FALSE;
   *done = state == CL_COMPLETE;
   return state >= CL_COMPLETE || gst_gpu_opencl_check_work (state, "queued work", error);
@@ -123,6 +124,7 @@ event_query (gpointer context, gpointer event, gboolean *done, GError **error)
 
 const GstGpuDriver gst_gpu_opencl_driver = {
   .builds_source = TRUE,
+  .costly_events = TRUE,
   .coherent_mapping = FALSE,
   .interop = &gst_gpu_opencl_interop,
   .timer = &gst_gpu_opencl_timer,

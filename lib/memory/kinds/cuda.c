@@ -2,18 +2,14 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "base/debug.h"
+#include "cuda-pool.h"
 #include "kind.h"
 #include "memory/worker.h"
 
 #include <string.h>
 
-#define GST_USE_UNSTABLE_API
-#include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
-
-/* Before 1.24 CUDAMemory has no stream, and its producers finish before they push. */
-#define MEMORY_HAS_STREAM GST_CHECK_VERSION (1, 24, 0)
 
 static GQuark
 wrapper_quark (void)
@@ -141,22 +137,77 @@ get_layout (GstMemory *memory, GstGpuImageInfo *info)
   memcpy (info->stride, video->stride, sizeof info->stride);
 }
 
+#if MEMORY_HAS_STREAM
 /* The stream that the memory's users order their work on. With none, that is the default stream. */
+static GstCudaStream *
+get_stream (GstMemory *memory)
+{
+  return gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory));
+}
+
 static gpointer
 get_stream_handle (GstMemory *memory)
 {
-#if MEMORY_HAS_STREAM
-  return gst_cuda_stream_get_handle (gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory)));
-#else
-  return NULL;
-#endif
+  return gst_cuda_stream_get_handle (get_stream (memory));
 }
+
+/* Whether its stream and its flags tell all. Whoever has wrapped memory may do more with it. */
+static gboolean
+is_pooled_on_stream (GstMemory *memory)
+{
+  return get_stream (memory) && GST_IS_CUDA_POOL_ALLOCATOR (memory->allocator);
+}
+
+/* A worker writes on the memory's own stream, so that the next user needs no event. */
+static gboolean
+order_access (GstGpuAccess *access, gboolean uploads, GError **error)
+{
+  GstMemory *memory = access->map.memory;
+  GstGpuStream *stream = access->stream;
+  gpointer theirs = get_stream_handle (memory);
+
+  if (access->write && theirs && gst_gpu_stream_can_move (stream))
+    return gst_gpu_stream_move (stream, theirs, GST_MINI_OBJECT (get_stream (memory)), error);
+  if (!access->write && is_pooled_on_stream (memory)) {
+    /* No stream holds up a producer that writes the host's side, from which an upload reads. */
+    access->returns_early = !uploads;
+    if (!GST_MEMORY_FLAG_IS_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
+      return TRUE;
+  }
+  return gst_gpu_stream_follow_native (stream, theirs, error);
+}
+
+static gboolean
+give_back (GstBuffer *buffer, GstGpuEvent *running, GError **error)
+{
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+
+  if (running)
+    return gst_gpu_event_precede_native (running, get_stream_handle (memory), error);
+  /* The read came after the write, and nobody could write since. */
+  g_atomic_int_and (&GST_MINI_OBJECT_FLAGS (memory), ~(guint) GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+  return TRUE;
+}
+#else
+static gpointer
+get_stream_handle (GstMemory *memory)
+{
+  return NULL;
+}
+
+static gboolean
+order_access (GstGpuAccess *access, gboolean uploads, GError **error)
+{
+  return TRUE;
+}
+#endif
 
 static gboolean
 begin (GstGpuAccess *access, GstGpuImageInfo *info, GError **error)
 {
-  GstGpuStream *stream = access->stream;
   GstMapInfo *map = &access->map;
+  gboolean uploads = GST_MEMORY_FLAG_IS_SET (
+      gst_buffer_peek_memory (access->buffer, 0), GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
 
   if (!gst_buffer_map (
           access->buffer, map, GST_MAP_CUDA | (access->write ? GST_MAP_READWRITE : GST_MAP_READ))) {
@@ -166,37 +217,31 @@ begin (GstGpuAccess *access, GstGpuImageInfo *info, GError **error)
   }
 
   /* Only now, since the map may have queued an upload. */
-  if (MEMORY_HAS_STREAM) {
-    g_autoptr (GstGpuStream) theirs =
-        gst_gpu_stream_wrap (stream->context, get_stream_handle (map->memory));
-
-    if (!gst_gpu_stream_wait_stream (stream, theirs, error)) {
-      gst_buffer_unmap (access->buffer, map);
-      return FALSE;
-    }
+  if (!order_access (access, uploads, error)) {
+    gst_buffer_unmap (access->buffer, map);
+    return FALSE;
   }
-  access->allocation = gst_gpu_allocation_wrap (stream->context, map->data, map->size);
+  access->allocation = gst_gpu_allocation_wrap (access->stream->context, map->data, map->size);
   return TRUE;
 }
 
 static gboolean
 end (GstGpuAccess *access, GstGpuEvent *done, GError **error)
 {
-  gpointer handle = get_stream_handle (access->map.memory);
+  gpointer theirs = get_stream_handle (access->map.memory);
 
   gst_buffer_unmap (access->buffer, &access->map);
   if (!done || !access->write)
     return TRUE;
-  if (!handle)
+  if (!theirs)
     return gst_gpu_event_wait (done, error);
 
   /* The write map has flagged the memory as needing its stream synchronised. */
-  g_autoptr (GstGpuStream) theirs = gst_gpu_stream_wrap (done->context, handle);
-  return gst_gpu_stream_wait_event (theirs, done, error);
+  return theirs == access->stream->handle || gst_gpu_event_precede_native (done, theirs, error);
 }
 
 static GstBufferPool *
-get_pool (GstGpuWorker *worker, GstBufferPool *offered)
+get_pool (GstGpuWorker *worker, GstBufferPool *offered, gboolean for_output)
 {
   GstGpuContext *context = worker->context;
 
@@ -205,7 +250,9 @@ get_pool (GstGpuWorker *worker, GstBufferPool *offered)
     return gst_object_ref (offered);
 
   GstCudaContext *wrapper = get_wrapper (context, NULL);
-  return wrapper ? gst_cuda_buffer_pool_new (wrapper) : NULL;
+  if (!wrapper)
+    return NULL;
+  return for_output ? gst_gpu_cuda_output_pool_new (wrapper) : gst_cuda_buffer_pool_new (wrapper);
 }
 
 /* Its rows are pitched, and with a stream of its own writing it need not block. */
@@ -229,6 +276,9 @@ const GstGpuMemoryKind gst_gpu_memory_kind_cuda = {
   .owns = gst_is_cuda_memory,
   .begin = begin,
   .end = end,
+#if MEMORY_HAS_STREAM
+  .give_back = give_back,
+#endif
   .get_context = get_context,
   .is_in = is_in,
   .get_layout = get_layout,

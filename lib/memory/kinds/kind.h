@@ -21,6 +21,8 @@ typedef struct
   /* Set by `begin`: a reference to what the device addresses, and where the buffer starts in it. */
   GstGpuAllocation *allocation;
   gsize start;
+  /* Set by `begin`, for a read: whether `give_back` may end it while it is still running. */
+  gboolean returns_early;
 
   /* The kind's own. */
   gpointer state;
@@ -46,6 +48,9 @@ struct _GstGpuMemoryKind
   gboolean (*begin) (GstGpuAccess *access, GstGpuImageInfo *info, GError **error);
   /* `done` follows the work that was queued since; with none, nothing is running any more. */
   gboolean (*end) (GstGpuAccess *access, GstGpuEvent *done, GError **error);
+  /* Comes before the worker lets go of a buffer that it has kept. `running` is the end of the read,
+   * which the memory's next writer must wait for, or NULL if the read is over. */
+  gboolean (*give_back) (GstBuffer *buffer, GstGpuEvent *running, GError **error);
 
   /* For memory on a device: returns its context, if that can be used, and tells whether `context`
    * can address it. */
@@ -56,8 +61,9 @@ struct _GstGpuMemoryKind
   gboolean (*fits_format) (const GstGpuFormat *format);
 
   /* Returns `offered`, which may be NULL, if the worker can write its buffers, else a new pool or
-   * NULL. Then adds what such a pool needs to its configuration. */
-  GstBufferPool *(*get_pool) (GstGpuWorker *worker, GstBufferPool *offered);
+   * NULL, for the worker's output or for upstream's. Then adds what such a pool needs to its
+   * configuration. */
+  GstBufferPool *(*get_pool) (GstGpuWorker *worker, GstBufferPool *offered, gboolean for_output);
   void (*configure_pool) (GstBufferPool *pool, GstStructure *config);
 
   /* The GstContext by which the kind's own elements share a device. Importing gives NULL if it is

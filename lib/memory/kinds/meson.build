@@ -8,6 +8,7 @@ gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_required, include_t
     error_message: 'it needs the CUDA back end'))
 if gst_cuda_dep.found()
   foreign_kinds += 'cuda'
+  library_sources += files('cuda-pool.c')
   library_deps += gst_cuda_dep
 endif
 

@@ -68,7 +68,7 @@ is_in (GstMemory *memory, GstGpuContext *context)
 }
 
 static GstBufferPool *
-get_pool (GstGpuWorker *worker, GstBufferPool *offered)
+get_pool (GstGpuWorker *worker, GstBufferPool *offered, gboolean for_output)
 {
   return gst_gpu_buffer_pool_new (worker->allocator);
 }

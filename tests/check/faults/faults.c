@@ -111,7 +111,12 @@ learn_frames (Campaign *campaign)
 
   test_context ("no fault: %s", campaign->description);
   trial_run (trial, GST_STATE_NULL);
-  g_assert_cmpuint (trial->errors->len, ==, 0);
+  if (trial->errors->len > 0) {
+    g_autoptr (GError) error = NULL;
+
+    gst_message_parse_error (trial->errors->pdata[0], &error, NULL);
+    test_fail ("%s", error->message);
+  }
   for (int i = 0; i < TRIAL_FRAMES; i++) {
     campaign->expected[i] = g_steal_pointer (&trial->frames[i]);
     if (!strstr (campaign->description, READER))

@@ -131,6 +131,29 @@ test_waiting_reader_blocks_no_sibling (void)
   g_thread_join (reader);
 }
 
+/* The worker's next frame waits for another worker, or the application holds its stream. */
+static void
+test_reader_waits_for_no_later_hindrance (void)
+{
+  for (int own_stream = FALSE; own_stream <= TRUE; own_stream++) {
+    g_autoptr (GstGpuWorker) worker = new_worker (), other = new_worker ();
+    g_autoptr (GstBuffer) first = new_frame (worker), second = new_frame (worker);
+
+    fill (worker, first, 2);
+    read_on_host (first);
+    fill (worker, first, 1);
+    fill (worker, first, 2);
+
+    g_autoptr (TestGate) gate =
+        test_gate_new (gst_gpu_worker_get_stream (own_stream ? worker : other), TEST_GATE_LONG);
+    fill (other, second, 3);
+    fill (worker, second, 4);
+    read_on_host (first);
+    g_assert_false (test_gate_is_open (gate));
+  }
+}
+
 TEST_MAIN ({ "kinds", test_kinds },
     { "cuda-formats-by-version", test_cuda_formats_by_version, TEST_ONCE },
+    { "reader-waits-for-no-later-hindrance", test_reader_waits_for_no_later_hindrance },
     { "waiting-reader-blocks-no-sibling", test_waiting_reader_blocks_no_sibling })

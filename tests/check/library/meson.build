@@ -25,6 +25,7 @@ endif
 
 # Each suite is NAME.c, with its other sources.
 library_suites = {
+  'cuda-memory': [],
   'discovery': [],
   'gpu-info': [],
   'host-memory': [],
@@ -41,8 +42,12 @@ library_suites = {
 library_test_env = test_env
 library_test_env.prepend('PATH', meson.project_build_root() / 'tools')
 
+gst_cuda_test_dep = not gst_cuda_dep.found() ? [] : declare_dependency(
+  compile_args: '-DHAVE_GST_CUDA', dependencies: [gst_cuda_dep, cuda_headers_dep])
+
 foreach name, sources : library_suites
-  suite = executable('test-' + name, name + '.c', sources, dependencies: [native_dep, json_dep])
+  suite = executable('test-' + name, name + '.c', sources,
+    dependencies: [native_dep, json_dep, name == 'cuda-memory' ? gst_cuda_test_dep : []])
   threaded = name in ['host-memory', 'memory-kinds', 'own-context', 'streams'] ? 'threaded' : []
   test(name, suite, suite: ['library', threaded],
     kwargs: test_options + {'env': library_test_env, 'depends': [gstgpu_plugin, gpu_info]})

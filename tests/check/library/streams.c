@@ -216,7 +216,41 @@ test_native_handles (void)
   native->stream_free (context, handle);
 }
 
-TEST_MAIN ({ "query", test_query, TEST_EACH_BACKEND },
+static gint64
+get_thread_time (void)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
+static void
+test_waits_sleep (void)
+{
+  static const char *const waits[] = { "event", "stream", "context" };
+  g_autoptr (GstGpuStream) stream = test_gpu_stream_new ();
+  g_autoptr (GstGpuImage) image = test_gpu_image_new ("GRAY8", 16, 16);
+
+  MUST (gst_gpu_image_fill (image, TEST_GREY (9), NULL, &error));
+  for (gsize i = 0; i < G_N_ELEMENTS (waits); i++) {
+    g_autoptr (TestGate) gate = test_gate_new (stream, TEST_GATE_BRIEF);
+
+    test_context ("the %s's wait", waits[i]);
+    MUST (gst_gpu_image_fill (image, TEST_GREY (i), stream, &error));
+    g_autoptr (GstGpuEvent) event = MUST (gst_gpu_stream_record_event (stream, &error));
+    gint64 before = get_thread_time ();
+    MUST (i == 0     ? gst_gpu_event_wait (event, &error)
+            : i == 1 ? gst_gpu_stream_wait (stream, &error)
+                     : gst_gpu_context_finish (test_gpu_context (), &error));
+    g_assert_true (test_gate_is_open (gate));
+    g_assert_cmpint (get_thread_time () - before, <, TEST_GATE_BRIEF * G_TIME_SPAN_MILLISECOND / 3);
+    test_assert_filled (image, i);
+  }
+}
+
+TEST_MAIN ({ "waits-sleep", test_waits_sleep, TEST_EACH_BACKEND },
+    { "query", test_query, TEST_EACH_BACKEND },
     { "blocking-calls-come-last", test_blocking_calls_come_last, TEST_EACH_BACKEND },
     { "callbacks-in-order", test_callbacks_in_order, TEST_EACH_BACKEND },
     { "callbacks-may-call-the-library", test_callbacks_may_call_the_library, TEST_EACH_BACKEND },
