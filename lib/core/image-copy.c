@@ -3,6 +3,11 @@
 
 #include "image.h"
 
+#include "kernels/copy-params.h"
+#include "program.h"
+
+extern const GstGpuProgramSource gst_gpu_program_copy;
+
 /* One side of a copy: an image in a block or, with no block, in host memory. */
 typedef struct
 {
@@ -27,6 +32,56 @@ get_rows (const Side *side, gint slot, guint plane)
   return (GstGpuRows){ NULL, side->host + offset, 0, side->info->stride[plane] };
 }
 
+/* A kernel copies all planes at once, and the kernel after it starts sooner than after a driver's
+ * copy. That is not worth building it from source. */
+static gboolean
+plan_kernel (GstGpuContext *context, const Side *to, const Side *from, GpuCopy *params)
+{
+  const GstGpuImageInfo *in = from->info, *out = to->info;
+  gsize bits = 0;
+
+  if (!to->block || !from->block || in->batch > 1 ||
+      (context->driver->builds_source && g_strcmp0 (g_getenv ("GST_GPU_KERNELS"), "gpu") != 0))
+    return FALSE;
+
+  for (guint p = 0; p < in->format->n_planes; p++) {
+    gsize row_size, rows;
+
+    gst_gpu_format_get_plane_size (in->format, p, in->width, in->height, &row_size, &rows);
+    params->planes[p] = (GpuCopyPlane){ (gpu_long) out->offset[p], (gpu_long) in->offset[p],
+      out->stride[p], in->stride[p], (gint) row_size, (gint) rows };
+    bits |= out->offset[p] | in->offset[p] | out->stride[p] | in->stride[p];
+  }
+  if (context->driver->handles_are_addresses)
+    bits |= GPOINTER_TO_SIZE (to->block->handle) | GPOINTER_TO_SIZE (from->block->handle);
+  return bits % GPU_COPY_CHUNK == 0;
+}
+
+static gboolean
+launch_kernel (
+    GstGpuStream *stream, const Side *to, const Side *from, const GpuCopy *params, GError **error)
+{
+  const guint n_planes = from->info->format->n_planes;
+  gint widest = 0;
+
+  for (guint p = 0; p < n_planes; p++)
+    widest = MAX (widest, params->planes[p].row_size);
+
+  GstGpuArg args[] = { GST_GPU_ARG (to->block->handle), GST_GPU_ARG (from->block->handle),
+    GST_GPU_ARG (*params) };
+  GstGpuLaunch launch = {
+    .groups = { gst_gpu_count_groups (widest, GPU_COPY_WIDTH * GPU_COPY_CHUNK),
+        gst_gpu_count_groups (from->info->height, GPU_COPY_HEIGHT * GPU_COPY_ROWS), n_planes },
+    .group_size = { GPU_COPY_WIDTH, GPU_COPY_HEIGHT, 1 },
+    .args = args,
+    .n_args = G_N_ELEMENTS (args),
+  };
+  gpointer kernel =
+      gst_gpu_context_get_kernel (stream->context, &gst_gpu_program_copy, "copy", error);
+  /* The statistics count no copy as a launch. */
+  return kernel && GST_GPU_STREAM_CALL (stream, error, kernel_launch, kernel, &launch);
+}
+
 static gboolean
 copy_planes (GstGpuContext *context, Side to, Side from, GstGpuStream *given, GError **error)
 {
@@ -40,6 +95,11 @@ copy_planes (GstGpuContext *context, Side to, Side from, GstGpuStream *given, GE
   GstGpuStream *stream = gst_gpu_stream_begin_call (context, given, error);
   if (!stream)
     return FALSE;
+
+  GpuCopy params = { 0 };
+  if (plan_kernel (context, &to, &from, &params))
+    return gst_gpu_stream_end_call (
+        stream, given, launch_kernel (stream, &to, &from, &params, error), error);
 
   gboolean ok = TRUE;
   for (gint slot = 0; ok && slot < in->batch; slot++) {

@@ -25,3 +25,4 @@ library_sources += files(
   'user-program.c',
   'waiting.c',
 )
+programs += 'copy'

@@ -386,6 +386,57 @@ test_overlap_of_any_layouts (void)
   g_assert_true (refused > 0 && refused < 400);
 }
 
+/* Gives each plane a stride and a place that are multiples of 16, with gaps. */
+static GstGpuImage *
+wrap_aligned (GstGpuImage *arena, const TestVideo *video, TestLayout *layout)
+{
+  GstGpuImageInfo info = test_gpu_info (video->format->name, video->width, video->height);
+
+  *layout = (TestLayout){ .size = 16 * test_random_int (0, 2) };
+  for (guint p = 0; p < gst_gpu_format_get_n_planes (info.format); p++) {
+    info.offset[p] = layout->offsets[p] = layout->size;
+    info.stride[p] = layout->strides[p] =
+        GST_ROUND_UP_16 (info.stride[p]) + 16 * test_random_int (0, 2);
+    layout->size += (gsize) info.stride[p] * video->height;
+  }
+  return MUST (gst_gpu_image_new_wrapped (test_gpu_context (), &info,
+      gst_gpu_image_get_handle (arena), layout->size, NULL, NULL, &error));
+}
+
+/* Such layouts are copied by a kernel, on CUDA and where OpenCL is asked for a GPU's kernels. */
+static void
+test_copy_of_aligned_rows (void)
+{
+  static const char *const formats[] = { "NV12", "I420", "GBRA", "RGB", "NV24", "P010_10LE" };
+  g_autoptr (GstGpuImage) from = test_gpu_image_new ("GRAY8", 1024, 256),
+                          to = test_gpu_image_new ("GRAY8", 1024, 256);
+
+  g_setenv ("GST_GPU_KERNELS", "gpu", TRUE);
+  for (int round = 0; round < 40; round++) {
+    TestVideo video =
+        test_video (test_random_pick (formats), test_random_int (1, 700), test_random_int (1, 40));
+    g_autoptr (TestImage) pixels = test_image_new_random (&video);
+    TestLayout in, out;
+    g_autoptr (GstGpuImage) source = wrap_aligned (from, &video, &in),
+                            destination = wrap_aligned (to, &video, &out);
+    g_autoptr (GstBuffer) given = test_image_pack_with_layout (pixels, &in),
+                          expected = test_image_pack_with_layout (pixels, &out);
+    g_autofree guint8 *bytes = g_malloc0 (1024 * 256);
+
+    test_context ("%s %dx%d", video.format->name, video.width, video.height);
+    /* The source's gaps are zeros, which must not reach the destination's. */
+    MUST (gst_gpu_image_upload (from, bytes, 1024 * 256, NULL, NULL, &error));
+    MUST (gst_gpu_image_fill (to, TEST_GREY (TEST_GUARD_BYTE), NULL, &error));
+    gst_buffer_extract (given, 0, bytes, in.size);
+    MUST (gst_gpu_image_upload (
+        source, bytes, in.size, gst_gpu_image_get_info (source), NULL, &error));
+    MUST (gst_gpu_image_copy (source, destination, NULL, &error));
+    MUST (gst_gpu_image_download (to, bytes, 1024 * 256, NULL, NULL, &error));
+    g_assert_cmpint (gst_buffer_memcmp (expected, 0, bytes, out.size), ==, 0);
+    test_assert_bytes (bytes + out.size, 1024 * 256 - out.size, TEST_GUARD_BYTE);
+  }
+}
+
 static void
 test_bad_input (void)
 {
@@ -434,4 +485,5 @@ TEST_MAIN ({ "round-trip", test_round_trip, TEST_EACH_BACKEND },
     { "overlap", test_overlap, TEST_EACH_BACKEND },
     { "overlap-after-shrinking", test_overlap_after_shrinking, TEST_EACH_BACKEND },
     { "overlap-of-any-layouts", test_overlap_of_any_layouts, TEST_EACH_BACKEND },
+    { "copy-of-aligned-rows", test_copy_of_aligned_rows, TEST_EACH_BACKEND | TEST_FRESH_PROCESS },
     { "bad-input", test_bad_input, TEST_EACH_BACKEND })
