@@ -234,6 +234,8 @@ convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **er
   gst_gpu_filter_update_field_flag (filter, output, &self->geometry);
   gst_gpu_buffer_renew_metas (output, input,
       klass->scales || gst_buffer_get_video_crop_meta (input) ? &self->geometry : NULL);
+  if (klass->finish)
+    klass->finish (self, input, in, output, error);
 }
 
 static GstFlowReturn
