@@ -58,7 +58,7 @@ test_allocator_spares (void)
 static void
 test_spares_make_way (void)
 {
-  g_autoptr (TestRig) rig = test_rig_new ("gpunormalize width=8 height=8");
+  g_autoptr (TestRig) rig = test_rig_new ("gpunormalize channels=gray data-type=uint8");
   GstGpuImageInfo info = test_gpu_info ("GRAY8", 128, 16);
 
   gst_gpu_context_trim_pool (test_gpu_context ());
