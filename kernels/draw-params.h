@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/pixel-params.h"
+#include "kernels/tone-params.h"
 
 /* A square tile is drawn by 2x2 groups, and each of their items draws 2x2 pixels. Smaller tiles
  * would cost the host more than they save the device. */
@@ -136,4 +137,6 @@ typedef struct GPU_ALIGNED
   int glyphs;
   int links;
   int work;
+  /* What R, G and B go through first, in the kernel for HDR. */
+  GpuTone tone;
 } GpuDraw;

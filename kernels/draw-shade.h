@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/draw-params.h"
-#include "kernels/pixel.h"
+#include "kernels/tone.h"
 
 #define PER_BYTE (1.0f / 255.0f)
 
@@ -51,6 +51,19 @@ unpack_color (uint argb, bool premultiplied, float *rgba)
 
     rgba[c] = premultiplied ? fmin (value, rgba[3]) : value * rgba[3];
   }
+}
+
+/* Takes such a colour to an HDR frame's signal. */
+GPU_FUNCTION void
+tone_color (const GpuTone *tone, float *rgba)
+{
+  float scale = rgba[3] > 0.0f ? 1.0f / rgba[3] : 0.0f;
+  float pixel[1][4] = { { rgba[0] * scale, rgba[1] * scale, rgba[2] * scale } };
+
+  gpu_apply_tone (tone, pixel, 1);
+  GPU_UNROLL
+  for (int c = 0; c < 3; c++)
+    rgba[c] = pixel[0][c] * rgba[3];
 }
 
 GPU_FUNCTION Paint
@@ -160,7 +173,7 @@ sample_cells (GpuDrawCells cells, bool smooth, GPU_GLOBAL const float4 *means, i
 }
 
 GPU_FUNCTION void
-shade (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item, bool plain,
+shade (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item, bool plain, bool toned,
     GPU_GLOBAL const uchar *table, GPU_GLOBAL const uchar *atlas, GPU_GLOBAL const float4 *means,
     const Quad *quad, Paint *paints)
 {
@@ -169,6 +182,8 @@ shade (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item, bool plain,
   float color[4], shares[4] = { 1.0f, 1.0f, 1.0f, 1.0f };
 
   unpack_color (item->color, false, color);
+  if (toned)
+    tone_color (&params->tone, color);
   if (kind == GPU_DRAW_GLYPHS)
     cover_with_glyphs (item->as.glyphs, table + params->glyphs, atlas, quad, shares);
 
@@ -187,6 +202,8 @@ shade (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item, bool plain,
 
       sample_picture (
           item->as.picture, kind == GPU_DRAW_PREMULTIPLIED, atlas, x - box.x0, y - box.y0, texel);
+      if (toned)
+        tone_color (&params->tone, texel);
       paints[i] = make_paint (params, texel, item->as.picture.alpha);
     }
   }

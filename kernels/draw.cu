@@ -195,7 +195,7 @@ store (GPU_GLOBAL uchar *frame, const GpuDraw *params, const Quad *quad, int tou
  * `plain` list has nothing but rectangles and glyphs. */
 GPU_FUNCTION void
 draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL const uchar *atlas,
-    GPU_GLOBAL const float4 *means, const GpuDraw *params, bool plain)
+    GPU_GLOBAL const float4 *means, const GpuDraw *params, bool plain, bool toned)
 {
   GpuDrawTile tile = ((GPU_GLOBAL const GpuDrawTile *) (table + params->work))[GPU_GROUP_X];
   int x = tile.column * GPU_DRAW_TILE + 2 * (GPU_GROUP_Y * GPU_DRAW_SIDE + GPU_ITEM_X);
@@ -228,7 +228,7 @@ draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL co
     if (!meets (item->box, &quad) ||
         (item->kind == GPU_DRAW_RECTANGLE && encloses (item->as.hole, &quad)))
       continue;
-    shade (params, item, plain, table, atlas, means, &quad, paints);
+    shade (params, item, plain, toned, table, atlas, means, &quad, paints);
     GPU_UNROLL
     for (int i = 0; i < 4; i++)
       covered |= paints[i].cover > 0.0f ? 1 << i : 0;
@@ -247,13 +247,14 @@ draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL co
     store (frame, params, &quad, touched, pixels);
 }
 
+#if GPU_WANTS(0)
 GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
 void
 draw_tiles (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RESTRICT table,
     GPU_GLOBAL const uchar *GPU_RESTRICT atlas, GPU_GLOBAL const float4 *GPU_RESTRICT means,
     GpuDraw params)
 {
-  draw_tile (frame, table, atlas, means, &params, false);
+  draw_tile (frame, table, atlas, means, &params, false, false);
 }
 
 /* Boxes and text on progressive 8-bit 4:2:0. The kernel mostly waits for memory, and with
@@ -270,5 +271,18 @@ draw_tiles_plain (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *
   known.components[3].x_step = 0;
   known.sub_x = known.sub_y = 1;
   known.fields = 0;
-  draw_tile (frame, table, atlas, means, &known, true);
+  draw_tile (frame, table, atlas, means, &known, true, false);
 }
+#endif
+
+#if GPU_WANTS(1)
+GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
+void
+draw_tiles_toned (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RESTRICT table,
+    GPU_GLOBAL const uchar *GPU_RESTRICT atlas, GPU_GLOBAL const float4 *GPU_RESTRICT means,
+    GpuDraw params)
+{
+  params.tone.from = GPU_CURVE_POWER;
+  draw_tile (frame, table, atlas, means, &params, false, true);
+}
+#endif

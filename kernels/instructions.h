@@ -26,6 +26,8 @@ GPU_UNARY_INSTRUCTION (gpu_saturate, float, "=f", "cvt.sat.f32.f32")
 GPU_UNARY_INSTRUCTION (gpu_reciprocal, float, "=f", "rcp.approx.f32")
 /* The same without the five instructions that it spends on subnormals. */
 GPU_UNARY_INSTRUCTION (gpu_reciprocal_of_normal, float, "=f", "rcp.approx.ftz.f32")
+GPU_UNARY_INSTRUCTION (gpu_log2, float, "=f", "lg2.approx.ftz.f32")
+GPU_UNARY_INSTRUCTION (gpu_exp2, float, "=f", "ex2.approx.ftz.f32")
 
 /* Each of the four hexadecimal digits of `order` picks a byte: 0 to 3 of `low`, 4 to 7 of `high`.
  */
@@ -56,6 +58,8 @@ gpu_pick_bytes (uint low, uint high, uint order)
 #define gpu_saturate(value) fmin (fmax (value, 0.0f), 1.0f)
 #define gpu_reciprocal(value) (1.0f / (value))
 #define gpu_reciprocal_of_normal gpu_reciprocal
+#define gpu_log2 log2
+#define gpu_exp2 exp2
 
 GPU_FUNCTION uint
 gpu_pick_bytes (uint low, uint high, uint order)

@@ -73,6 +73,17 @@ gpu_clamp_color (const GpuColorMap *map, float value, bool finite)
   return value < map->least ? map->least : value > map->greatest ? map->greatest : value;
 }
 
+/* One half of the map, with no clamp. */
+GPU_FUNCTION void
+gpu_apply_rows (const float rows[3][4], float *values)
+{
+  const float in[3] = { values[0], values[1], values[2] };
+
+  GPU_UNROLL
+  for (int i = 0; i < 3; i++)
+    values[i] = gpu_apply_row (rows[i], in, false);
+}
+
 /* Converts three components and alpha in place. Unless the caller knows them to be `finite`, a NaN
  * or an infinity is kept, and reaches only the components that depend on it. */
 GPU_FUNCTION void

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "kernels/tone-params.h"
 #include "kernels/transform-params.h"
 
 /* The floats in a vector, and the rows that are resampled together. */
@@ -101,6 +102,8 @@ typedef struct GPU_ALIGNED
   GpuSerialInput inputs[4];
   GpuSerialTerm terms[4];
   GpuSerialWord words[4];
+  /* Follows the matrix in the toned kernel, unless its `from` is 0. */
+  GpuTone tone;
 } GpuSerialJob;
 
 /* One item does a band of both jobs, so luma and chroma may share bytes, and their source is read

@@ -118,6 +118,10 @@ typedef struct GPU_ALIGNED
   /* The blocks in a band, and in two bits for each, from the lowest up, its plane. */
   int n_blocks;
   gpu_long block_planes;
+  /* The words at which its GpuTone and its GpuWeighing lie, or 0. Only a toned kernel reads them.
+   */
+  int tone;
+  int weighing;
 
   GpuSampleType input_type;
   GpuSampleType output_type;

@@ -8,6 +8,29 @@
 #include "kernels/serial-move.h"
 #include "kernels/serial-store.h"
 
+#if GPU_WANTS(1)
+#define GPU_REAL_IS_VECTOR
+#include "kernels/tone.h"
+
+SERIAL_STAGE void
+apply_tone (SERIAL_JOB job, Tile *tiles, int vectors)
+{
+  GpuTone tone = job->tone;
+
+  GPU_NO_UNROLL
+  for (int i = 0; tone.from && i < vectors; i++) {
+    float16 pixel[1][4] = { { tiles[0][i], tiles[1][i], tiles[2][i] } };
+
+    gpu_apply_tone (&tone, pixel, 1);
+    GPU_UNROLL
+    for (int c = 0; c < 3; c++)
+      tiles[c][i] = pixel[0][c];
+  }
+}
+#else
+#define apply_tone(job, tiles, vectors)
+#endif
+
 /* Fills a rectangle of the job, by way of `words`. */
 SERIAL_STAGE void
 store_border (GPU_DESTINATION destination, SERIAL_JOB job, int left, int top, int right, int bottom,
@@ -49,6 +72,7 @@ make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, SERIAL
   }
   if (job->has_matrix)
     apply_matrix (job, tiles, vectors);
+  apply_tone (job, tiles, vectors);
 
   x += job->left;
   y += job->top;
@@ -113,12 +137,14 @@ make_bands (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan,
         (GPU_GLOBAL const GpuSerialJob *) (plan + picture->jobs[i]), GPU_GROUP_X);
 }
 
+#if GPU_WANTS(0)
 GPU_KERNEL (1, 1)
 void
 transform_serial (GPU_DESTINATION destination, GPU_PLAN plan, int pictures, GPU_SOURCE source)
 {
   make_bands (source, destination, plan, PICTURE);
 }
+#endif
 
 GPU_KERNEL (1, 1)
 void

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/pixel-params.h"
+#include "kernels/tone-params.h"
 
 /* A group makes one tile of the destination in shared memory, which holds in this order: the
  * GpuStagedJob, the strip of the tile's column and that of its row, the bytes of the source that
@@ -26,13 +27,15 @@
 /* A pass's routine, by how many inputs it has and their taps. MIXED reads the first input through
  * one track, and the other two through another. PACKED loads its three as one pixel of four
  * samples. PIXELS does so too, and stores all four bytes with no change of colour. CHROMA is THREE
- * or PACKED with four taps, for two outputs and inputs that need no limits. */
+ * or PACKED with four taps, for two outputs and inputs that need no limits. A toned kernel has only
+ * MIXED, and HALVED, which is MIXED with four taps and then one. */
 #define GPU_STAGED_FILL 0
 #define GPU_STAGED_ONE(taps) (taps)
 #define GPU_STAGED_THREE(taps) (8 + (taps))
 #define GPU_STAGED_MIXED(first_taps) (16 + (first_taps))
 #define GPU_STAGED_PACKED(taps) (24 + (taps))
 #define GPU_STAGED_PIXELS(taps) (32 + (taps))
+#define GPU_STAGED_HALVED 39
 #define GPU_STAGED_CHROMA(packed) (40 + (packed))
 
 /* A plane of either image, and its part in shared memory. Both images are below 4 GiB. */
@@ -176,3 +179,15 @@ typedef struct
   int strips[2];
   int strip_sizes[2];
 } GpuStagedArgument;
+
+/* The most that GPU_TINY_REST is. */
+#define GPU_STAGED_REST 0x1p49f
+
+/* A toned kernel takes three inputs through `before`, whose factors are GPU_STAGED_REST too large,
+ * and `tone`, and then makes its outputs of them. As an argument they take up no registers. */
+typedef struct GPU_ALIGNED
+{
+  GpuStagedArgument tables;
+  float before[3][4];
+  GpuTone tone;
+} GpuStagedTonedArgument;

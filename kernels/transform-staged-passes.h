@@ -39,7 +39,7 @@ store (const Writer *writer, int place, const float *values, const Types *types)
     EACH_COLUMN (writer, place, PUT (ushort, gpu_float_bits (values[j]) << type.shift))
   } else if (type.type == GPU_FLOAT32) {
     EACH_COLUMN (writer, place, PUT (float, values[j]))
-  } else if (type.type == GPU_FLOAT16 || types->input != FLOATS) {
+  } else if (type.type == GPU_FLOAT16 || (types->input != FLOATS && !types->toned)) {
     EACH_COLUMN (writer, place, gpu_store_local_half (at, values[j]))
   } else if (type.type == GPU_UINT16) {
     EACH_COLUMN (writer, place, PUT (ushort, gpu_make_code (values[j], type) << type.shift))
@@ -115,10 +115,26 @@ write_row (const Writer *writer, float values[COLUMNS][4], int n_inputs, const T
 }
 
 GPU_FUNCTION void
+tone_row (const GpuStagedTonedArgument *argument, float values[COLUMNS][4])
+{
+  const float scale = GPU_TINY_REST / GPU_STAGED_REST;
+
+  GPU_UNROLL
+  for (int j = 0; j < COLUMNS; j++) {
+    const float inputs[3] = { values[j][0] * scale, values[j][1] * scale, values[j][2] * scale };
+
+    GPU_UNROLL
+    for (int c = 0; c < 3; c++)
+      values[j][c] = gpu_apply_row (argument->before[c], inputs, true);
+  }
+  gpu_apply_tone (&argument->tone, values, COLUMNS);
+}
+
+GPU_FUNCTION void
 filter_rows (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Writer *writer,
     const int *columns, int top, int bottom, Reading first, Reading second, const Types *types)
 {
-  float scale = types->input == FLOATS ? 1.0f : GPU_TINY_REST;
+  float scale = types->input == FLOATS || types->toned ? 1.0f : GPU_TINY_REST;
   float least = pass->least / scale, greatest = pass->greatest / scale;
   int step = pass->steps[1];
   Reader readers[2];
@@ -156,6 +172,8 @@ filter_rows (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
       if (first.n_inputs == 3 && first.taps == MOST_TAPS && !first.halves)
         values[i / 3][i % 3] = limit (values[i / 3][i % 3], least, greatest, types);
     }
+    if (types->toned)
+      tone_row (types->argument, values);
     write_row (writer, values, first.n_inputs + second.n_inputs, types);
     GPU_UNROLL
     for (int j = 0; j < COLUMNS; j++)
@@ -200,7 +218,7 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
   bool bytes = types->input == BYTES && types->output == BYTES;
 
 #define ROUTINE(possible, name, n_first, first_taps, packed, halves, n_second, second_taps) \
-  if ((possible) && routine == (name)) { \
+  if ((possible) && (!types->toned || (n_second) > 0) && routine == (name)) { \
     Reading first = { n_first, first_taps, packed, halves }; \
     Reading second = { n_second, second_taps, false, false }; \
     filter_rows (shared, pass, writer, columns, top, bottom, first, second, types); \
@@ -215,6 +233,7 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
   ROUTINE (integers, GPU_STAGED_MIXED (1), 1, 1, false, false, 2, 2)
   ROUTINE (integers, GPU_STAGED_MIXED (2), 1, 2, false, false, 2, 2)
   ROUTINE (integers, GPU_STAGED_MIXED (4), 1, 4, false, false, 2, 4)
+  ROUTINE (types->toned, GPU_STAGED_HALVED, 1, 4, false, true, 2, 1)
   ROUTINE (integers, GPU_STAGED_PACKED (4), 3, 4, true, false, 0, 0)
   ROUTINE (bytes, GPU_STAGED_PIXELS (1), 4, 1, true, false, 0, 0)
   ROUTINE (bytes, GPU_STAGED_PIXELS (2), 4, 2, true, false, 0, 0)

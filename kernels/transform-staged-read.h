@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "kernels/pixel.h"
+#include "kernels/tone.h"
 #include "kernels/transform-staged-params.h"
 
 #define COLUMNS GPU_STAGED_COLUMNS
@@ -14,7 +14,8 @@
 #define GPU_STAGED_ITEM (GPU_ITEM_Y * GPU_STAGED_LANES + GPU_ITEM_X)
 #define AT(type, place) (*(GPU_LOCAL type *) (shared + (place)))
 
-/* What a kernel is compiled for. From FLOATS to FLOATS, the output may be of any type. */
+/* What a kernel is compiled for. From FLOATS, or in a toned kernel, an output of FLOATS may be of
+ * any type. */
 #define BYTES 0
 #define WORDS 1
 #define FLOATS 2
@@ -25,7 +26,9 @@ typedef struct
   /* Known when the kernel is compiled. */
   int input;
   int output;
+  bool toned;
 
+  const GpuStagedTonedArgument *argument;
   int input_type;
   int input_mask;
   GpuSampleType output_type;

@@ -117,7 +117,8 @@ deliver_rest (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
 
 GPU_FUNCTION void
 make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
-    GpuStagedArgument argument, GPU_SOURCE source, int input, int output)
+    GpuStagedArgument argument, GPU_SOURCE source, int input, int output, bool toned,
+    const GpuStagedTonedArgument *whole)
 {
   GPU_LOCAL const GpuStagedJob *job = (GPU_LOCAL const GpuStagedJob *) shared;
   int places[2] = { (int) sizeof *job, (int) sizeof *job + argument.strip_sizes[0] };
@@ -149,7 +150,7 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   if (input == MOSAIC)
     demosaic_tile (shared, job, across, down);
 
-  Types types = { input, output, job->input_type, job->input_mask, job->output_type };
+  Types types = { input, output, toned, whole, job->input_type, job->input_mask, job->output_type };
   GPU_NO_UNROLL
   for (int i = job->shares[GPU_ITEM_Y]; i < job->shares[GPU_ITEM_Y + 1]; i++) {
     GpuStagedPart part = job->parts[i];
@@ -183,7 +184,17 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
       GPU_DESTINATION destination, PLAN plan, GpuStagedArgument argument, GPU_SOURCE source) \
   { \
     GPU_SHARED uint4 shared[GPU_STAGED_BYTES / 16]; \
-    make_tile ((GPU_LOCAL uchar *) shared, destination, plan, argument, source, input, output); \
+    make_tile ( \
+        (GPU_LOCAL uchar *) shared, destination, plan, argument, source, input, output, false, 0); \
+  }
+#define TONED_KERNEL(name, input, output) \
+  GPU_DENSE_KERNEL (GPU_STAGED_LANES, GPU_STAGED_TEAMS, 768) \
+  void name (GPU_DESTINATION destination, PLAN plan, const GpuStagedTonedArgument argument, \
+      GPU_SOURCE source) \
+  { \
+    GPU_SHARED uint4 shared[GPU_STAGED_BYTES / 16]; \
+    make_tile ((GPU_LOCAL uchar *) shared, destination, plan, argument.tables, source, input, \
+        output, true, &argument); \
   }
 
 #if GPU_WANTS(1)
@@ -215,4 +226,10 @@ STAGED_KERNEL (staged_mosaic_to_floats, MOSAIC, FLOATS)
 #endif
 #if GPU_WANTS(10)
 STAGED_KERNEL (staged_floats, FLOATS, FLOATS)
+#endif
+#if GPU_WANTS(11)
+TONED_KERNEL (staged_words_toned, WORDS, FLOATS)
+#endif
+#if GPU_WANTS(12)
+TONED_KERNEL (staged_words_to_bytes_toned, WORDS, BYTES)
 #endif

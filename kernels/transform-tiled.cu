@@ -7,6 +7,7 @@
  * horizontally, and converts and stores it. In a turned job the items first trade their results, so
  * that neighbours store along the destination's rows. */
 
+#include "kernels/tone.h"
 #include "kernels/transform.h"
 
 /* An item has the loads of up to this many rows in flight before it uses the first. */
@@ -262,17 +263,23 @@ apply_matrix (GPU_LOCAL const float4 *matrix, bool mixes, float values[RUN][4])
 }
 
 GPU_FUNCTION void
-convert (LocalJob job, float values[RUN][4])
+convert (GPU_PLAN plan, LocalJob job, float values[RUN][4], bool toned)
 {
   float least = job->color.least, greatest = job->color.greatest;
 
   apply_matrix (
       (GPU_LOCAL const float4 *) job->color.before, job->mixes & GPU_MIXES_BEFORE, values);
-  GPU_UNROLL
-  for (int c = 0; c < 3; c++) {
+  if (toned) {
+    GpuTone tone = *(GPU_GLOBAL const GpuTone *) (plan + job->tone);
+
+    gpu_apply_tone (&tone, values, RUN);
+  } else {
     GPU_UNROLL
-    for (int r = 0; r < RUN; r++)
-      values[r][c] = gpu_clamp (values[r][c], least, greatest);
+    for (int c = 0; c < 3; c++) {
+      GPU_UNROLL
+      for (int r = 0; r < RUN; r++)
+        values[r][c] = gpu_clamp (values[r][c], least, greatest);
+    }
   }
   apply_matrix ((GPU_LOCAL const float4 *) job->color.after, job->mixes & GPU_MIXES_AFTER, values);
 
@@ -390,8 +397,8 @@ trade (GPU_LOCAL float4 *cells, int mask, float values[RUN][4])
 
 /* Resamples and converts the item's run, if any of it shows the picture, once all have filtered. */
 GPU_FUNCTION void
-resample (
-    GPU_PLAN plan, LocalJob job, Run run, GPU_LOCAL float4 *cells, float values[RUN][4], bool deep)
+resample (GPU_PLAN plan, LocalJob job, Run run, GPU_LOCAL float4 *cells, float values[RUN][4],
+    bool deep, bool toned)
 {
   Taps first = { { 0, 0 } }, second = first;
   int column = run.x - job->left, mask = job->input_mask;
@@ -411,7 +418,7 @@ resample (
     if (mask & 8)
       filter_horizontally (
           plan, job, column, get_taps (plan, job, 3, column), cells, values, 3, 1, deep);
-    convert (job, values);
+    convert (plan, job, values, toned);
   }
 }
 
@@ -466,7 +473,7 @@ get_run (Tile tile, bool across)
 
 GPU_FUNCTION void
 make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, LocalJob job,
-    GPU_LOCAL float4 *cells, bool deep)
+    GPU_LOCAL float4 *cells, bool deep, bool toned)
 {
   Tile tile = get_tile (job);
   float values[RUN][4] = { { 0.0f } };
@@ -477,7 +484,7 @@ make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, LocalJ
   if (shows | !SKIPS_BARRIERS) {
     if (shows)
       filter_vertically (source, plan, job, tile.top, cells, deep);
-    resample (plan, job, get_run (tile, false), cells, values, deep);
+    resample (plan, job, get_run (tile, false), cells, values, deep, toned);
     add_border (job, get_run (tile, false), values);
     if (job->turned | !SKIPS_BARRIERS)
       trade (cells, job->turned ? job->output_mask : 0, values);
@@ -503,18 +510,24 @@ fetch_job (GPU_LOCAL uint4 *copy, GPU_JOB job)
 }
 
 /* clang-format off */
-#define TILED_KERNELS(name, deep) \
-  GPU_TRANSFORM_KERNELS_AS ( \
+#define TILED_KERNELS(define, name, deep, toned) \
+  define ( \
       GPU_DENSE_KERNEL (GPU_TILE_LANES, GPU_TILE_WARPS, RESIDENT_ITEMS), name, \
       GPU_SHARED float4 cells[GPU_TILE_CELLS]; \
       GPU_SHARED uint4 copy[sizeof (GpuJob) / sizeof (uint4)]; \
       LocalJob job = fetch_job (copy, GPU_OWN_JOB);, \
-      make_tile (source, destination, plan, job, cells, deep);)
+      make_tile (source, destination, plan, job, cells, deep, toned);)
 /* clang-format on */
 
 #if GPU_WANTS(1)
-TILED_KERNELS (transform_tiled8, false)
+TILED_KERNELS (GPU_TRANSFORM_KERNELS_AS, transform_tiled8, false, false)
 #endif
 #if GPU_WANTS(2)
-TILED_KERNELS (transform_tiled16, true)
+TILED_KERNELS (GPU_TRANSFORM_KERNELS_AS, transform_tiled16, true, false)
+#endif
+#if GPU_WANTS(3)
+TILED_KERNELS (GPU_BATCH_KERNEL_AS, transform_tiled8_toned, false, true)
+#endif
+#if GPU_WANTS(4)
+TILED_KERNELS (GPU_BATCH_KERNEL_AS, transform_tiled16_toned, true, true)
 #endif

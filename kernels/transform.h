@@ -34,8 +34,10 @@
     start \
     body \
   } \
+  GPU_BATCH_KERNEL_AS (kind, name##_batch, start, body)
+#define GPU_BATCH_KERNEL_AS(kind, name, start, body) \
   kind void \
-  name##_batch (GPU_DESTINATION destination, GPU_PLAN plan, int jobs \
+  name (GPU_DESTINATION destination, GPU_PLAN plan, int jobs \
       GPU_FOR_SOURCES (GPU_SOURCE_ARGUMENT)) \
   { \
     start \

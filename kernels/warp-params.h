@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "kernels/pixel-params.h"
+#include "kernels/tone-params.h"
+#include "kernels/weighing-params.h"
 
 /* Every kernel's groups. An item of the general kernel makes one sample, and an item of a tuned one
  * GPU_WARP_ROWS samples below each other, so that neighbouring items read neighbouring pixels. */
@@ -111,3 +112,18 @@ typedef struct GPU_ALIGNED
   float middle[2];
   float radii[2];
 } GpuWarp;
+
+/* The toned kernel's last argument. */
+typedef struct GPU_ALIGNED
+{
+  GpuTone tone;
+  GpuWeighing weighing;
+  int n_taps;
+  /* Whether colours are weighed by alpha: the input's samples, and the picture against the border.
+   */
+  int weighs_samples;
+  int weighs_border;
+  /* The input's alpha times this, or 0 if it has none, is from 0 to 1, as the border's is. */
+  float alpha_scale;
+  float border_alpha;
+} GpuWarpStages;

@@ -174,3 +174,65 @@ locate (GPU_GLOBAL uchar *destination, GpuAddress plane, int x, int y)
 {
   return destination + plane.offset + (gpu_long) y * plane.y_step + x * plane.x_step;
 }
+
+/* The sample of an item that makes only one, and the position that it shows. */
+typedef struct
+{
+  int x;
+  int y;
+  bool chroma;
+  int input_mask;
+  int output_mask;
+  Point point;
+} Site;
+
+/* Returns whether the item has one. */
+GPU_FUNCTION bool
+find_site (const GpuWarp *warp, Site *site)
+{
+  bool chroma = GPU_GROUP_Y >= warp->second_job;
+  GpuWarpJob job = warp->jobs[0];
+  int x = GPU_GROUP_X * GPU_WARP_WIDTH + GPU_ITEM_X;
+  int y = (GPU_GROUP_Y - (chroma ? warp->second_job : 0)) * GPU_WARP_HEIGHT + GPU_ITEM_Y;
+
+  if (chroma)
+    job = warp->jobs[1];
+  if (x >= job.size[0] || y >= job.size[1])
+    return false;
+
+  Point p = find_source (&warp->map, &job, (float) x, (float) y, true);
+  Site found = { x, y, chroma, job.input_mask, job.output_mask, p };
+  *site = found;
+  return true;
+}
+
+/* An input's taps in its plane or, if there are fields, in one of those. */
+typedef struct
+{
+  GpuAddress plane;
+  int field;
+  Taps x;
+  Taps y;
+} Footprint;
+
+/* Of component `c` at `p`, for an output row of the given parity. */
+GPU_FUNCTION Footprint
+find_footprint (const GpuWarp *warp, int c, Point p, int parity, int n_taps)
+{
+  const GpuWarpGrid *grid = &warp->grids[c == 1 || c == 2];
+  float row = place (grid, 1, p.y);
+  int rows = grid->size[1];
+  Footprint at;
+
+  at.plane = warp->inputs[c];
+  at.field = parity ^ grid->first_field;
+  if (warp->fields) {
+    row = 0.5f * (row - (float) at.field);
+    rows = (rows + 1 - at.field) / 2;
+    at.plane.offset += at.field * at.plane.y_step;
+    at.plane.y_step *= 2;
+  }
+  at.x = make_taps (place (grid, 0, p.x), grid->size[0], n_taps);
+  at.y = make_taps (row, rows, n_taps);
+  return at;
+}

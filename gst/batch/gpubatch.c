@@ -17,6 +17,7 @@
 #include "transform/tensor-caps.h"
 #include "batch-settings.h"
 #include "common/caps.h"
+#include "common/color.h"
 #include "packer.h"
 #include "rate.h"
 #include "timeline.h"
@@ -46,6 +47,7 @@ struct _GstGpuBatch
   GstGpuBatchRate rate;
   gboolean rate_was_refused;
   gboolean warned_of_tag;
+  GstGpuColorWarnings warned;
   /* The output format that the settings are known to suit, or NULL. */
   const GstGpuFormat *checked_format;
 };
@@ -83,6 +85,7 @@ gst_gpu_batch_start (GstAggregator *aggregator)
 
   self->first_pad_count = 0;
   self->warned_of_tag = FALSE;
+  self->warned = (GstGpuColorWarnings){ 0 };
   gst_gpu_timeline_reset (&self->timeline);
   gst_gpu_packer_start (&self->packer);
   return TRUE;
@@ -404,11 +407,14 @@ run_round (GstGpuBatch *self, gboolean timeout)
   if (!first)
     return GST_FLOW_OK;
 
-  for (guint i = 0; i < self->frames->len; i++)
+  for (guint i = 0; i < self->frames->len; i++) {
+    GstGpuBatchPad *pad = g_array_index (self->frames, GstGpuBatchFrame, i).pad;
+
     gst_gpu_settings_warn_of_tag (&self->settings.transform,
-        gst_gpu_orientation_get (
-            &g_array_index (self->frames, GstGpuBatchFrame, i).pad->orientation),
-        GST_ELEMENT (self), &self->warned_of_tag);
+        gst_gpu_orientation_get (&pad->orientation), GST_ELEMENT (self), &self->warned_of_tag);
+    gst_gpu_warn_of_colors (&self->warned, GST_ELEMENT (self), self->settings.transform.tone_map,
+        &pad->info, &self->packer.out_info);
+  }
   gst_gpu_timeline_advance (&self->timeline, first);
   GstFlowReturn flow = prepare_output (self);
   return flow == GST_FLOW_OK ? push_tensors (self, first) : flow;

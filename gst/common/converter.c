@@ -53,7 +53,8 @@ gst_gpu_converter_transform_formats (GstGpuFilter *filter, GstPadDirection direc
       GstStructure *structure = gst_structure_copy (gst_caps_get_structure (caps, i));
 
       gst_structure_set_name (structure, media_types[k]);
-      gst_structure_remove_fields (structure, "format", "colorimetry", "chroma-site", NULL);
+      gst_structure_remove_fields (structure, "format", "colorimetry", "chroma-site",
+          "content-light-level", "mastering-display-info", NULL);
       if (GST_GPU_CONVERTER_GET_CLASS (filter)->scales) {
         gst_structure_remove_fields (structure, "width", "height", "pixel-aspect-ratio", NULL);
         open_field_order (structure);
@@ -100,6 +101,7 @@ gst_gpu_converter_fixate_output (GstGpuFilter *filter, GstCaps *input, GstCaps *
   GstGpuWish wish = { in.width, in.height, in.par_n, in.par_d };
   if (klass->make_wish)
     klass->make_wish (self, &wish);
+  wish.sdr = self->tone_map == GST_GPU_TONE_MAP_ON;
 
   g_autoptr (GstCaps) fixed = gst_gpu_fixate_video (offered, input, &in, &wish);
   if (settle_field_order (self, input, &in, fixed, offered))
@@ -152,6 +154,15 @@ gst_gpu_converter_configure (GstGpuFilter *filter, GstCaps *output)
   return TRUE;
 }
 
+gboolean
+gst_gpu_converter_keeps_pixels (GstGpuConverter *converter)
+{
+  GstGpuFilter *filter = &converter->parent;
+
+  return gst_gpu_filter_has_same_caps (filter) &&
+      !gst_gpu_tone_map_converts (converter->tone_map, &filter->in_info, &filter->out_info);
+}
+
 static gboolean
 gst_gpu_converter_stop (GstBaseTransform *base)
 {
@@ -161,6 +172,7 @@ gst_gpu_converter_stop (GstBaseTransform *base)
     g_clear_object (&self->operations[i]);
     self->streams[i] = NULL;
   }
+  self->warned = (GstGpuColorWarnings){ 0 };
   return TRUE;
 }
 
@@ -231,6 +243,8 @@ convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **er
       gst_gpu_worker_map (filter->device.worker, output, &filter->out_info, GST_MAP_WRITE, error);
   if (!out || !klass->convert (self, operation, in, &self->crop, out, error))
     return;
+  gst_gpu_warn_of_colors (
+      &self->warned, GST_ELEMENT (self), self->tone_map, &filter->in_info, &filter->out_info);
   gst_gpu_filter_update_field_flag (filter, output, &self->geometry);
   gst_gpu_buffer_renew_metas (output, input,
       klass->scales || gst_buffer_get_video_crop_meta (input) ? &self->geometry : NULL);

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "color.h"
 #include "filter.h"
 #include "fixate.h"
 
@@ -31,6 +32,9 @@ typedef struct
   GstVideoRectangle crop;
   GstGpuStream *streams[2];
   GObject *operations[2];
+  /* A subclass sets this in `apply`. */
+  GstGpuToneMap tone_map;
+  GstGpuColorWarnings warned;
 } GstGpuConverter;
 
 typedef struct
@@ -58,5 +62,8 @@ typedef struct
 } GstGpuConverterClass;
 
 GType gst_gpu_converter_get_type (void);
+
+/* gst_gpu_filter_has_same_caps(), and no colour would be converted. */
+gboolean gst_gpu_converter_keeps_pixels (GstGpuConverter *converter);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConverter, gst_object_unref)

@@ -260,11 +260,23 @@ describe_colorimetry (const GstGpuImageInfo *info, const gchar *original)
   return gst_video_colorimetry_to_string (&result);
 }
 
-static void
-fixate_colorimetry (GstStructure *structure, const GstCaps *input, const GstGpuImageInfo *in)
+/* The input's colorimetry or, if SDR is wished for, that of its picture once it has been converted,
+ * to which `in` then changes. */
+static const gchar *
+choose_color_space (const GstCaps *input, GstGpuImageInfo *in, const GstGpuWish *wish)
 {
-  const gchar *original =
-      gst_structure_get_string (gst_caps_get_structure (input, 0), "colorimetry");
+  if (!wish->sdr || !gst_gpu_tone_map_converts (GST_GPU_TONE_MAP_ON, in, &(GstGpuImageInfo){ 0 }))
+    return gst_structure_get_string (gst_caps_get_structure (input, 0), "colorimetry");
+  if (get_model (in->format) != GST_GPU_COLOR_MODEL_YUV)
+    return GST_VIDEO_COLORIMETRY_SRGB;
+  in->matrix = GST_VIDEO_COLOR_MATRIX_BT709;
+  in->range = GST_VIDEO_COLOR_RANGE_16_235;
+  return GST_VIDEO_COLORIMETRY_BT709;
+}
+
+static void
+fixate_colorimetry (GstStructure *structure, const gchar *original, const GstGpuImageInfo *in)
+{
   const GstGpuFormat *format =
       gst_gpu_format_from_name (gst_structure_get_string (structure, "format"));
   GstGpuColorModel model = get_model (format);
@@ -295,6 +307,22 @@ fixate_colorimetry (GstStructure *structure, const GstCaps *input, const GstGpuI
   }
 }
 
+/* What the input says of its light holds for fixed output caps with the same kind of signal. */
+static void
+keep_light_levels (GstCaps *output, const GstCaps *input, const GstGpuImageInfo *in)
+{
+  static const gchar *const fields[] = { "content-light-level", "mastering-display-info" };
+  GstGpuImageInfo out;
+
+  if (!gst_gpu_image_info_from_caps (&out, output, NULL) ||
+      (out.transfer != in->transfer &&
+          (gst_gpu_image_info_is_hdr (in) || gst_gpu_image_info_is_hdr (&out))))
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
+    prefer_string (gst_caps_get_structure (output, 0), fields[i],
+        gst_structure_get_string (gst_caps_get_structure (input, 0), fields[i]));
+}
+
 GstCaps *
 gst_gpu_fixate_video (
     const GstCaps *output, const GstCaps *input, const GstGpuImageInfo *in, const GstGpuWish *wish)
@@ -305,6 +333,11 @@ gst_gpu_fixate_video (
     return gst_caps_new_empty ();
 
   fixate_size (gst_caps_get_structure (chosen, 0), wish, in->interleaved);
-  fixate_colorimetry (gst_caps_get_structure (chosen, 0), input, in);
-  return gst_caps_fixate (chosen);
+
+  GstGpuImageInfo picture = *in;
+  const gchar *colorimetry = choose_color_space (input, &picture, wish);
+  fixate_colorimetry (gst_caps_get_structure (chosen, 0), colorimetry, &picture);
+  chosen = gst_caps_fixate (chosen);
+  keep_light_levels (chosen, input, in);
+  return chosen;
 }

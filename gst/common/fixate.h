@@ -20,6 +20,8 @@ typedef struct
   gboolean independent_sides;
   /* Floats if possible, else the input's depth. */
   gboolean floats;
+  /* BT.709 in place of HDR or BT.2020. */
+  gboolean sdr;
 } GstGpuWish;
 
 /* Returns fixed caps within `output`, which is raw video, or empty caps. */

@@ -1,6 +1,7 @@
 plugin_sources += files(
   'caps.c',
   'classes.c',
+  'color.c',
   'converter.c',
   'crop-meta.c',
   'device-properties.c',

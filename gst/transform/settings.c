@@ -3,6 +3,8 @@
 
 #include "settings.h"
 
+#include "common/color.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -152,9 +154,14 @@ void
 gst_gpu_settings_install_properties (gpointer klass, gsize offset, GstGpuSettingsFlags flags)
 {
   gboolean needs_size = (flags & GST_GPU_SETTINGS_FIXED_SIZE) != 0;
+  const GstGpuProperty colors[] = {
+    { MEMBER (tone_map), gst_gpu_param_spec_tone_map (), .renegotiates = !needs_size },
+    { MEMBER (premultiply), gst_gpu_param_spec_premultiply () },
+  };
 
   install_resize (klass, offset, (flags & GST_GPU_SETTINGS_RESIZE) != 0, needs_size);
   install_normalize (klass, offset, (flags & GST_GPU_SETTINGS_NORMALIZE) != 0, needs_size);
+  install (klass, offset, colors, G_N_ELEMENTS (colors), TRUE);
 }
 
 static gboolean
@@ -204,6 +211,8 @@ gst_gpu_settings_get_options (const GstGpuSettings *settings, GstVideoOrientatio
   g_autoptr (GError) cause = NULL;
 
   gst_gpu_transform_options_init (options);
+  options->tone_map = settings->tone_map;
+  options->premultiply = settings->premultiply;
   options->method = settings->method;
   options->antialias = settings->antialias;
   options->fit = settings->fit;

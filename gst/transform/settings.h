@@ -20,6 +20,9 @@ typedef enum
 /* As the user set them, usable or not. */
 typedef struct
 {
+  GstGpuToneMap tone_map;
+  gboolean premultiply;
+
   GstGpuMethod method;
   gboolean antialias;
   GstGpuFit fit;

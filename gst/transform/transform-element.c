@@ -24,7 +24,7 @@ changes_nothing (GstGpuTransformElement *self)
   GstVideoRectangle crop = { 0, 0, in->width, in->height };
   GstGpuGeometry geometry;
 
-  if (!gst_gpu_filter_has_same_caps (GST_GPU_FILTER (self)) || settings->keep_frames ||
+  if (!gst_gpu_converter_keeps_pixels (GST_GPU_CONVERTER (self)) || settings->keep_frames ||
       settings->input_range.count || settings->output_range.count ||
       gst_gpu_settings_standardize (settings) ||
       !gst_gpu_settings_apply_crop (settings, &crop, NULL) ||
@@ -83,6 +83,7 @@ gst_gpu_transform_element_apply (GstGpuFilter *filter, GError **error)
   filter->properties.must_renegotiate |= gst_gpu_direction_transposes (options.direction) !=
       gst_gpu_direction_transposes (self->options.direction);
   self->options = options;
+  GST_GPU_CONVERTER (self)->tone_map = options.tone_map;
   if (gst_gpu_settings_change_values (settings, &filter->properties))
     self->checked_format = NULL;
 

@@ -46,7 +46,8 @@ gst_gpuwarp_configure (GstGpuFilter *filter, GstCaps *output)
   gboolean warps = options->has_matrix || options->has_lens || options->angle != 0 ||
       options->zoom != 1 || options->fisheye_focus != 0;
 
-  gst_gpu_filter_set_passthrough (filter, !warps && gst_gpu_filter_has_same_caps (filter));
+  gst_gpu_filter_set_passthrough (
+      filter, !warps && gst_gpu_converter_keeps_pixels (GST_GPU_CONVERTER (filter)));
   return GST_GPU_FILTER_CLASS (gst_gpuwarp_parent_class)->configure (filter, output);
 }
 
@@ -65,6 +66,7 @@ gst_gpuwarp_apply (GstGpuFilter *filter, GError **error)
   g_free (self->doubt);
   self->doubt = g_steal_pointer (&doubt);
   self->options = options;
+  self->parent.tone_map = options.tone_map;
   return TRUE;
 }
 

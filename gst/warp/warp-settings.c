@@ -3,6 +3,8 @@
 
 #include "warp-settings.h"
 
+#include "common/color.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -179,6 +181,8 @@ gst_gpu_warp_settings_install_properties (gpointer klass, gsize offset)
     { MEMBER (border_color),
         gst_gpu_param_spec_color ("border-color", "Border colour",
             "The colour of all that lies outside the input, as 0xAARRGGBB", 0xff000000) },
+    { MEMBER (tone_map), gst_gpu_param_spec_tone_map (), .renegotiates = TRUE },
+    { MEMBER (premultiply), gst_gpu_param_spec_premultiply () },
     { MEMBER (matrix),
         gst_gpu_param_spec_numbers ("matrix", "Matrix",
             "<a,b,...>: 6 (affine) or 9 (perspective) numbers, row by row, from input to output "
@@ -283,6 +287,8 @@ gst_gpu_warp_settings_get_options (
   gst_gpu_warp_options_init (options);
   options->method = settings->method;
   options->border_color = settings->border_color;
+  options->tone_map = settings->tone_map;
+  options->premultiply = settings->premultiply;
   options->has_matrix = settings->matrix.count > 0;
   memcpy (options->matrix, settings->matrix.values, settings->matrix.count * sizeof (gdouble));
   options->inverse = settings->inverse;

@@ -28,6 +28,8 @@ typedef struct
 {
   GstGpuWarpMethod method;
   guint border_color;
+  GstGpuToneMap tone_map;
+  gboolean premultiply;
   GstGpuNumbers matrix;
   gboolean inverse;
   gdouble angle;

@@ -4,6 +4,7 @@
 #include "image-info.h"
 
 #include "base/error.h"
+#include "color-space.h"
 #include "tensor.h"
 
 #include <string.h>
@@ -121,6 +122,7 @@ gst_gpu_image_info_is_equal (const GstGpuImageInfo *a, const GstGpuImageInfo *b)
   return gst_gpu_image_info_has_same_shape (a, b) && a->size == b->size && a->matrix == b->matrix &&
       a->range == b->range && a->chroma_site == b->chroma_site &&
       a->interleaved == b->interleaved && a->par_n == b->par_n && a->par_d == b->par_d &&
+      a->transfer == b->transfer && a->primaries == b->primaries && a->peak == b->peak &&
       memcmp (a->offset, b->offset, sizeof a->offset) == 0 &&
       memcmp (a->stride, b->stride, sizeof a->stride) == 0;
 }
@@ -151,7 +153,8 @@ set_default_layout (GstGpuImageInfo *info, GstVideoInterlaceMode mode)
  * @error: what is out of range
  *
  * Describes a progressive image with square pixels and GStreamer's default layout. YUV is in
- * limited range: BT.601 with `jpeg` siting up to 576 rows, BT.709 with `mpeg2` siting above.
+ * limited range: BT.601 with `jpeg` siting up to 576 rows, BT.709 with `mpeg2` siting above. The
+ * transfer function and the primaries are unknown.
  *
  * Returns: whether the arguments are usable
  */
@@ -225,6 +228,7 @@ read_video (GstGpuImageInfo *info, const GstStructure *structure, GError **error
   set_default_layout (info, mode);
   if (format->model == GST_GPU_COLOR_MODEL_YUV)
     read_colorimetry (info, structure);
+  gst_gpu_image_info_read_color_space (info, structure);
   /* A ratio of 0/1 means unknown. */
   if (!gst_structure_get_fraction (structure, "pixel-aspect-ratio", &info->par_n, &info->par_d) ||
       info->par_n == 0)

@@ -3,7 +3,11 @@
 
 #include "color.h"
 
+#include "sampling.h"
+#include "tone.h"
+
 #include <math.h>
+#include <string.h>
 
 G_STATIC_ASSERT (GPU_FLOAT32 == GST_GPU_DATA_TYPE_FLOAT32 &&
     GPU_FLOAT16 == GST_GPU_DATA_TYPE_FLOAT16 && GPU_UINT8 == GST_GPU_DATA_TYPE_UINT8 &&
@@ -200,6 +204,34 @@ gst_gpu_color_map_init (GpuColorMap *map, const GstGpuImageInfo *in, const GstGp
       (gfloat) (keeps_alpha ? out_nominal[0] - in_nominal[0] * alpha_scale : out_nominal[1]);
 }
 
+void
+gst_gpu_color_map_open (GpuColorMap *map, const GstGpuImageInfo *in, const GstGpuImageInfo *out,
+    const GstGpuNormalization *normalization)
+{
+  gdouble nominal[2];
+
+  if (!normalization)
+    normalization = &no_normalization;
+  gst_gpu_format_get_nominal_range (in->format, nominal);
+
+  gdouble span = nominal[1] - nominal[0];
+  Affine before = scaling (1 / span, -nominal[0] / span);
+  if (in->format->model == GST_GPU_COLOR_MODEL_GRAY)
+    before = chain ((Affine){ { { 1 }, { 1 }, { 1 } } }, before);
+  else if (in->format->model == GST_GPU_COLOR_MODEL_YUV)
+    before = yuv_to_rgb (in, FALSE);
+
+  store_affine (map->before, before);
+  store_affine (map->after,
+      chain (scaling (span, nominal[0]),
+          rgb_to_output (normalization->has_input_range ? normalization->input_range : nominal, out,
+              normalization)));
+  if (in->format->depth > 0) {
+    map->least = (gfloat) nominal[0];
+    map->greatest = (gfloat) nominal[1];
+  }
+}
+
 gint
 gst_gpu_color_map_get_input_mask (const GpuColorMap *map, gint output_mask)
 {
@@ -222,16 +254,35 @@ gst_gpu_color_from_argb (gfloat values[4], guint32 argb, const GstGpuImageInfo *
 {
   const gdouble byte_range[2] = { 0, 255 };
   Affine map = rgb_to_output (byte_range, out, normalization ? normalization : &no_normalization);
-  gdouble nominal[2];
+  gdouble rgb[3], nominal[2];
 
+  for (gint c = 0; c < 3; c++)
+    rgb[c] = ((argb >> (16 - 8 * c)) & 0xff) / 255.0;
+  gst_gpu_convert_paint (rgb, out);
   for (gint c = 0; c < 3; c++) {
     const gdouble *row = map.m[c];
 
-    values[c] = (gfloat) (row[0] * ((argb >> 16) & 0xff) + row[1] * ((argb >> 8) & 0xff) +
-        row[2] * (argb & 0xff) + row[3]);
+    values[c] = (gfloat) (255 * (row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2]) + row[3]);
   }
 
   gst_gpu_format_get_nominal_range (out->format, nominal);
   gdouble alpha = out->format->has_alpha ? (argb >> 24) / 255.0 : 1;
   values[GST_GPU_ALPHA] = (gfloat) (nominal[0] + alpha * (nominal[1] - nominal[0]));
+}
+
+GpuWeighing
+gst_gpu_plan_weighing (const GstGpuImageInfo *in, gint x, gint y)
+{
+  const GstGpuComponent *chroma = &in->format->components[1];
+  GpuWeighing weighing = {
+    .alpha = gst_gpu_get_address (in, GST_GPU_ALPHA),
+    .grids = { { .first = { x, y } },
+        { { chroma->sub_x, chroma->sub_y }, { x >> chroma->sub_x, y >> chroma->sub_y } } },
+    .last = { in->width - 1, in->height - 1 },
+  };
+  gfloat black[4];
+
+  gst_gpu_color_from_argb (black, 0, in, NULL);
+  memcpy (weighing.black, black, sizeof weighing.black);
+  return weighing;
 }

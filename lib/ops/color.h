@@ -4,7 +4,7 @@
 #pragma once
 
 #include "format/image-info.h"
-#include "kernels/pixel-params.h"
+#include "kernels/weighing-params.h"
 
 #include <gst/gpu/gpu-transform.h>
 
@@ -14,9 +14,18 @@ GpuSampleType gst_gpu_get_sample_type (const GstGpuFormat *format);
 void gst_gpu_color_map_init (GpuColorMap *map, const GstGpuImageInfo *in,
     const GstGpuImageInfo *out, const GstGpuNormalization *normalization);
 
+/* Makes room for a GpuTone between the two halves of that map: they meet at R, G and B in 0 to 1.
+ */
+void gst_gpu_color_map_open (GpuColorMap *map, const GstGpuImageInfo *in,
+    const GstGpuImageInfo *out, const GstGpuNormalization *normalization);
+
 /* Which of `in`'s components the outputs in `output_mask` depend on, a bit for each. */
 gint gst_gpu_color_map_get_input_mask (const GpuColorMap *map, gint output_mask);
 
-/* Gives `out`'s four components for an ARGB colour, taken as a fraction of the input range. */
+/* For an image with alpha, whose samples count from those of the pixel at `x`, `y`. */
+GpuWeighing gst_gpu_plan_weighing (const GstGpuImageInfo *in, gint x, gint y);
+
+/* Gives `out`'s four components for an ARGB colour, taken as a fraction of the input range. On HDR,
+ * white is reference white. */
 void gst_gpu_color_from_argb (gfloat values[4], guint32 argb, const GstGpuImageInfo *out,
     const GstGpuNormalization *normalization);

@@ -1,4 +1,4 @@
-library_sources += files('color.c', 'demosaic.c', 'fill.c', 'sampling.c')
+library_sources += files('color.c', 'demosaic.c', 'fill.c', 'sampling.c', 'tone.c')
 programs += ['demosaic', 'fill']
 
 subdir('draw')

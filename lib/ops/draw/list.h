@@ -35,7 +35,7 @@ struct _GstGpuDrawList
   GstGpuTable table;
   GstGpuAllocation *means;
   /* For any list, and for a plain one. */
-  gpointer tiles_kernels[2];
+  gpointer tiles_kernels[3];
   gpointer average_kernel;
 };
 

@@ -7,6 +7,7 @@
 #include "core/program.h"
 #include "ops/color.h"
 #include "ops/sampling.h"
+#include "ops/tone.h"
 
 /* Enough for some hundreds of labelled boxes, so that a busier scene allocates nothing. */
 #define LEAST_TABLE_SIZE ((gsize) 256 * 1024)
@@ -15,6 +16,13 @@
 #define PIECE(vector) ((GstGpuTablePiece){ (vector).data, (vector).length * sizeof *(vector).data })
 
 extern const GstGpuProgramSource gst_gpu_program_draw;
+
+static const GstGpuKernelInfo average_kernel = { &gst_gpu_program_draw, "draw_average" };
+static const GstGpuKernelInfo tiles_kernels[] = {
+  { &gst_gpu_program_draw, "draw_tiles" },
+  { &gst_gpu_program_draw, "draw_tiles_plain" },
+  { &gst_gpu_program_draw, "draw_tiles_toned", .variant = 1 },
+};
 
 static gboolean
 check_image (GstGpuDrawList *self, GstGpuImage *image, GError **error)
@@ -40,6 +48,7 @@ static void
 describe_image (GpuDraw *params, const GstGpuImageInfo *info)
 {
   const GstGpuFormat *format = info->format;
+  GstGpuImageInfo signal = *info;
   gfloat black[4], primary[4];
 
   *params = (GpuDraw){
@@ -49,13 +58,15 @@ describe_image (GpuDraw *params, const GstGpuImageInfo *info)
     .sub_x = format->components[1].sub_x,
     .sub_y = format->components[1].sub_y,
     .fields = info->interleaved && format->components[1].sub_y,
+    .tone = gst_gpu_plan_paint_tone (info),
   };
   for (gint c = 0; c < (format->has_alpha ? 4 : 3); c++)
     params->components[c] = gst_gpu_get_address (info, c);
 
-  gst_gpu_color_from_argb (black, 0, info, NULL);
+  signal.transfer = GST_VIDEO_TRANSFER_UNKNOWN;
+  gst_gpu_color_from_argb (black, 0, &signal, NULL);
   for (gint k = 0; k < 3; k++) {
-    gst_gpu_color_from_argb (primary, 0xff0000U >> (8 * k), info, NULL);
+    gst_gpu_color_from_argb (primary, 0xff0000U >> (8 * k), &signal, NULL);
     for (gint c = 0; c < 3; c++) {
       params->from_rgb[c][k] = primary[c] - black[c];
       params->from_rgb[c][3] = black[c];
@@ -64,12 +75,11 @@ describe_image (GpuDraw *params, const GstGpuImageInfo *info)
 }
 
 static gboolean
-launch (GstGpuDrawList *self, gpointer *kernel, const gchar *name, const GstGpuLaunch *how,
-    GError **error)
+launch (GstGpuDrawList *self, gpointer *kernel, const GstGpuKernelInfo *info,
+    const GstGpuLaunch *how, GError **error)
 {
   if (!*kernel)
-    *kernel =
-        gst_gpu_context_get_kernel (self->stream->context, &gst_gpu_program_draw, name, error);
+    *kernel = gst_gpu_context_load_kernel (self->stream->context, info, error);
   return *kernel && gst_gpu_stream_launch (self->stream, *kernel, how, error);
 }
 
@@ -82,7 +92,7 @@ average_cells (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize j
   GstGpuLaunch how = { { jobs, 1, 1 }, { GPU_DRAW_AVERAGE_GROUP, 1, 1 }, args,
     G_N_ELEMENTS (args) };
 
-  return launch (self, &self->average_kernel, "draw_average", &how, error);
+  return launch (self, &self->average_kernel, &average_kernel, &how, error);
 }
 
 static gboolean
@@ -99,9 +109,9 @@ draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tile
 
   gboolean plain = self->plain && params.type.type == GPU_UINT8 && params.sub_x && params.sub_y &&
       !params.fields && !params.components[GST_GPU_ALPHA].x_step;
+  gint kind = params.tone.from ? 2 : plain;
 
-  return launch (
-      self, &self->tiles_kernels[plain], plain ? "draw_tiles_plain" : "draw_tiles", &how, error);
+  return launch (self, &self->tiles_kernels[kind], &tiles_kernels[kind], &how, error);
 }
 
 static gboolean

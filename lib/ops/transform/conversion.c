@@ -102,6 +102,9 @@ gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request)
       !moves_nothing (options, source, destination))
     return "not one picture that stays as it lies";
 
+  if (gst_gpu_tone_map_converts (options->tone_map, &source->info, destination))
+    return "the colour space changes";
+
   gboolean to_rgb = is_packed_rgb (destination);
   const GstGpuImageInfo *rgb = to_rgb ? destination : &source->info,
                         *yuv = to_rgb ? &source->info : destination;

@@ -4,6 +4,7 @@
 #include "job.h"
 
 #include "ops/color.h"
+#include "ops/tone.h"
 
 #include <string.h>
 
@@ -160,6 +161,8 @@ add_job (GstGpuJobMaker *maker, GstGpuPicture *picture, gint output_mask)
 
   params->input_type = gst_gpu_get_sample_type (in->format);
   gst_gpu_color_map_init (&params->color, in, out, normalization);
+  if (picture->tone.from)
+    gst_gpu_color_map_open (&params->color, in, out, normalization);
   params->input_mask = gst_gpu_color_map_get_input_mask (&params->color, output_mask);
   params->input_mask |= params->input_mask & SECOND_AND_THIRD ? SECOND_AND_THIRD : 0;
   for (gint c = 0; c < 4; c++) {
@@ -178,6 +181,14 @@ add_job (GstGpuJobMaker *maker, GstGpuPicture *picture, gint output_mask)
   }
 }
 
+gboolean
+gst_gpu_transform_premultiplies (const GstGpuTransformOptions *options,
+    const GstGpuImageInfo *source, const GstGpuPlacement *placement)
+{
+  return options->premultiply && source->format && source->format->has_alpha &&
+      options->method != GST_GPU_METHOD_NEAREST && !gst_gpu_placement_keeps_size (placement);
+}
+
 void
 gst_gpu_job_maker_describe (
     GstGpuJobMaker *maker, const GstGpuPlanSource *source, gint slot, GstGpuPicture *picture)
@@ -186,9 +197,13 @@ gst_gpu_job_maker_describe (
   gint full = 0, subsampled = 0;
 
   *picture = (GstGpuPicture){ slot, source };
-  if (source->info.format)
+  if (source->info.format) {
     gst_gpu_placement_init (
         &picture->placement, maker->options, &source->info, &source->crop, maker->destination);
+    picture->tone = gst_gpu_plan_tone (maker->options->tone_map, &source->info, maker->destination);
+    picture->premultiplies =
+        gst_gpu_transform_premultiplies (maker->options, &source->info, &picture->placement);
+  }
   for (gint c = 0; c < 4; c++) {
     if (components[c].step)
       *(components[c].sub_x || components[c].sub_y ? &subsampled : &full) |= 1 << c;

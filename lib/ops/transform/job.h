@@ -4,6 +4,8 @@
 #pragma once
 
 #include "filter.h"
+#include "kernels/tone-params.h"
+#include "kernels/weighing-params.h"
 #include "source.h"
 
 typedef struct
@@ -25,6 +27,9 @@ typedef struct
   GstGpuPlacement placement;
   GstGpuJob jobs[2];
   gint n_jobs;
+  /* What goes between the two halves of the jobs' colour map, unless its `from` is 0. */
+  GpuTone tone;
+  gboolean premultiplies;
 } GstGpuPicture;
 
 typedef struct
@@ -42,6 +47,10 @@ void gst_gpu_job_maker_clear (GstGpuJobMaker *maker);
 
 void gst_gpu_job_maker_describe (
     GstGpuJobMaker *maker, const GstGpuPlanSource *source, gint slot, GstGpuPicture *picture);
+
+/* Whether colours are weighed by alpha: only where that is asked for, and can change them. */
+gboolean gst_gpu_transform_premultiplies (const GstGpuTransformOptions *options,
+    const GstGpuImageInfo *source, const GstGpuPlacement *placement);
 
 /* The samples of an output component, on the destination's `axis`, whose first pixel is picture. */
 GstGpuRange gst_gpu_find_shown (

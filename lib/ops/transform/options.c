@@ -123,6 +123,8 @@ find_problem (const GstGpuTransformOptions *options)
     return "anchor is not a known place";
   if ((guint) options->direction > GST_VIDEO_ORIENTATION_UR_LL)
     return "video-direction must be a quarter turn or a flip";
+  if ((guint) options->tone_map > GST_GPU_TONE_MAP_OFF)
+    return "tone-map must be auto, on or off";
   if (!(options->crop_fraction >= LEAST_CROP_FRACTION && options->crop_fraction <= 1))
     return "crop-fraction must be from " G_STRINGIFY (LEAST_CROP_FRACTION) " to 1";
   if (numbers->has_input_range &&

@@ -16,11 +16,13 @@ typedef struct
   const GstGpuKernelInfo *kernel;
   gboolean to_scratch;
   guint groups[3];
-  gint argument[8];
+  gint argument[40];
   gsize argument_size;
   /* The slots whose sources the jobs read. */
   gint sources[GPU_MAX_SOURCES];
   guint n_sources;
+  /* Whether it takes GPU_MAX_SOURCES even for one. */
+  gboolean always_batch;
   /* The driver's kernel, once it has been launched. */
   gpointer loaded;
 } GstGpuPlanLaunch;

@@ -89,6 +89,7 @@ add_pattern (Planner *planner, const GstGpuPicture *picture, const GpuJob *job, 
     }
   }
 
+  gst_gpu_job_add_tone (&params->job, picture, planner->plan->words);
   pattern->has_tiles = gst_gpu_job_begin_tiles (&params->job, picture->source, params->planes);
   pattern->index = gst_gpu_words_append (planner->plan->words, sizeof *params);
   memcpy (GST_GPU_WORDS_AT (planner->plan->words, void, pattern->index), params, sizeof *params);
@@ -242,7 +243,7 @@ set_tables_aside (Planner *planner, const GpuJob *job, GpuRegion *region)
   }
 }
 
-/* Returns FALSE, having added nothing, for a slot that needs two passes. */
+/* Returns FALSE, having added nothing, for a slot that needs two passes or is premultiplied. */
 static gboolean
 add_slot (Planner *planner, gint slot)
 {
@@ -255,6 +256,8 @@ add_slot (Planner *planner, gint slot)
   if (source->info.format)
     gst_gpu_placement_init (
         &placement, request->options, &source->info, &source->crop, request->destination);
+  if (gst_gpu_transform_premultiplies (request->options, &source->info, &placement))
+    return FALSE;
 
   for (gint i = 0; i < planner->n_patterns; i++) {
     const Pattern *pattern = &planner->patterns[i];
@@ -270,8 +273,7 @@ add_slot (Planner *planner, gint slot)
 
   for (gint i = 0; i < planner->n_patterns; i++) {
     const GpuJob *job = &planner->patterns[i].params.job;
-    guint class =
-        CLASS (regions[i].tile_width ? gst_gpu_get_tiled_kernel (job) : GST_GPU_GENERAL, i);
+    guint class = CLASS (gst_gpu_get_task_kernel (job, regions[i].tile_width > 0), i);
 
     set_tables_aside (planner, job, &regions[i]);
     planner->classes[planner->n_regions++] = class;
@@ -327,7 +329,7 @@ add_launches (Planner *planner, guint class, gint first_filled)
       launch = &g_array_index (launches, GstGpuPlanLaunch, launches->len - 1);
       join_launch (planner, launch, region, last_slot);
     }
-    launch->kernel = gst_gpu_get_task_kernel (class / 2, launch->n_sources > 1);
+    gst_gpu_launch_set_task_kernel (launch, class / 2);
     last_slot = region->slot;
   }
 }

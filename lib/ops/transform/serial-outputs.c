@@ -178,12 +178,14 @@ gst_gpu_serial_job_set_outputs (GpuSerialJob *serial, const GpuJob *job, const G
   GpuSampleType type = job->output_type;
   gint sample_bits = 8 * (gint) gst_gpu_format_get_sample_size (to), n_terms = 0;
   gboolean bytes = from && from->type == GST_GPU_DATA_TYPE_UINT8;
-  gboolean stays_in_range = bytes && !overshoots && from->model != GST_GPU_COLOR_MODEL_YUV;
+  gboolean toned = serial->tone.from != 0;
+  gboolean stays_in_range =
+      bytes && !overshoots && !toned && from->model != GST_GPU_COLOR_MODEL_YUV;
   /* The kernel leaves a code where it lies in its 16 bits. */
   gdouble unit = ldexp (1, -job->input_type.shift);
 
   serial->halves = type.type == GPU_FLOAT16;
-  serial->has_matrix = needs_matrix (job, stays_in_range);
+  serial->has_matrix = toned || needs_matrix (job, stays_in_range);
   serial->least = job->color.least;
   serial->greatest = job->color.greatest;
   for (gint i = 0; i < 12; i++)
@@ -216,7 +218,7 @@ gst_gpu_serial_job_set_outputs (GpuSerialJob *serial, const GpuJob *job, const G
         sum.row[input] *= unit;
 
       GpuSerialTerm *term = &serial->terms[n_terms++];
-      *term = make_term (sum, type, bytes && !overshoots);
+      *term = make_term (sum, type, bytes && !overshoots && !toned);
       term->shift = shift + type.shift;
       /* Takes away the rounder's own bits, and a signed code's bias. */
       word->fixed ^= get_bits (term->rounder) << term->shift;

@@ -13,10 +13,11 @@
 
 extern const GstGpuProgramSource gst_gpu_program_transform_serial;
 
-/* For one source, and for several. */
+/* For one source, for several, and for any number with the non-linear colour stage. */
 static const GstGpuKernelInfo kernels[] = {
   { &gst_gpu_program_transform_serial, "transform_serial", { 1, 1 } },
   { &gst_gpu_program_transform_serial, "transform_serial_batch", { 1, 1 } },
+  { &gst_gpu_program_transform_serial, "transform_serial_batch", { 1, 1 }, 1 },
 };
 
 static gboolean
@@ -86,6 +87,7 @@ add_job (GArray *words, const GstGpuPlanRequest *request, const GstGpuPicture *p
     .sample_mask = params->input_type.type == GPU_UINT8
         ? 0xff
         : 0xffffu >> params->input_type.shift << params->input_type.shift,
+    .tone = picture->tone,
   };
   gint mask = gst_gpu_serial_job_set_outputs (&serial, params, from, to,
       method == GST_GPU_METHOD_BICUBIC || method == GST_GPU_METHOD_LANCZOS);
@@ -119,7 +121,6 @@ join_launch (GArray *launches, gint slot, gint place)
 
   GstGpuPlanLaunch *launch = &g_array_index (launches, GstGpuPlanLaunch, launches->len - 1);
   launch->sources[launch->n_sources++] = slot;
-  launch->kernel = &kernels[launch->n_sources > 1];
   launch->groups[2]++;
   return launch;
 }
@@ -138,6 +139,12 @@ add_pictures (GstGpuPlan *plan, const GstGpuPlanRequest *request)
     GstGpuPicture picture;
 
     gst_gpu_job_maker_describe (&maker, &request->sources[slot], slot, &picture);
+    if (picture.premultiplies)
+      return "colours are weighed by alpha";
+    if (picture.tone.from && picture.source->info.format->model == GST_GPU_COLOR_MODEL_GRAY)
+      return "the colour space of grey changes";
+    launch->always_batch |= picture.tone.from != 0;
+    launch->kernel = &kernels[launch->always_batch ? 2 : launch->n_sources > 1];
 
     GpuSerialPicture entry = { slot % GPU_MAX_SOURCES, picture.n_jobs };
     for (gint i = 0; i < picture.n_jobs; i++) {

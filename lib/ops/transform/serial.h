@@ -11,6 +11,7 @@ gboolean gst_gpu_serial_job_set_inputs (
     GpuSerialJob *serial, const GstGpuJob *job, const GstGpuFormat *from, gint mask, GArray *words);
 
 /* Sets the colours and the words, and returns the mask of the input components that they need.
- * `overshoots` tells whether the filters have negative weights. */
+ * `overshoots` tells whether the filters have negative weights, and the job's `tone` is set
+ * already. */
 gint gst_gpu_serial_job_set_outputs (GpuSerialJob *serial, const GpuJob *job,
     const GstGpuFormat *from, const GstGpuFormat *to, gboolean overshoots);

@@ -4,7 +4,7 @@
 #include "tasks.h"
 
 #include "base/debug.h"
-#include "job.h"
+#include "ops/color.h"
 #include "tiles.h"
 
 #include <math.h>
@@ -23,16 +23,27 @@ extern const GstGpuProgramSource gst_gpu_program_transform_tiled;
         { &gst_gpu_program_transform_##program, name "_batch", { width, height }, variant }, \
   }
 
-static const GstGpuKernelInfo kernels[][2] = {
+static const GstGpuKernelInfo kernels[GST_GPU_TONED][2] = {
   [GST_GPU_GENERAL] =
       KERNELS (general, "transform_general", GPU_GENERAL_WIDTH, GPU_GENERAL_HEIGHT, 0),
   [GST_GPU_TILED8] = KERNELS (tiled, "transform_tiled8", GPU_TILE_LANES, GPU_TILE_WARPS, 1),
   [GST_GPU_TILED16] = KERNELS (tiled, "transform_tiled16", GPU_TILE_LANES, GPU_TILE_WARPS, 2),
 };
 
+/* One of each serves any number of sources, which saves more in building than it costs a launch. */
+static const GstGpuKernelInfo toned_kernels[GST_GPU_TONED] = {
+  { &gst_gpu_program_transform_general, "transform_general_toned",
+      { GPU_GENERAL_WIDTH, GPU_GENERAL_HEIGHT }, 1 },
+  { &gst_gpu_program_transform_tiled, "transform_tiled8_toned", { GPU_TILE_LANES, GPU_TILE_WARPS },
+      3 },
+  { &gst_gpu_program_transform_tiled, "transform_tiled16_toned", { GPU_TILE_LANES, GPU_TILE_WARPS },
+      4 },
+};
+
 typedef struct
 {
   GpuJob job;
+  gboolean tiled;
   GstGpuTaskKernel kernel;
   gint slot;
   gboolean to_scratch;
@@ -48,15 +59,43 @@ typedef struct
 } Planner;
 
 GstGpuTaskKernel
-gst_gpu_get_tiled_kernel (const GpuJob *job)
+gst_gpu_get_task_kernel (const GpuJob *job, gboolean tiled)
 {
-  return GST_GPU_TILED8 + (job->input_type.type == GPU_UINT16);
+  return (tiled ? GST_GPU_TILED8 + (job->input_type.type == GPU_UINT16) : GST_GPU_GENERAL) +
+      (job->tone || job->weighing ? GST_GPU_TONED : 0);
 }
 
-const GstGpuKernelInfo *
-gst_gpu_get_task_kernel (GstGpuTaskKernel kernel, gboolean several_sources)
+static const GstGpuKernelInfo *
+find_kernel (GstGpuTaskKernel kernel, guint n_sources)
 {
-  return &kernels[kernel][several_sources];
+  return kernel >= GST_GPU_TONED ? &toned_kernels[kernel - GST_GPU_TONED]
+                                 : &kernels[kernel][n_sources > 1];
+}
+
+void
+gst_gpu_launch_set_task_kernel (GstGpuPlanLaunch *launch, GstGpuTaskKernel kernel)
+{
+  launch->kernel = find_kernel (kernel, launch->n_sources);
+  launch->always_batch = kernel >= GST_GPU_TONED;
+}
+
+/* Returns the word at which the bytes went, which is never 0. */
+static gint
+append_stage (GArray *words, gconstpointer bytes, gsize size)
+{
+  if (words->len == 0)
+    gst_gpu_words_append (words, GPU_CHUNK);
+
+  gint index = gst_gpu_words_append (words, size);
+  memcpy (GST_GPU_WORDS_AT (words, void, index), bytes, size);
+  return index;
+}
+
+void
+gst_gpu_job_add_tone (GpuJob *job, const GstGpuPicture *picture, GArray *words)
+{
+  if (picture->tone.from)
+    job->tone = append_stage (words, &picture->tone, sizeof picture->tone);
 }
 
 gboolean
@@ -70,8 +109,9 @@ gst_gpu_plan_check_size (const GstGpuPlanRequest *request, gsize n_words, GError
 static void
 append_task (Planner *planner, Task *task)
 {
-  gboolean tiled = task->kernel != GST_GPU_GENERAL;
+  gboolean tiled = task->tiled;
 
+  task->kernel = gst_gpu_get_task_kernel (&task->job, tiled);
   task->groups[0] =
       gst_gpu_count_groups (task->job.width, tiled ? task->job.tile_width : GPU_GENERAL_WIDTH);
   task->groups[1] =
@@ -88,7 +128,7 @@ even_out (GArray *tasks)
   Task luma = g_array_index (tasks, Task, tasks->len - 2), part = luma;
   const Task *chroma = &g_array_index (tasks, Task, tasks->len - 1);
 
-  if (luma.kernel == GST_GPU_GENERAL || luma.kernel != chroma->kernel)
+  if (!luma.tiled || luma.kernel != chroma->kernel)
     return;
   memcpy (part.groups, chroma->groups, sizeof part.groups);
   g_array_remove_index (tasks, tasks->len - 2);
@@ -101,14 +141,15 @@ even_out (GArray *tasks)
   }
 }
 
-/* Adds a task that filters `input` vertically into the scratch buffer, and points `input` there. */
+/* Adds a task that filters `input` vertically into the scratch buffer, and points `input` there.
+ * `weighing`, if any, has the input's grid first. */
 static void
-add_first_pass (Planner *planner, const Task *second, GpuInput *input, GstGpuRange columns)
+add_first_pass (Planner *planner, const Task *second, GpuInput *input, GstGpuRange columns,
+    GpuWeighing *weighing)
 {
   const GpuSampleType floats = { GPU_FLOAT32 };
-  gint height = input->y.length;
-  GpuAddress scratch = { (gpu_long) planner->plan->scratch_size, sizeof (gfloat),
-    columns.size * (gint) sizeof (gfloat) };
+  gint height = input->y.length, step = (weighing ? 2 : 1) * (gint) sizeof (gfloat);
+  GpuAddress scratch = { (gpu_long) planner->plan->scratch_size, step, columns.size * step };
   Task first = {
     .slot = second->slot,
     .to_scratch = TRUE,
@@ -116,13 +157,21 @@ add_first_pass (Planner *planner, const Task *second, GpuInput *input, GstGpuRan
       .width = columns.size, .right = columns.size, .height = height, .bottom = height,
       .input_mask = 1, .output_mask = 1,
       .input_type = second->job.input_type, .output_type = floats,
-      .color = { .before = { { 1 } }, .after = { { 1 } }, .least = -INFINITY, .greatest = INFINITY },
+      .color = { .before = { { 1 }, { 0, 1 } }, .after = { { 1 }, { 0, 1 } }, .least = -INFINITY, .greatest = INFINITY },
       .inputs = { { input->address, gst_gpu_job_maker_get_identity (planner->maker, columns.size), input->y } },
       .outputs = { scratch },
     },
   };
 
   first.job.inputs[0].address.offset += (gpu_long) columns.start * input->address.x_step;
+  if (weighing) {
+    weighing->makes_pairs = TRUE;
+    weighing->grids[0].first[0] = columns.start;
+    first.job.weighing = append_stage (planner->plan->words, weighing, sizeof *weighing);
+    first.job.output_mask = 0x3;
+    first.job.outputs[1] = scratch;
+    first.job.outputs[1].offset += sizeof (gfloat);
+  }
   append_task (planner, &first);
   planner->plan->scratch_size += (gsize) scratch.y_step * height;
 
@@ -139,12 +188,14 @@ make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job
     return "as GST_GPU_KERNELS asks";
   if (planner->request->for_cpu)
     return "tiles do not suit a CPU";
+  if (picture->premultiplies)
+    return "colours are weighed by alpha";
   if (!gst_gpu_tiles_take_taps (job->most_taps[1]))
     return "too many taps for tiles";
   if (!gst_gpu_job_make_tiles (
           &task->job, picture->source, job->vertical_taps, planner->plan->words))
     return "the input is not aligned integers, or no tile fits";
-  task->kernel = gst_gpu_get_tiled_kernel (&task->job);
+  task->tiled = TRUE;
   return NULL;
 }
 
@@ -152,18 +203,29 @@ static void
 add_task (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job)
 {
   const GstGpuFormat *from = picture->source->info.format;
-  Task task = { job->params, GST_GPU_GENERAL, picture->slot };
+  Task task = { job->params, .slot = picture->slot };
   GpuJob *params = &task.job;
   const gchar *reason = make_tiles (planner, picture, job, &task);
+  GpuWeighing weighing = { 0 };
 
+  if (picture->premultiplies)
+    weighing = gst_gpu_plan_weighing (&picture->source->info, 0, 0);
   if (reason && MIN (job->most_taps[0], job->most_taps[1]) > MOST_TAPS_IN_ONE_PASS) {
     for (gint c = 0; c < 4; c++) {
+      GpuWeighing own = weighing;
+
+      own.grids[0] = weighing.grids[c > 0];
       if (params->input_mask & (1 << c))
-        add_first_pass (planner, &task, &params->inputs[c], job->columns[c]);
+        add_first_pass (planner, &task, &params->inputs[c], job->columns[c],
+            picture->premultiplies && c != GST_GPU_ALPHA ? &own : NULL);
     }
+    weighing.takes_pairs = TRUE;
     params->input_type = (GpuSampleType){ GPU_FLOAT32 };
     task.slot = GST_GPU_SCRATCH;
   }
+  if (picture->premultiplies)
+    params->weighing = append_stage (planner->plan->words, &weighing, sizeof weighing);
+  gst_gpu_job_add_tone (params, picture, planner->plan->words);
   append_task (planner, &task);
 
   GST_DEBUG ("slot %d: components %#x of %s from %#x of %s, %dx%d with the picture in %d,%d to "
@@ -184,7 +246,7 @@ join_launch (GstGpuPlanLaunch *launch, Task *task)
   gboolean new_source =
       launch->n_sources == 0 || launch->sources[launch->n_sources - 1] != task->slot;
 
-  if ((launch->kernel != &kernels[task->kernel][launch->n_sources > 1]) ||
+  if (launch->kernel != find_kernel (task->kernel, launch->n_sources) ||
       launch->to_scratch != task->to_scratch ||
       launch->groups[2] == GST_GPU_MOST_JOBS_IN_A_LAUNCH ||
       (new_source && launch->n_sources == GPU_MAX_SOURCES))
@@ -192,7 +254,7 @@ join_launch (GstGpuPlanLaunch *launch, Task *task)
 
   if (new_source)
     launch->sources[launch->n_sources++] = task->slot;
-  launch->kernel = &kernels[task->kernel][launch->n_sources > 1];
+  gst_gpu_launch_set_task_kernel (launch, task->kernel);
   task->job.source = (gint) launch->n_sources - 1;
   launch->groups[0] = MAX (launch->groups[0], task->groups[0]);
   launch->groups[1] = MAX (launch->groups[1], task->groups[1]);
@@ -222,7 +284,7 @@ add_launches (GstGpuPlan *plan, GArray *tasks)
     gint index = gst_gpu_words_append (plan->words, sizeof (GpuJob));
 
     if (!launch || !join_launch (launch, task)) {
-      GstGpuPlanLaunch next = { .kernel = kernels[task->kernel],
+      GstGpuPlanLaunch next = { .kernel = find_kernel (task->kernel, 0),
         .to_scratch = task->to_scratch,
         .argument = { index },
         .argument_size = sizeof index };

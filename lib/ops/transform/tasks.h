@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "job.h"
 #include "paths.h"
 
 #define GST_GPU_MOST_JOBS_IN_A_LAUNCH G_MAXUINT16
@@ -12,12 +13,17 @@ typedef enum
   GST_GPU_GENERAL,
   GST_GPU_TILED8,
   GST_GPU_TILED16,
+  /* The same three with the non-linear colour stage. The first also premultiplies. */
+  GST_GPU_TONED,
 } GstGpuTaskKernel;
 
-/* For a job that has tiles. */
-GstGpuTaskKernel gst_gpu_get_tiled_kernel (const GpuJob *job);
+/* Gives a launch, whose sources are known, its kernel. */
+void gst_gpu_launch_set_task_kernel (GstGpuPlanLaunch *launch, GstGpuTaskKernel kernel);
 
-const GstGpuKernelInfo *gst_gpu_get_task_kernel (GstGpuTaskKernel kernel, gboolean several_sources);
+GstGpuTaskKernel gst_gpu_get_task_kernel (const GpuJob *job, gboolean tiled);
+
+/* Appends the picture's GpuTone, if it has one, to the words of a plan, and points `job` there. */
+void gst_gpu_job_add_tone (GpuJob *job, const GstGpuPicture *picture, GArray *words);
 
 /* Refuses a plan of too many words. */
 gboolean gst_gpu_plan_check_size (const GstGpuPlanRequest *request, gsize n_words, GError **error);

@@ -206,7 +206,7 @@ static gboolean
 launch (
     GstGpuTransform *self, GstGpuPlanLaunch *step, GstGpuAllocation *destination, GError **error)
 {
-  gboolean batch = step->n_sources > 1;
+  gboolean batch = step->n_sources > 1 || step->always_batch;
   GstGpuArg args[3 + GPU_MAX_SOURCES];
   guint n_args = 0;
   args[n_args++] = GST_GPU_ARG ((step->to_scratch ? self->scratch : destination)->block.handle);

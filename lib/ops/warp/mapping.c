@@ -71,6 +71,8 @@ find_problem (const GstGpuWarpOptions *options)
 {
   if ((guint) options->method > GST_GPU_WARP_METHOD_BICUBIC)
     return "method is not a known filter";
+  if ((guint) options->tone_map > GST_GPU_TONE_MAP_OFF)
+    return "tone-map must be auto, on or off";
   if (options->has_matrix && !gst_gpu_are_finite (options->matrix, 9))
     return "matrix must be finite numbers";
   if (options->has_matrix && is_singular (options->matrix))

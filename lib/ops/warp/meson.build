@@ -1,4 +1,4 @@
 subdir('calibration')
 
 library_sources += files('mapping.c', 'plan.c', 'warp.c')
-programs += ['warp-colors', 'warp-general', 'warp-tuned']
+programs += ['warp-colors', 'warp-general', 'warp-toned', 'warp-tuned']

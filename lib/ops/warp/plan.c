@@ -7,11 +7,12 @@
 #include "geometry/lens.h"
 #include "ops/color.h"
 #include "ops/sampling.h"
+#include "ops/tone.h"
 
 #include <math.h>
 #include <string.h>
 
-G_STATIC_ASSERT (sizeof (GpuWarp) + 2 * sizeof (gpointer) <= 1024);
+G_STATIC_ASSERT (sizeof (GpuWarp) + sizeof (GpuWarpStages) + 2 * sizeof (gpointer) <= 1024);
 
 /* Larger factors could overflow on the device. */
 #define LARGEST_FACTOR 1e15
@@ -138,8 +139,11 @@ set_border (GpuWarp *params, guint32 argb, const GstGpuImageInfo *in, const GstG
 {
   const GpuColorMap *color = &params->color;
   const gfloat *border = params->input_border;
+  GstGpuImageInfo relabelled = *in;
 
-  gst_gpu_color_from_argb (params->input_border, argb, in, NULL);
+  relabelled.transfer = out->transfer;
+  relabelled.primaries = gst_gpu_image_info_get_color_space (out).primaries;
+  gst_gpu_color_from_argb (params->input_border, argb, &relabelled, NULL);
   gst_gpu_color_from_argb (params->output_border, argb, out, NULL);
 
   gdouble converted[4] = { border[0], border[1], border[2],
@@ -344,6 +348,33 @@ choose_kernel (GpuWarp *params, GstGpuWarpMethod method, const GstGpuImageInfo *
   return (GstGpuWarpKernel) method;
 }
 
+/* Returns whether the warp needs any. */
+static gboolean
+set_stages (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options, const GstGpuImageInfo *in,
+    const GstVideoRectangle *crop, const GstGpuImageInfo *out)
+{
+  GpuWarp *params = &plan->params;
+  GpuWarpStages *stages = &plan->stages;
+  guint border_alpha = options->border_color >> 24;
+  gboolean weighs = options->premultiply && !params->nearest &&
+      (in->format->has_alpha || (out->format->has_alpha && border_alpha < 255));
+
+  *stages = (GpuWarpStages){
+    .tone = gst_gpu_plan_tone (options->tone_map, in, out),
+    .n_taps = 1 << options->method,
+    .weighs_samples = weighs && in->format->has_alpha,
+    .weighs_border = weighs,
+    .border_alpha = (gfloat) border_alpha / 255,
+  };
+  if (stages->tone.from)
+    gst_gpu_color_map_open (&params->color, in, out, NULL);
+  if (stages->weighs_samples) {
+    stages->weighing = gst_gpu_plan_weighing (in, crop->x, crop->y);
+    stages->alpha_scale = 1 / params->input_type.greatest;
+  }
+  return stages->tone.from || weighs;
+}
+
 gboolean
 gst_gpu_warp_plan_init (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options,
     const GstGpuImageInfo *in, const GstVideoRectangle *crop, const GstGpuImageInfo *out,
@@ -372,9 +403,13 @@ gst_gpu_warp_plan_init (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options,
   }
   gst_gpu_color_map_init (&params->color, in, out, NULL);
   set_border (params, options->border_color, in, out);
+  gboolean toned = set_stages (plan, options, in, &mapping.crop, out);
   set_jobs (params, out, origin);
+  for (gint i = 0; plan->stages.weighs_samples && i < 2; i++)
+    params->jobs[i].input_mask |= 1 << GST_GPU_ALPHA;
 
-  plan->kernel = choose_kernel (params, options->method, in, &mapping.crop, out, for_cpu);
+  plan->kernel = toned ? GST_GPU_WARP_KERNEL_TONED
+                       : choose_kernel (params, options->method, in, &mapping.crop, out, for_cpu);
   gint rows = GPU_WARP_HEIGHT * (plan->kernel >= GST_GPU_WARP_KERNEL_WORDS ? GPU_WARP_ROWS : 1);
   params->second_job = (gint) gst_gpu_count_groups (out->height, rows);
   plan->groups[0] = gst_gpu_count_groups (out->width, GPU_WARP_WIDTH);

@@ -12,6 +12,7 @@ typedef enum
   GST_GPU_WARP_KERNEL_NEAREST,
   GST_GPU_WARP_KERNEL_BILINEAR,
   GST_GPU_WARP_KERNEL_BICUBIC,
+  GST_GPU_WARP_KERNEL_TONED,
   GST_GPU_WARP_KERNEL_WORDS,
   GST_GPU_WARP_KERNEL_WORDS_LENS,
   GST_GPU_WARP_KERNEL_BYTES,
@@ -25,6 +26,8 @@ typedef enum
 typedef struct
 {
   GpuWarp params;
+  /* Only the toned kernel takes these. */
+  GpuWarpStages stages;
   GstGpuWarpKernel kernel;
   guint groups[2];
 } GstGpuWarpPlan;

@@ -12,12 +12,14 @@
 
 extern const GstGpuProgramSource gst_gpu_program_warp_colors;
 extern const GstGpuProgramSource gst_gpu_program_warp_general;
+extern const GstGpuProgramSource gst_gpu_program_warp_toned;
 extern const GstGpuProgramSource gst_gpu_program_warp_tuned;
 
 static const GstGpuKernelInfo kernels[GST_GPU_WARP_N_KERNELS] = {
   [GST_GPU_WARP_KERNEL_NEAREST] = { &gst_gpu_program_warp_general, "warp_nearest" },
   [GST_GPU_WARP_KERNEL_BILINEAR] = { &gst_gpu_program_warp_general, "warp_bilinear" },
   [GST_GPU_WARP_KERNEL_BICUBIC] = { &gst_gpu_program_warp_general, "warp_bicubic" },
+  [GST_GPU_WARP_KERNEL_TONED] = { &gst_gpu_program_warp_toned, "warp_toned" },
   [GST_GPU_WARP_KERNEL_WORDS] = { &gst_gpu_program_warp_tuned, "warp_words" },
   [GST_GPU_WARP_KERNEL_WORDS_LENS] = { &gst_gpu_program_warp_tuned, "warp_words_lens" },
   [GST_GPU_WARP_KERNEL_BYTES] = { &gst_gpu_program_warp_tuned, "warp_bytes" },
@@ -162,12 +164,13 @@ gst_gpu_warp_run (GstGpuWarp *warp, const GstGpuWarpOptions *options, GstGpuImag
     return FALSE;
 
   GstGpuArg args[] = { GST_GPU_ARG (destination->allocation->block.handle),
-    GST_GPU_ARG (source->allocation->block.handle), GST_GPU_ARG (warp->plan->params) };
+    GST_GPU_ARG (source->allocation->block.handle), GST_GPU_ARG (warp->plan->params),
+    GST_GPU_ARG (warp->plan->stages) };
   GstGpuLaunch launch = {
     .groups = { warp->plan->groups[0], warp->plan->groups[1], 1 },
     .group_size = { GPU_WARP_WIDTH, GPU_WARP_HEIGHT, 1 },
     .args = args,
-    .n_args = G_N_ELEMENTS (args),
+    .n_args = G_N_ELEMENTS (args) - (warp->plan->kernel != GST_GPU_WARP_KERNEL_TONED),
   };
   return gst_gpu_stream_launch (warp->stream, warp->kernel, &launch, error);
 }

@@ -24,10 +24,14 @@ G_BEGIN_DECLS
  * @interleaved: whether even and odd rows are two fields
  * @par_n: the pixel aspect ratio's numerator
  * @par_d: the pixel aspect ratio's denominator
+ * @transfer: the transfer function, if known
+ * @primaries: the primaries, if known
+ * @peak: the brightest light of a PQ image in cd/m², as stated; 0 if it is not, and negative if
+ *   that is unreadable. See gst_gpu_image_info_get_peak()
  *
  * What #GstVideoInfo is to GStreamer's formats, for those and for float, Bayer and tensor layouts.
  * Start from gst_gpu_image_info_init() or gst_gpu_image_info_from_caps(), which leave no field
- * unknown.
+ * unknown but the last three.
  */
 typedef struct
 {
@@ -44,10 +48,27 @@ typedef struct
   gboolean interleaved;
   gint par_n;
   gint par_d;
+  GstVideoTransferFunction transfer;
+  GstVideoColorPrimaries primaries;
+  gfloat peak;
 
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING];
+  gpointer _gst_reserved[GST_PADDING - 1 - 8 / GLIB_SIZEOF_VOID_P];
 } GstGpuImageInfo;
+
+/**
+ * GstGpuToneMap:
+ * @GST_GPU_TONE_MAP_AUTO: convert to the destination's transfer function and primaries; where
+ *   those are unknown, as a tensor's are, keep the source's
+ * @GST_GPU_TONE_MAP_ON: the same, but where they are unknown convert to SDR BT.709
+ * @GST_GPU_TONE_MAP_OFF: only relabel
+ */
+typedef enum
+{
+  GST_GPU_TONE_MAP_AUTO,
+  GST_GPU_TONE_MAP_ON,
+  GST_GPU_TONE_MAP_OFF,
+} GstGpuToneMap;
 
 #define GST_TYPE_GPU_IMAGE_INFO (gst_gpu_image_info_get_type ())
 GST_GPU_API
@@ -63,5 +84,15 @@ gboolean gst_gpu_image_info_from_caps (GstGpuImageInfo *info, const GstCaps *cap
 GST_GPU_API
 gboolean gst_gpu_image_info_from_tensor_caps (GstGpuImageInfo *info, const GstCaps *caps,
     GstGpuLayout layout, GstGpuChannels channels, GError **error);
+
+GST_GPU_API
+gboolean gst_gpu_image_info_is_hdr (const GstGpuImageInfo *info);
+
+GST_GPU_API
+gdouble gst_gpu_image_info_get_peak (const GstGpuImageInfo *info);
+
+GST_GPU_API
+gboolean gst_gpu_tone_map_converts (
+    GstGpuToneMap tone_map, const GstGpuImageInfo *source, const GstGpuImageInfo *destination);
 
 G_END_DECLS

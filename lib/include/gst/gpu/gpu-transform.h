@@ -88,6 +88,8 @@ typedef struct
  * @border_color: the borders' colour, as ARGB
  * @direction: the turn or flip, from identity to the two transpositions
  * @normalization: the arithmetic on each value
+ * @tone_map: when to convert transfer functions and primaries
+ * @premultiply: whether to weigh colours by alpha while resampling
  *
  * Start from gst_gpu_transform_options_init().
  */
@@ -101,9 +103,11 @@ typedef struct
   guint32 border_color;
   GstVideoOrientationMethod direction;
   GstGpuNormalization normalization;
+  GstGpuToneMap tone_map;
+  gboolean premultiply;
 
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING_LARGE];
+  gpointer _gst_reserved[GST_PADDING_LARGE - 8 / GLIB_SIZEOF_VOID_P];
 } GstGpuTransformOptions;
 
 /**

@@ -37,6 +37,8 @@ typedef enum
  *   @lens
  * @has_lens: whether to remove the distortion of @lens
  * @lens: the source's calibration
+ * @tone_map: when to convert transfer functions and primaries
+ * @premultiply: whether to weigh colours by alpha while resampling
  *
  * Coordinates are OpenCV's, with pixel centres on whole numbers. Start from
  * gst_gpu_warp_options_init().
@@ -53,9 +55,11 @@ typedef struct
   gdouble fisheye_focus;
   gboolean has_lens;
   GstGpuLens lens;
+  GstGpuToneMap tone_map;
+  gboolean premultiply;
 
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING_LARGE];
+  gpointer _gst_reserved[GST_PADDING_LARGE - 8 / GLIB_SIZEOF_VOID_P];
 } GstGpuWarpOptions;
 
 /**

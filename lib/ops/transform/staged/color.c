@@ -76,9 +76,12 @@ gst_gpu_staged_fold_color (
 {
   GpuSampleType type = job->output_type;
   gdouble border = job->border[c], scale = 1, origin = 0;
-  Folded folded;
+  gboolean toned = stage->picture.tone.from && c != GST_GPU_ALPHA;
+  Folded folded = { .limits = { -INFINITY, INFINITY } };
 
-  if (!fold (&job->color, c, &folded, clamps))
+  for (gint k = 0; toned && k < 4; k++)
+    folded.row[k] = job->color.after[c][k];
+  if (!toned && !fold (&job->color, c, &folded, clamps))
     return FALSE;
 
   /* Rounding a limit changes nothing that is rounded after it. */
@@ -97,7 +100,7 @@ gst_gpu_staged_fold_color (
     .border = (gfloat) border };
   output->row[3] = (gfloat) ((folded.row[3] - origin) * scale);
   for (gint k = 0; k < 3; k++) {
-    output->row[k] = (gfloat) ldexp (folded.row[k] * scale, -job->input_type.shift);
+    output->row[k] = (gfloat) ldexp (folded.row[k] * scale, toned ? 0 : -job->input_type.shift);
     /* The kernel multiplies it by up to 2^49. */
     if (!(fabsf (output->row[k]) < 0x1p70F))
       return FALSE;

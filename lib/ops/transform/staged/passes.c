@@ -151,9 +151,12 @@ read_three (GstGpuStage *stage, gint sites, guint inputs, gboolean clamps)
   } else if (clamps) {
     return "components that lie differently are clamped before they mix";
   } else {
-    taps[1] = MAX (MAX (taps[0], taps[1]), 2);
-    taps[0] = taps[1] == GPU_STAGED_MOST_TAPS ? taps[1] : taps[0];
-    params->routine = GPU_STAGED_MIXED (taps[0]);
+    params->routine = GPU_STAGED_HALVED;
+    if (!stage->picture.tone.from || taps[0] != GPU_STAGED_MOST_TAPS || taps[1] != 1) {
+      taps[1] = MAX (MAX (taps[0], taps[1]), 2);
+      taps[0] = taps[1] == GPU_STAGED_MOST_TAPS ? taps[1] : taps[0];
+      params->routine = GPU_STAGED_MIXED (taps[0]);
+    }
     pass->tracks[0] = use_track (stage, sites, first, taps[0]);
     pass->tracks[1] = use_track (stage, sites, second, taps[1]);
   }
@@ -296,6 +299,8 @@ add_passes (GstGpuStage *stage, gint sites)
       return "the colour map is not one matrix";
     for (gint k = 0; k < 3; k++)
       output->inputs |= output->params.row[k] != 0 ? 1U << (c == GST_GPU_ALPHA ? c : k) : 0;
+    if (stage->picture.tone.from && c != GST_GPU_ALPHA)
+      output->inputs = 0x7;
   }
 
   const GstGpuFormat *format = stage->request->destination->format;

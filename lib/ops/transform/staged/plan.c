@@ -4,6 +4,7 @@
 #include "base/debug.h"
 #include "stage.h"
 
+#include <math.h>
 #include <string.h>
 
 extern const GstGpuProgramSource gst_gpu_program_transform_staged;
@@ -24,6 +25,8 @@ static const GstGpuKernelInfo kernels[] = {
   KERNEL ("staged_mosaic_to_words", 8),
   KERNEL ("staged_mosaic_to_floats", 9),
   KERNEL ("staged_floats", 10),
+  KERNEL ("staged_words_toned", 11),
+  KERNEL ("staged_words_to_bytes_toned", 12),
 };
 
 static gboolean
@@ -39,6 +42,8 @@ choose_kernel (const GstGpuStage *stage)
 
   if (is_float (input))
     return &kernels[9];
+  if (stage->picture.tone.from)
+    return &kernels[10 + stage->integers];
 
   gint row = stage->mosaic.raw ? 2 : input == GPU_UINT16;
   return &kernels[3 * row + (is_float (output) ? 2 : output == GPU_UINT16)];
@@ -72,6 +77,14 @@ is_within_4_gib (const GstGpuImageInfo *info)
       return FALSE;
   }
   return TRUE;
+}
+
+/* As HDR is decoded. Toned routines for other classes would take minutes to build. */
+static gboolean
+is_deep_and_subsampled (const GstGpuFormat *format)
+{
+  return format->type == GST_GPU_DATA_TYPE_UINT16 && format->components[1].sub_x &&
+      !format->has_alpha;
 }
 
 /* A quick look, which saves working out long filters twice. */
@@ -108,6 +121,11 @@ check_request (const GstGpuPlanRequest *request)
   gst_gpu_placement_init (&placement, request->options, in, &source->crop, out);
   if (in->interleaved && gst_gpu_placement_keeps_fields (&placement))
     return "the source has fields";
+  if (gst_gpu_transform_premultiplies (request->options, in, &placement))
+    return "colours are weighed by alpha";
+  if (gst_gpu_tone_map_converts (request->options->tone_map, in, out) &&
+      !is_deep_and_subsampled (in->format))
+    return "the colour space changes, and the source is not deep, subsampled and opaque";
   return may_have_few_taps (request, &placement) ? NULL : "more than four taps";
 }
 
@@ -135,6 +153,8 @@ describe (GstGpuStage *stage)
     .output_type = job->output_type,
   };
   stage->integers = !is_float (job->input_type.type) && !is_float (job->output_type.type);
+  if (stage->picture.tone.from)
+    stage->integers = job->output_type.type == GPU_UINT8;
   return NULL;
 }
 
@@ -143,6 +163,21 @@ static gint
 append (GArray *words, gsize size)
 {
   return gst_gpu_words_append (words, size) * (gint) sizeof (gint32);
+}
+
+static void
+set_argument (GstGpuPlanLaunch *launch, const GstGpuStage *stage, GpuStagedArgument tables)
+{
+  const GpuJob *job = &stage->picture.jobs[0].params;
+  GpuStagedTonedArgument argument = { tables, .tone = stage->picture.tone };
+
+  for (gint i = 0; i < 12; i++)
+    argument.before[i / 4][i % 4] = job->color.before[i / 4][i % 4] *
+        (i % 4 < 3 ? ldexpf (GPU_STAGED_REST, -job->input_type.shift) : 1);
+
+  G_STATIC_ASSERT (sizeof argument <= sizeof launch->argument);
+  launch->argument_size = argument.tone.from ? sizeof argument : sizeof tables;
+  memcpy (launch->argument, &argument, launch->argument_size);
 }
 
 static const gchar *
@@ -169,9 +204,7 @@ write_plan (const GstGpuStage *stage, GstGpuPlan *plan)
     }
   }
 
-  G_STATIC_ASSERT (sizeof argument <= sizeof launch.argument);
-  memcpy (launch.argument, &argument, sizeof argument);
-  launch.argument_size = sizeof argument;
+  set_argument (&launch, stage, argument);
   g_array_append_val (plan->launches, launch);
   GST_DEBUG ("%s: %d passes over tiles of %dx%d, read by %d bytes and written by %d",
       launch.kernel->name, stage->n_passes, stage->tile[0], stage->tile[1],

@@ -10,6 +10,8 @@ typedef struct
   gdouble row;
 } Cost;
 
+#define TONE_COST 80
+
 static Cost
 estimate_cost (const GstGpuStage *stage, gint index)
 {
@@ -21,6 +23,8 @@ estimate_cost (const GstGpuStage *stage, gint index)
   Cost cost = { 60 + 20 * pass->n_inputs,
     8 + GPU_STAGED_COLUMNS * n_outputs * (pass->n_inputs + (stage->integers ? 3 : 7)) };
 
+  if (stage->picture.tone.from && pass->n_inputs == 3)
+    cost.row += GPU_STAGED_COLUMNS * TONE_COST;
   for (gint k = 0; k < pass->n_inputs; k++) {
     const GstGpuStagedTrack *track = &stage->tracks[pass->tracks[k > 0]];
     gint height = gst_gpu_staged_get_tile_size (stage, params->sites, 1);

@@ -63,7 +63,7 @@ typedef struct
   /* The picture's filters, which do not go to the device in this form. */
   GArray *tables;
   GstGpuPicture picture;
-  /* Whether neither image holds floats. */
+  /* Whether neither image holds floats, and the kernel knows the output's type. */
   gboolean integers;
 
   GpuStagedJob job;
