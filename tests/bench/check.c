@@ -7,6 +7,7 @@
 #include "support/compare.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Another frame of noise, or a picture that is one pixel out of place, scores 0 or less. */
 #define MIN_CORRELATION 0.5
@@ -25,8 +26,15 @@ video_from_string (const gchar *text)
   g_autoptr (GstCaps) caps = gst_caps_from_string (text);
   const gchar *type = gst_structure_get_string (gst_caps_get_structure (caps, 0), "types");
   g_autofree gchar *tensor_format = g_strconcat ("nchw-rgb-", type, NULL);
+  TestVideo video = test_video_from_caps (caps, type ? test_format (tensor_format) : NULL);
+  const gchar *name = gst_structure_get_string (gst_caps_get_structure (caps, 0), "colorimetry");
+  GstVideoColorimetry colorimetry;
 
-  return test_video_from_caps (caps, type ? test_format (tensor_format) : NULL);
+  if (name && gst_video_colorimetry_from_string (&colorimetry, name)) {
+    video.transfer = colorimetry.transfer;
+    video.primaries = colorimetry.primaries;
+  }
+  return video;
 }
 
 TestVideo
@@ -108,7 +116,8 @@ bench_check_unpacked (
   if (bench_job_is_peer (job))
     return check_peer (job, actual, expected, error);
 
-  difference = test_image_difference (actual, expected, TEST_CLOSE);
+  const gboolean hdr = job->workload->input && strstr (job->workload->input, "bt2100");
+  difference = test_image_difference (actual, expected, hdr ? TEST_8_BITS : TEST_CLOSE);
   if (difference)
     g_set_error_literal (error, BENCH_ERROR, BENCH_ERROR_FAILED, difference);
   else

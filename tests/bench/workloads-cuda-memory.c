@@ -11,8 +11,12 @@ static const RefParams turned_letterbox = { .fit = REF_CONTAIN,
 static const RefParams aliased_turned_letterbox = {
   .no_antialias = TRUE, .fit = REF_CONTAIN, .direction = GST_VIDEO_ORIENTATION_90R
 };
+static const RefParams defaults = { 0 };
+static const RefParams toned_letterbox = { .fit = REF_CONTAIN, .tone_map = REF_TONE_MAP_ON };
 
 /* clang-format off */
+#define HDR_4K(curve) \
+  RGB_FIELDS (P010_10LE, 3840, 2160) ",colorimetry=bt2100-" #curve ",chroma-site=mpeg2"
 #define TURN " video-direction=90r"
 #define STOCK(properties, fields) \
   "cudaconvertscale", "cudaconvertscale" properties, CUDA_VIDEO fields, .cuda_input = TRUE
@@ -52,6 +56,19 @@ const BenchWorkload bench_cuda_memory_workloads[] = {
   CONVERT ("bgra-to-rgba", "4K BGRA to RGBA", RGB_FIELDS (BGRA, 3840, 2160), RGBA_4K, 1.5),
   CONVERT ("nv12-to-rgba", "4K NV12 to RGBA", NV12_4K, RGBA_4K, 2.5),
   CONVERT ("rgba-to-nv12", "4K RGBA to NV12", RGBA_4K, NV12_4K, 2.5),
+  { "cuda-pq-to-sdr", "4K P010 PQ to SDR NV12, in CUDAMemory",
+    BENCH_FLAG_WINDOWS | BENCH_FLAG_NOT_QUICK, .input = VIDEO HDR_4K (pq), .output = VIDEO NV12_4K,
+    .check = bench_check_windows, .over_limit_at_most = 4,
+    .contenders = { { "gpuconvert", "gpuconvert", .cuda_memory = TRUE, .data = &bench_aliased } } },
+  { "cuda-hlg-to-1080p", "4K P010 HLG to 1080p SDR NV12, in CUDAMemory",
+    BENCH_FLAG_WINDOWS | BENCH_FLAG_NOT_QUICK, .input = VIDEO HDR_4K (hlg), .output = NV12_1080P,
+    .check = bench_check_windows,
+    .contenders = { { "gpuresize", "gpuresize", .cuda_memory = TRUE, .data = &defaults } } },
+  { "cuda-hlg-detector", "The detector's input from 4K P010 HLG, in CUDAMemory",
+    BENCH_FLAG_NOT_QUICK, .input = VIDEO HDR_4K (hlg), .output = DETECTOR_TENSOR,
+    .check = bench_check_transform,
+    .contenders = { { "gpunormalize", DETECTOR_CHAIN " tone-map=on", .cuda_memory = TRUE,
+      .data = &toned_letterbox } } },
   { NULL },
 };
 /* clang-format on */

@@ -36,4 +36,5 @@ subdir('transform')
 subdir('warp')
 # After the folders whose references it uses.
 subdir('chains')
+subdir('color')
 subdir('properties')

@@ -85,11 +85,22 @@ ref_color (const TestVideo *input, const TestVideo *output, const RefParams *par
     .output_range = { test_format_min (output->format), test_format_max (output->format) },
     .std = { 1, 1, 1 },
   };
+  if (params->tone_map == REF_TONE_MAP_ON ||
+      (params->tone_map == REF_TONE_MAP_AUTO && output->transfer))
+    color.converts_light = ref_lights_differ (ref_light (input), ref_light (output));
+  color.clamped_rgb = color.converts_light;
   color.clamped_rgb |= take_list (color.input_range, 2, &params->input_range);
   color.clamped_rgb |= take_list (color.output_range, 2, &params->output_range);
   color.clamped_rgb |= take_list (color.mean, 3, &params->mean);
   color.clamped_rgb |= take_list (color.std, 3, &params->std);
   return color;
+}
+
+TestMatch
+ref_match (const TestVideo *input, const TestVideo *output, RefToneMap tone_map)
+{
+  RefColor color = ref_color (input, output, &(RefParams){ .tone_map = tone_map });
+  return color.converts_light ? TEST_8_BITS : TEST_CLOSE;
 }
 
 /* @fractions are R, G, B as fractions of the input range, and alpha from 0 to 1. */
@@ -118,7 +129,9 @@ ref_color_convert (const RefColor *color, const double input[4], double output[4
   if (from->family == TEST_YUV) {
     double neutral = levels_of (&color->input).neutral;
     ref_yuv_to_rgb (&color->input,
-        to->family == TEST_GRAY ? (double[]){ input[0], neutral, neutral } : input, rgba);
+        to->family == TEST_GRAY && !color->converts_light ? (double[]){ input[0], neutral, neutral }
+                                                          : input,
+        rgba);
   } else {
     for (int c = 0; c < 3; c++)
       rgba[c] = input[from->family == TEST_GRAY ? 0 : c] / top;
@@ -128,7 +141,9 @@ ref_color_convert (const RefColor *color, const double input[4], double output[4
   if (!test_format_is_float (from))
     for (int c = stays_yuv ? TEST_ALPHA : 0; c < 4; c++)
       rgba[c] = CLAMP (rgba[c], 0, 1);
-  if (from->family == TEST_RGB && to->family == TEST_GRAY)
+  if (color->converts_light)
+    ref_light_convert (ref_light (&color->input), ref_light (&color->output), rgba);
+  if ((from->family == TEST_RGB || color->converts_light) && to->family == TEST_GRAY)
     rgba[0] = luma_of (GST_VIDEO_COLOR_MATRIX_BT601, rgba);
 
   const double *range = color->input_range;
@@ -142,7 +157,41 @@ ref_color_border (const RefColor *color, guint32 argb, double output[4])
 {
   double rgba[4] = { (argb >> 16 & 255) / 255.0, (argb >> 8 & 255) / 255.0, (argb & 255) / 255.0,
     (argb >> 24) / 255.0 };
+  if (ref_light_is_hdr (ref_light (&color->output)))
+    ref_light_convert (ref_light (&(TestVideo){ 0 }), ref_light (&color->output), rgba);
   if (color->output.format->family == TEST_GRAY)
     rgba[0] = luma_of (GST_VIDEO_COLOR_MATRIX_BT601, rgba);
   encode (color, rgba, output);
+}
+
+double
+ref_color_unweigh (const RefColor *color, int component, double sum, double weight)
+{
+  double black[3] = { 0 };
+  if (color->input.format->family == TEST_YUV)
+    ref_rgb_to_yuv (&color->input, (double[3]){ 0 }, black);
+  /* A tap that only touches a sample has a weight of rounding errors. */
+  return weight > 1e-12 * test_format_max (color->input.format) ? sum / weight : black[component];
+}
+
+TestImage *
+ref_weigh (const TestImage *image, gboolean fields, gboolean weights)
+{
+  const TestVideo *video = &image->video;
+  TestImage *result = test_image_copy (image);
+
+  for (int c = 0; c < 3; c++) {
+    int across = c ? video->format->sub_x : 1, down = c ? video->format->sub_y : 1;
+    for (int y = 0; y < image->planes[c].height; y++)
+      for (int x = 0; x < image->planes[c].width; x++) {
+        double alpha = 0, *sample = test_image_at (result, c, x, y);
+        for (int i = 0; i < across * down; i++) {
+          int row = fields ? 2 * (y / 2 * down + i / across) + y % 2 : y * down + i / across;
+          alpha += *test_image_at (image, TEST_ALPHA,
+              MIN (x * across + i % across, video->width - 1), MIN (row, video->height - 1));
+        }
+        *sample = (weights ? 1 : *sample) * alpha / (across * down);
+      }
+  }
+  return result;
 }

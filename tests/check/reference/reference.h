@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "support/image.h"
+#include "support/compare.h"
 
 /* The elements' default border. */
 #define OPAQUE_BLACK 0xff000000
@@ -23,6 +23,13 @@ typedef enum
   REF_CONTAIN,
   REF_COVER,
 } RefFit;
+
+typedef enum
+{
+  REF_TONE_MAP_AUTO,
+  REF_TONE_MAP_ON,
+  REF_TONE_MAP_OFF,
+} RefToneMap;
 
 typedef struct
 {
@@ -49,6 +56,8 @@ typedef struct
   RefRect crop;         /* a width of 0 is the whole frame */
   GstVideoOrientationMethod direction;
   RefList input_range, output_range, mean, std;
+  RefToneMap tone_map;
+  gboolean premultiply;
 } RefParams;
 
 typedef struct
@@ -68,6 +77,13 @@ TestVideo ref_resolve_output (const TestVideo *input, const TestVideo *output);
 /* The expected frame, neither rounded nor saturated. Interleaved and mixed input is treated field
  * by field. @params may be NULL. */
 TestImage *ref_transform (const TestImage *input, const TestVideo *output, const RefParams *params);
+
+/* How close to the reference a result must be. */
+TestMatch ref_match (const TestVideo *input, const TestVideo *output, RefToneMap tone_map);
+
+/* @image with each colour sample multiplied by the mean alpha that it covers or, for @weights,
+ * replaced by that. */
+TestImage *ref_weigh (const TestImage *image, gboolean fields, gboolean weights);
 
 /* An RGB image, with the depth and the nominal range of @mosaic. */
 TestImage *ref_demosaic (const TestImage *mosaic);

@@ -120,6 +120,22 @@ resample (const Job *job, int from, int to)
   return result;
 }
 
+static double *
+resample_weighed (const Job *job, int from, int to)
+{
+  double *results[2];
+  for (int i = 0; i < 2; i++) {
+    g_autoptr (TestImage) image = ref_weigh (job->input.image, job->input.row_step > 1, i);
+    Job own = *job;
+    own.input.image = image;
+    results[i] = resample (&own, from, to);
+  }
+  for (int i = 0; i < view_size (&job->output, to, 0) * view_size (&job->output, to, 1); i++)
+    results[0][i] = ref_color_unweigh (job->color, from, results[0][i], results[1][i]);
+  g_free (results[1]);
+  return results[0];
+}
+
 static gboolean
 shows_picture (const Job *job, int component, int x, int y)
 {
@@ -137,8 +153,12 @@ fill_sites (const Job *job, int site)
   const TestFormat *format = job->color->output.format;
   int width = view_size (&job->output, site, 0), height = view_size (&job->output, site, 1);
   double *resampled[4], border[4];
+  gboolean weighs = job->params->premultiply && test_format_has_alpha (job->color->input.format) &&
+      job->params->method != REF_NEAREST && !job->keeps_size;
   for (int c = 0; c < 4; c++)
-    resampled[c] = job->input.image->planes[c].width ? resample (job, c, site) : NULL;
+    resampled[c] = !job->input.image->planes[c].width ? NULL
+        : weighs && c != TEST_ALPHA                   ? resample_weighed (job, c, site)
+                                                      : resample (job, c, site);
   ref_color_border (job->color, job->params->border, border);
 
   for (int y = 0; y < height; y++)

@@ -18,6 +18,11 @@ sample_matches (
     return TRUE;
   if (match == TEST_EXACT || !isfinite (expected))
     return FALSE;
+  if (match == TEST_8_BITS) {
+    double step = MAX (test_format_is_float (format) ? span / 255 : 1, span / 255);
+    if (fabs (round (actual / step) - round (stored / step)) <= 1)
+      return TRUE;
+  }
   if (!test_format_is_float (format))
     return fabs (actual - stored) == 1 && actual <= test_format_max (format);
 

@@ -12,6 +12,8 @@ typedef enum
   TEST_CLOSE,
   /* Equal to the expectation as the format stores it. */
   TEST_EXACT,
+  /* Within 1 code once both are rounded to 255 steps of their range, as tone mapping promises. */
+  TEST_8_BITS,
 } TestMatch;
 
 /* NULL if the images match, else a description of where and by how much they differ. */

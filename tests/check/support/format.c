@@ -245,6 +245,20 @@ set_yuv_fields (GstCaps *caps, const TestVideo *video)
   }
 }
 
+static void
+set_light_fields (GstCaps *caps, const TestVideo *video)
+{
+  gboolean yuv = video->format->family == TEST_YUV;
+  g_autofree char *level = g_strdup_printf ("%d:0", video->peak);
+  g_autofree char *text = gst_video_colorimetry_to_string (
+      &(GstVideoColorimetry){ yuv ? video->range : GST_VIDEO_COLOR_RANGE_0_255,
+          yuv ? video->matrix : GST_VIDEO_COLOR_MATRIX_RGB, video->transfer, video->primaries });
+
+  gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, text, NULL);
+  if (video->peak)
+    gst_caps_set_simple (caps, "content-light-level", G_TYPE_STRING, level, NULL);
+}
+
 GstCaps *
 test_video_to_caps (const TestVideo *video)
 {
@@ -258,6 +272,8 @@ test_video_to_caps (const TestVideo *video)
           video->height, "framerate", GST_TYPE_FRACTION, 30, 1, NULL);
   if (format->family == TEST_YUV)
     set_yuv_fields (caps, video);
+  if (video->transfer)
+    set_light_fields (caps, video);
   if (video->interlace)
     gst_caps_set_simple (caps, "interlace-mode", G_TYPE_STRING,
         gst_video_interlace_mode_to_string (video->interlace), NULL);

@@ -79,6 +79,10 @@ typedef struct
   GstVideoChromaSite siting;
   GstVideoInterlaceMode interlace;
   int par_n, par_d;
+  /* With a transfer, YUV must have its matrix and range too. */
+  GstVideoTransferFunction transfer;
+  GstVideoColorPrimaries primaries;
+  int peak; /* the content's light level, in cd/m² */
 } TestVideo;
 
 TestVideo test_video (const char *format, int width, int height);

@@ -19,12 +19,14 @@ scenario_properties (const char *factory, const Scenario *scenario)
   const RefRect *crop = &params->crop;
   const TestVideo *output = &scenario->output;
 
-  if (g_str_equal (factory, "gpuconvert"))
-    return g_strdup ("");
-
   GString *text = g_string_new (NULL);
-  g_string_printf (text,
-      "method=%s antialias=%s fit=%s anchor=%s border-color=0x%08x video-direction=%d",
+  g_string_printf (
+      text, "tone-map=%d premultiply=%s", params->tone_map, params->premultiply ? "true" : "false");
+  if (g_str_equal (factory, "gpuconvert"))
+    return g_string_free (text, FALSE);
+
+  g_string_append_printf (text,
+      " method=%s antialias=%s fit=%s anchor=%s border-color=0x%08x video-direction=%d",
       methods[params->method], params->no_antialias ? "false" : "true", fits[params->fit],
       params->top_left ? "top-left" : "center", params->border, params->direction);
   test_append_number (text, "crop-fraction", params->crop_fraction ? params->crop_fraction : 1);
@@ -102,7 +104,8 @@ scenario_run (TestRig *rig, const Scenario *scenario, const TestImage *image)
   assert_color_is_stated (&negotiated, &expected->video);
   g_assert_cmpint (
       negotiated.interlace, ==, scenario->output.format->tensor ? 0 : image->video.interlace);
-  test_assert_close (actual, expected);
+  test_assert_image_at (__FILE__, __LINE__, actual, expected,
+      ref_match (&image->video, &scenario->output, scenario->params.tone_map));
   if (scenario->output.format->tensor)
     g_assert_cmpuint (gst_buffer_get_size (output), ==, test_layout_default (&negotiated).size);
 

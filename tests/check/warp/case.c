@@ -18,6 +18,8 @@ warp_case_properties (const WarpCase *c)
   g_string_printf (text, "method=%s border-color=0x%08x inverse=%s lens-model=%s",
       methods[warp->method], warp->border, warp->inverse ? "true" : "false",
       warp->fisheye ? "fisheye" : "pinhole");
+  g_string_append_printf (
+      text, " tone-map=%d premultiply=%s", warp->tone_map, warp->premultiply ? "true" : "false");
   test_append_list (text, "matrix", warp->matrix, warp->n_matrix);
   test_append_list (text, "camera-matrix", warp->camera, warp->camera[0] != 0 ? 4 : 0);
   test_append_list (text, "distortion", warp->distortion, warp->n_distortion);
@@ -69,10 +71,13 @@ void
 warp_case_assert (const WarpCase *c, const TestImage *image, const TestImage *actual)
 {
   g_autoptr (TestImage) expected = ref_warp (image, &c->output, &c->warp);
-  g_autofree char *difference = test_image_difference (actual, expected, TEST_CLOSE);
+  TestMatch match = ref_match (&c->input, &c->output, c->warp.tone_map);
+  g_autofree char *difference = test_image_difference (actual, expected, match);
 
-  /* Bytes that were interpolated have no excuse: such an error moves them by half a code. */
-  gboolean strict = c->output.format->sample == TEST_U8 && c->warp.method != REF_NEAREST;
+  /* Bytes that were interpolated have no excuse: such an error moves them by half a code, unless
+   * a curve or a division by alpha magnifies it. */
+  gboolean strict = c->output.format->sample == TEST_U8 && c->warp.method != REF_NEAREST &&
+      match == TEST_CLOSE && !c->warp.premultiply;
   for (int i = 0; difference && !strict && i < 4; i++) {
     RefWarp nudged = c->warp;
     nudged.nudge[0] = i & 1 ? POSITION_ERROR : -POSITION_ERROR;
@@ -86,7 +91,7 @@ warp_case_assert (const WarpCase *c, const TestImage *image, const TestImage *ac
     g_autoptr (TestImage) other = ref_warp (image, &c->output, &nudged);
     approach (expected, other, actual);
   }
-  test_assert_close (actual, expected);
+  test_assert_image_at (__FILE__, __LINE__, actual, expected, match);
 }
 
 void

@@ -180,6 +180,10 @@ typedef struct
   gboolean fields;
   /* The border colour in the input's components and the output's, and what the first lacks. */
   double input_border[4], output_border[4], lacking[4];
+  /* Whether colours are weighed by alpha, and then ref_weigh()'s two images if the input has any.
+   */
+  gboolean weighs;
+  const TestImage *weighed[2];
 } Job;
 
 static int
@@ -253,6 +257,39 @@ filter_plane (const Job *job, int c, const double point[2], int output_row, gboo
   return sum;
 }
 
+static double
+filter_weighed (const Job *job, int c, const double point[2], int output_row)
+{
+  double results[2];
+  for (int i = 0; i < 2; i++) {
+    Job own = *job;
+    own.input = job->weighed[i];
+    results[i] = filter_plane (&own, c, point, output_row, TRUE);
+  }
+  return ref_color_unweigh (&job->color, c, results[0], results[1]);
+}
+
+/* Converts the picture first, and then blends the border in. */
+static void
+blend_converted (const Job *job, const double point[2], int y, double share, double result[4])
+{
+  double values[4] = { 0 }, picture = share;
+
+  for (int c = 0; c < 4 && share > 0; c++)
+    if (job->input->planes[c].width)
+      values[c] = job->weighed[0] && c != TEST_ALPHA ? filter_weighed (job, c, point, y)
+                                                     : filter_plane (job, c, point, y, TRUE);
+  ref_color_convert (&job->color, values, result);
+  if (job->weighed[0])
+    picture *= CLAMP (values[TEST_ALPHA] / test_format_max (job->color.input.format), 0, 1);
+
+  double both = picture + (1 - share) * (job->warp->border >> 24) / 255;
+  for (int c = 0; c < 4; c++) {
+    double own = job->weighs && c != TEST_ALPHA && both > 0 ? picture / both : share;
+    result[c] = own * result[c] + (1 - own) * job->output_border[c];
+  }
+}
+
 /* All the output's components at a site of component @site. */
 static void
 make_sample (const Job *job, int site, int x, int y, double result[4])
@@ -266,6 +303,10 @@ make_sample (const Job *job, int site, int x, int y, double result[4])
   if (ref_warp_position (from, to, job->warp, point))
     share = share_of (job->warp->method, point[0], job->crop.width, chroma_site) *
         share_of (job->warp->method, point[1], job->crop.height, chroma_site);
+  if (job->color.converts_light || job->weighs) {
+    blend_converted (job, point, y, CLAMP (share, 0, 1), result);
+    return;
+  }
   for (int c = 0; c < 4; c++) {
     values[c] = job->input_border[c];
     if (share == 0 || !job->input->planes[c].width)
@@ -283,7 +324,7 @@ make_sample (const Job *job, int site, int x, int y, double result[4])
 TestImage *
 ref_warp (const TestImage *input, const TestVideo *output, const RefWarp *warp)
 {
-  static const RefParams plain = { 0 };
+  const RefParams plain = { .tone_map = warp->tone_map };
   g_autoptr (TestImage) demosaiced =
       input->video.format->family == TEST_BAYER ? ref_demosaic (input) : NULL;
   input = demosaiced ? demosaiced : input;
@@ -291,12 +332,23 @@ ref_warp (const TestImage *input, const TestVideo *output, const RefWarp *warp)
   TestVideo from = test_video_resolve (&input->video), to = ref_resolve_output (&from, output);
   Job job = { input, warp, crop_of (&from, warp), ref_color (&from, &to, &plain) };
   RefColor to_input = ref_color (&from, &from, &plain);
+  to_input.output.transfer = to.transfer;
+  to_input.output.primaries = to.primaries;
   job.fields = from.interlace && job.crop.height >= 4 && to.height >= 4;
   ref_color_border (&to_input, warp->border, job.input_border);
   ref_color_border (&job.color, warp->border, job.output_border);
   ref_color_convert (&job.color, job.input_border, job.lacking);
   for (int c = 0; c < 4; c++)
     job.lacking[c] = job.output_border[c] - job.lacking[c];
+
+  gboolean has_alpha = test_format_has_alpha (from.format);
+  job.weighs = warp->premultiply && warp->method != REF_NEAREST &&
+      (has_alpha || (test_format_has_alpha (to.format) && warp->border >> 24 < 255));
+  g_autoptr (TestImage) sums =
+      job.weighs && has_alpha ? ref_weigh (input, job.fields, FALSE) : NULL;
+  g_autoptr (TestImage) weights = sums ? ref_weigh (input, job.fields, TRUE) : NULL;
+  job.weighed[0] = sums;
+  job.weighed[1] = weights;
 
   TestImage *result = test_image_new (&to);
   for (int site = 0; site <= is_subsampled (&to, 1); site++)

@@ -23,6 +23,8 @@ typedef struct
   RefRect crop;    /* a width of 0 is the whole frame */
   double nudge[2]; /* added to every position in the input */
   double slack;    /* the lens's turn lies farther out by this share of its radius */
+  RefToneMap tone_map;
+  gboolean premultiply;
 } RefWarp;
 
 /* Takes a position in the output to the crop, both with pixel centres on whole numbers. FALSE if it
