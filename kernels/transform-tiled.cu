@@ -9,6 +9,7 @@
 
 #include "kernels/tone.h"
 #include "kernels/transform.h"
+#include "kernels/weighing-params.h"
 
 /* An item has the loads of up to this many rows in flight before it uses the first. */
 #define MOST_TAPS 6
@@ -67,6 +68,18 @@ add_word (float *sums, uint word, uint mask, float weight, int index, bool deep)
   }
 }
 
+GPU_FUNCTION uint4
+load_chunk (const Strip *strip, uint tap, bool aligned)
+{
+  GPU_GLOBAL const uint *words = (GPU_GLOBAL const uint *) (strip->first +
+      (gpu_long) min (tap, strip->last_tap) * strip->tap_stride);
+
+  if (aligned)
+    return *(GPU_GLOBAL const uint4 *) words;
+  return GPU_UINT4 (words[0], strip->words > 1 ? words[1] : 0, strip->words > 2 ? words[2] : 0,
+      strip->words > 3 ? words[3] : 0);
+}
+
 GPU_FUNCTION void
 add_taps (Strip *strip, float4 first, float4 second, int done, int count, bool aligned, bool deep)
 {
@@ -74,16 +87,8 @@ add_taps (Strip *strip, float4 first, float4 second, int done, int count, bool a
   uint4 chunks[MOST_TAPS];
 
   GPU_UNROLL
-  for (int t = 0; t < count; t++) {
-    GPU_GLOBAL const uint *words = (GPU_GLOBAL const uint *) (strip->first +
-        (gpu_long) min ((uint) (done + t), strip->last_tap) * strip->tap_stride);
-
-    if (aligned)
-      chunks[t] = *(GPU_GLOBAL const uint4 *) words;
-    else
-      chunks[t] = GPU_UINT4 (words[0], strip->words > 1 ? words[1] : 0,
-          strip->words > 2 ? words[2] : 0, strip->words > 3 ? words[3] : 0);
-  }
+  for (int t = 0; t < count; t++)
+    chunks[t] = load_chunk (strip, (uint) (done + t), aligned);
 
   GPU_UNROLL
   for (int t = 0; t < count; t++) {
@@ -124,11 +129,41 @@ add_all_taps (Strip *strip, GPU_GLOBAL const float4 *weights, int weights_stride
   }
 }
 
+/* The same for chunks of whole pixels, whose colours count by their alpha, as a fraction. */
+GPU_FUNCTION void
+add_weighed_taps (Strip *strip, GPU_PLAN plan, LocalJob job, GpuPlane plane, int y, bool deep)
+{
+  const int size = deep ? 2 : 1, alpha = job->inputs[3].tile_offset & 3;
+  float per_code = 1.0f / (job->input_type.greatest * (float) (1 << job->input_type.shift));
+
+  GPU_NO_UNROLL
+  for (uint t = 0; t <= strip->last_tap; t++) {
+    uint4 chunk = load_chunk (strip, t, plane.aligned);
+    const uint words[4] = { chunk.x, chunk.y, chunk.z, chunk.w };
+    float weight = gpu_get_weight (plan, plane.y, y, t) * GPU_TINY_SCALE;
+
+    GPU_UNROLL
+    for (int w = 0; w < 4; w += size) {
+      uint code = deep
+          ? ((alpha > 1 ? words[w + size - 1] : words[w]) >> 16 * (alpha & 1)) & strip->mask
+          : (words[w] >> 8 * alpha) & 0xff;
+      float weighed = weight * ((float) code * per_code);
+
+      GPU_UNROLL
+      for (int k = 0; k < 4; k++)
+        strip->sums[4 * w / size + k] += (k == alpha ? weight : weighed) *
+            (deep ? gpu_tiny_from_short (
+                        (words[w + k / 2 * (size - 1)] >> 16 * (k & 1)) & strip->mask)
+                  : gpu_tiny_from_byte (words[w], k));
+    }
+  }
+}
+
 /* Filters the tile's chunk number `index` for the picture's row `y`. `line` is that row's float in
  * its band's first cell. */
 GPU_FUNCTION void
 filter_chunk (GPU_SOURCE source, GPU_PLAN plan, LocalJob job, GpuPlane plane, int index, int y,
-    GPU_LOCAL float *line, bool deep)
+    GPU_LOCAL float *line, bool deep, bool toned)
 {
   GpuSpan chunks = gpu_get_span (plan, plane.spans, GPU_TILE_X (job));
   GpuSpan rows = gpu_get_span (plan, plane.y.spans, y);
@@ -142,8 +177,11 @@ filter_chunk (GPU_SOURCE source, GPU_PLAN plan, LocalJob job, GpuPlane plane, in
         (gpu_long) rows.first * plane.address.y_step,
     (uint) (plane.address.y_step * plane.y.tap_step), (uint) rows.count - 1,
     plane.row_words - 4 * chunk, 0xffffu >> shift << shift, { 0.0f } };
-  add_all_taps (&strip, gpu_get_weights (plan, plane.y, y), plane.y.length, plane.most_taps,
-      plane.aligned, deep);
+  if (toned && job->weighing)
+    add_weighed_taps (&strip, plan, job, plane, y, deep);
+  else
+    add_all_taps (&strip, gpu_get_weights (plan, plane.y, y), plane.y.length, plane.most_taps,
+        plane.aligned, deep);
 
   line += BAND * find_cell (plane.tile_offset + index * GPU_SAMPLES_IN_CHUNK (deep), deep);
   GPU_UNROLL
@@ -160,8 +198,8 @@ get_band_bits (LocalJob job)
 
 /* The warps of a band take turns at its blocks, through all planes. */
 GPU_FUNCTION void
-filter_vertically (
-    GPU_SOURCE source, GPU_PLAN plan, LocalJob job, int top, GPU_LOCAL float4 *cells, bool deep)
+filter_vertically (GPU_SOURCE source, GPU_PLAN plan, LocalJob job, int top, GPU_LOCAL float4 *cells,
+    bool deep, bool toned)
 {
   int bits = get_band_bits (job), band = GPU_ITEM_Y & ((1 << bits) - 1);
   int row = (uint) GPU_ITEM_X / GPU_TILE_BLOCK, y = top + band * BAND + row;
@@ -176,7 +214,7 @@ filter_vertically (
 
     filter_chunk (source, plan, job, plane,
         (block - plane.first_block) * GPU_TILE_BLOCK + (uint) GPU_ITEM_X % GPU_TILE_BLOCK,
-        y - job->top, line, deep);
+        y - job->top, line, deep, toned);
   }
 }
 
@@ -263,13 +301,30 @@ apply_matrix (GPU_LOCAL const float4 *matrix, bool mixes, float values[RUN][4])
 }
 
 GPU_FUNCTION void
+unweigh (GPU_PLAN plan, LocalJob job, float values[RUN][4])
+{
+  GPU_GLOBAL const float *black = ((GPU_GLOBAL const GpuWeighing *) (plan + job->weighing))->black;
+
+  GPU_UNROLL
+  for (int r = 0; r < RUN; r++) {
+    float scale = job->input_type.greatest * gpu_reciprocal_of_normal (values[r][3]);
+
+    GPU_UNROLL
+    for (int c = 0; c < 3; c++)
+      values[r][c] = values[r][3] > 0x1p-64f ? values[r][c] * scale : black[c];
+  }
+}
+
+GPU_FUNCTION void
 convert (GPU_PLAN plan, LocalJob job, float values[RUN][4], bool toned)
 {
   float least = job->color.least, greatest = job->color.greatest;
 
+  if (toned && job->weighing)
+    unweigh (plan, job, values);
   apply_matrix (
       (GPU_LOCAL const float4 *) job->color.before, job->mixes & GPU_MIXES_BEFORE, values);
-  if (toned) {
+  if (toned && job->tone) {
     GpuTone tone = *(GPU_GLOBAL const GpuTone *) (plan + job->tone);
 
     gpu_apply_tone (&tone, values, RUN);
@@ -483,7 +538,7 @@ make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, LocalJ
 
   if (shows | !SKIPS_BARRIERS) {
     if (shows)
-      filter_vertically (source, plan, job, tile.top, cells, deep);
+      filter_vertically (source, plan, job, tile.top, cells, deep, toned);
     resample (plan, job, get_run (tile, false), cells, values, deep, toned);
     add_border (job, get_run (tile, false), values);
     if (job->turned | !SKIPS_BARRIERS)

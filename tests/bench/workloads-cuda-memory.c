@@ -12,6 +12,7 @@ static const RefParams aliased_turned_letterbox = {
   .no_antialias = TRUE, .fit = REF_CONTAIN, .direction = GST_VIDEO_ORIENTATION_90R
 };
 static const RefParams defaults = { 0 };
+static const RefParams premultiplied = { .premultiply = TRUE };
 static const RefParams toned_letterbox = { .fit = REF_CONTAIN, .tone_map = REF_TONE_MAP_ON };
 
 /* clang-format off */
@@ -69,6 +70,11 @@ const BenchWorkload bench_cuda_memory_workloads[] = {
     .check = bench_check_transform,
     .contenders = { { "gpunormalize", DETECTOR_CHAIN " tone-map=on", .cuda_memory = TRUE,
       .data = &toned_letterbox } } },
+  { "cuda-premultiply", "4K to 720p RGBA with premultiplied colours, in CUDAMemory",
+    BENCH_FLAG_WINDOWS | BENCH_FLAG_NOT_QUICK, .input = VIDEO RGBA_4K,
+    .output = VIDEO RGB_FIELDS (RGBA, 1280, 720), .check = bench_check_windows,
+    .contenders = { { "gpuresize", "gpuresize premultiply=true", .cuda_memory = TRUE,
+      .data = &premultiplied } } },
   { NULL },
 };
 /* clang-format on */

@@ -165,6 +165,7 @@ add_job (GstGpuJobMaker *maker, GstGpuPicture *picture, gint output_mask)
     gst_gpu_color_map_open (&params->color, in, out, normalization);
   params->input_mask = gst_gpu_color_map_get_input_mask (&params->color, output_mask);
   params->input_mask |= params->input_mask & SECOND_AND_THIRD ? SECOND_AND_THIRD : 0;
+  params->input_mask |= picture->premultiplies << GST_GPU_ALPHA;
   for (gint c = 0; c < 4; c++) {
     params->inputs[c].address = gst_gpu_get_address (in, c);
     if (maker->words && (params->input_mask & (1 << c))) {

@@ -180,6 +180,13 @@ add_first_pass (Planner *planner, const Task *second, GpuInput *input, GstGpuRan
   input->y = gst_gpu_job_maker_get_identity (planner->maker, height);
 }
 
+static gboolean
+has_whole_pixels (const GstGpuFormat *format)
+{
+  return format->n_planes == 1 &&
+      format->components[0].step == 4 * gst_gpu_format_get_sample_size (format);
+}
+
 /* Returns why the tiled kernels cannot serve the job, or NULL once it has its tiles. */
 static const gchar *
 make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job, Task *task)
@@ -188,8 +195,8 @@ make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job
     return "as GST_GPU_KERNELS asks";
   if (planner->request->for_cpu)
     return "tiles do not suit a CPU";
-  if (picture->premultiplies)
-    return "colours are weighed by alpha";
+  if (picture->premultiplies && !has_whole_pixels (picture->source->info.format))
+    return "colours are weighed by alpha that lies apart from them";
   if (!gst_gpu_tiles_take_taps (job->most_taps[1]))
     return "too many taps for tiles";
   if (!gst_gpu_job_make_tiles (

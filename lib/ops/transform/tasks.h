@@ -13,7 +13,7 @@ typedef enum
   GST_GPU_GENERAL,
   GST_GPU_TILED8,
   GST_GPU_TILED16,
-  /* The same three with the non-linear colour stage. The first also premultiplies. */
+  /* The same three with the non-linear colour stage and premultiplied colours. */
   GST_GPU_TONED,
 } GstGpuTaskKernel;
 

@@ -5,6 +5,7 @@
 #include "transform/scenario.h"
 #include "warp/case.h"
 
+#include <gst/app/app.h>
 #include <gst/gpu/gpu.h>
 
 #define PQ GST_VIDEO_TRANSFER_SMPTE2084
@@ -80,6 +81,9 @@ random_scenario (TestFormatSet inputs, TestFormatSet outputs, int round)
   if (!inputs || round % 3 == 0)
     scenario.input.format = test_format (test_random_pick (decoded));
   scenario.input.siting = scenario.output.siting = 0;
+  /* Negative weights or alpha could cancel, and leave the colour to rounding. */
+  scenario.params.premultiply =
+      scenario.params.method == REF_BILINEAR && !test_format_is_float (scenario.input.format);
   if (scenario.output.format->tensor) {
     set_light (&scenario.input, changes[round % 3][0]);
     scenario.params.tone_map = REF_TONE_MAP_ON;
@@ -239,6 +243,56 @@ test_regions (void)
   g_unsetenv ("GST_GPU_KERNELS");
 }
 
+/* Each slot has its own colour space, and one has none. */
+static void
+test_batch (void)
+{
+  static const char *const kernels[] = { "", "tiled", "general" };
+  static const RefLight lights[] = { { SDR, NARROW }, { PQ, WIDE, 2000 }, { HLG, WIDE }, { 0 } };
+  const TestVideo slot = test_video ("nchw-rgb-float32", 12, 10);
+  const gsize size = test_layout_default (&slot).size;
+
+  for (gsize k = 0; k < G_N_ELEMENTS (kernels); k++) {
+    g_setenv ("GST_GPU_KERNELS", kernels[k], TRUE);
+    g_autoptr (TestElement) pipeline =
+        test_pipeline_new ("gpubatch name=batch width=12 height=10 tone-map=on ! appsink name=out "
+                           "appsrc format=time name=0 ! batch. "
+                           "appsrc format=time name=1 ! batch. appsrc format=time name=2 ! batch. "
+                           "appsrc format=time name=3 ! batch.");
+    g_autoptr (GPtrArray) images =
+        g_ptr_array_new_with_free_func ((GDestroyNotify) test_image_free);
+
+    g_assert_null (test_element_start (pipeline, GST_STATE_PLAYING));
+    for (guint i = 0; i < G_N_ELEMENTS (lights); i++) {
+      GstElement *source = test_child (pipeline, (char[]){ (char) ('0' + i), 0 });
+      TestVideo video = test_video (i % 2 ? "P010_10LE" : "NV12", 40, 30);
+
+      set_light (&video, lights[i]);
+      g_ptr_array_add (images, test_image_new_random (&video));
+      g_autoptr (GstCaps) caps = test_video_to_caps (&video);
+      GstBuffer *buffer = test_image_pack (images->pdata[i], TEST_PACK_DEFAULT);
+      GST_BUFFER_PTS (buffer) = 0;
+      g_object_set (source, "caps", caps, NULL);
+      gst_app_src_push_buffer (GST_APP_SRC (source), buffer);
+      gst_app_src_end_of_stream (GST_APP_SRC (source));
+    }
+
+    g_autoptr (GstSample) tensor = test_pipeline_pull (pipeline, "out");
+    for (guint i = 0; i < images->len; i++) {
+      const TestImage *image = images->pdata[i];
+      g_autoptr (GstBuffer) part = gst_buffer_copy_region (
+          gst_sample_get_buffer (tensor), GST_BUFFER_COPY_MEMORY, i * size, size);
+      g_autoptr (TestImage) actual = test_image_unpack (&slot, part);
+      g_autoptr (TestImage) expected =
+          ref_transform (image, &slot, &(RefParams){ .tone_map = REF_TONE_MAP_ON });
+
+      test_assert_image_at (
+          __FILE__, __LINE__, actual, expected, ref_match (&image->video, &slot, REF_TONE_MAP_ON));
+    }
+  }
+  g_unsetenv ("GST_GPU_KERNELS");
+}
+
 static GstVideoOverlayRectangle *
 new_picture (guint32 argb)
 {
@@ -299,5 +353,5 @@ TEST_MAIN ({ "reference", test_reference, TEST_ONCE },
     { "staged", test_staged, TEST_EACH_BACKEND }, { "serial", test_serial, TEST_EACH_BACKEND },
     { "common-jobs", test_common_jobs, TEST_EACH_BACKEND },
     { "two-passes", test_two_passes, TEST_EACH_BACKEND },
-    { "regions", test_regions, TEST_EACH_BACKEND }, { "warp", test_warp, TEST_EACH_BACKEND },
-    { "drawing", test_drawing, TEST_EACH_BACKEND })
+    { "regions", test_regions, TEST_EACH_BACKEND }, { "batch", test_batch, TEST_EACH_BACKEND },
+    { "warp", test_warp, TEST_EACH_BACKEND }, { "drawing", test_drawing, TEST_EACH_BACKEND })

@@ -59,13 +59,16 @@ test_edge (void)
 static void
 test_transform (void)
 {
-  static const char *const kernels[] = { "", "gpu", "general" };
+  static const char *const kernels[] = { "", "tiled", "general" };
   g_autoptr (TestRig) rig = test_rig_new ("gpuresize");
 
+  test_log_watch ("*tiled");
   for (int round = 0; round < 150; round++) {
     Scenario scenario = scenario_random (TEST_FORMATS_RAW, TEST_FORMATS_RAW, 70);
 
     scenario.input.format = round % 4 ? random_format_with_alpha () : test_format ("RGBA");
+    if (round % 8 == 4)
+      scenario.input.format = test_format ("RGBA64_LE");
     if (round % 10 == 0) {
       scenario.input.width += 200;
       scenario.input.height += 200;
@@ -82,6 +85,8 @@ test_transform (void)
     g_setenv ("GST_GPU_KERNELS", kernels[round % 3], TRUE);
     test_image_free (scenario_run (rig, &scenario, image));
   }
+  g_assert_cmpint (test_log_count (), >, 5);
+  test_log_unwatch ();
   g_unsetenv ("GST_GPU_KERNELS");
 }
 
