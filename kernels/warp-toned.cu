@@ -79,6 +79,8 @@ warp_toned (
   float both = picture + (1.0f - share) * stages.border_alpha;
   float color_share = stages.weighs_border && both > 0.0f ? picture / both : share;
 
+  if (warp.input_type.type == GPU_UINT8 || warp.input_type.type == GPU_UINT16)
+    values[3] = gpu_clamp (values[3], 0.0f, warp.input_type.greatest);
   if (stages.tone.from)
     gpu_convert_toned_color (&warp.color, &stages.tone, pixel);
   else

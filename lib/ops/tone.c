@@ -62,7 +62,9 @@ find_cones (gdouble cones[9], GstVideoColorPrimaries primaries)
   const GstVideoColorPrimariesInfo *p = gst_video_color_primaries_get_info (primaries);
   gdouble xyz[9] = { p->Rx, p->Gx, p->Bx, p->Ry, p->Gy, p->By, 1 - p->Rx - p->Ry, 1 - p->Gx - p->Gy,
     1 - p->Bx - p->By };
-  gdouble white[9] = { p->Wx, 0, 0, p->Wy, 0, 0, 1 - p->Wx - p->Wy }, shares[9];
+  /* The standards round their white to four places, and GStreamer's D65 has five. */
+  gdouble x = round (p->Wx * 1e4) / 1e4, y = round (p->Wy * 1e4) / 1e4;
+  gdouble white[9] = { x, 0, 0, y, 0, 0, 1 - x - y }, shares[9];
 
   gst_gpu_matrix_invert (shares, xyz);
   gst_gpu_matrix_multiply (shares, shares, white);
