@@ -12,7 +12,7 @@ is_chroma (int c)
 GPU_FUNCTION int
 get_chroma_row (const GpuDraw *params, int y)
 {
-  return params->fields ? (y >> 2) * 2 + (y & 1) : y >> params->sub_y;
+  return params->fields ? (y >> (params->sub_y + 1)) * 2 + (y & 1) : y >> params->sub_y;
 }
 
 /* The last row of an interlaced frame may have no chroma of its own. */
@@ -121,15 +121,46 @@ blend_with_alpha (const GpuDraw *params, Paint paint, float *pixel)
   float alpha = paint.cover + showing;
 
   GPU_UNROLL
-  for (int c = 0; c < 3; c++)
-    pixel[c] = blend (paint.value[c], pixel[c], showing) / alpha;
+  for (int c = 0; c < 3; c++) {
+    if (!is_chroma (c) || !params->sub_x)
+      pixel[c] = blend (paint.value[c], pixel[c], showing) / alpha;
+  }
   pixel[3] = alpha * params->type.greatest;
+}
+
+/* The rest of it where pixels share their chroma: each counts for as much as it is opaque. */
+GPU_FUNCTION void
+blend_shared_chroma (const GpuDraw *params, const Paint *paints, float pixels[4][4])
+{
+  float showing[4], covers[4];
+
+  GPU_UNROLL
+  for (int i = 0; i < 4; i++) {
+    covers[i] = paints[i].cover;
+    showing[i] = fmin (pixels[i][3] / params->type.greatest, 1.0f) * (1.0f - covers[i]);
+  }
+  share_chroma (params, showing);
+  share_chroma (params, covers);
+  GPU_UNROLL
+  for (int c = 1; c < 3; c++) {
+    float values[4] = { paints[0].value[c], paints[1].value[c], paints[2].value[c],
+      paints[3].value[c] };
+
+    share_chroma (params, values);
+    GPU_UNROLL
+    for (int i = 0; i < 4; i++) {
+      if (covers[i] > 0.0f)
+        pixels[i][c] = blend (values[i], pixels[i][c], showing[i]) / (covers[i] + showing[i]);
+    }
+  }
 }
 
 GPU_FUNCTION void
 apply (const GpuDraw *params, const Paint *paints, bool mask, float pixels[4][4])
 {
   if (params->components[3].x_step && !mask) {
+    if (params->sub_x)
+      blend_shared_chroma (params, paints, pixels);
     GPU_UNROLL
     for (int i = 0; i < 4; i++) {
       if (paints[i].cover > 0.0f)
@@ -284,5 +315,73 @@ draw_tiles_toned (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *
 {
   params.tone.from = GPU_CURVE_POWER;
   draw_tile (frame, table, atlas, means, &params, false, true);
+}
+#endif
+
+#if GPU_WANTS(2)
+/* Blends an item onto a chroma sample, whose pixels are four wide and start at (x, y). */
+GPU_FUNCTION bool
+blend_wide_chroma (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item,
+    GPU_GLOBAL const uchar *table, GPU_GLOBAL const uchar *atlas, GPU_GLOBAL const float4 *means,
+    int x, int y, float *chroma)
+{
+  float sums[2] = { 0.0f, 0.0f }, cover = 0.0f, count = 0.0f;
+
+  GPU_NO_UNROLL
+  for (int k = 0; k < 2 << params->sub_y; k++) {
+    int left = x + 2 * (k & 1), row = y + (k >> 1 << params->fields);
+    int columns = row < params->height ? min (params->width - left, 2) : 0;
+    Quad quad = { { left, left + columns - 1 }, { row, row } };
+    Paint paints[4];
+
+    count += (float) max (columns, 0);
+    if (columns <= 0 || !meets (item->box, &quad))
+      continue;
+    shade (params, item, false, params->tone.from != 0, table, atlas, means, &quad, paints);
+    GPU_UNROLL
+    for (int i = 0; i < 2; i++) {
+      sums[0] += i < columns ? paints[i].value[1] : 0.0f;
+      sums[1] += i < columns ? paints[i].value[2] : 0.0f;
+      cover += i < columns ? paints[i].cover : 0.0f;
+    }
+  }
+  GPU_UNROLL
+  for (int c = 0; c < 2; c++)
+    chroma[c] = blend (sums[c] / count, chroma[c], 1.0f - cover / count);
+  return cover > 0.0f;
+}
+
+/* The chroma of 4:1:1 and 4:1:0, with an item for each sample. These formats have no alpha. */
+GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
+void
+draw_wide_chroma (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RESTRICT table,
+    GPU_GLOBAL const uchar *GPU_RESTRICT atlas, GPU_GLOBAL const float4 *GPU_RESTRICT means,
+    GpuDraw params)
+{
+  GPU_GLOBAL const GpuDrawItem *items = (GPU_GLOBAL const GpuDrawItem *) table;
+  GpuDrawTile tile = ((GPU_GLOBAL const GpuDrawTile *) (table + params.work))[GPU_GROUP_X];
+  int row = (2 * GPU_GROUP_Z + GPU_GROUP_Y) * GPU_DRAW_SIDE + GPU_ITEM_Y;
+  int down = params.fields ? (row >> 1 << (params.sub_y + 1)) + (row & 1) : row << params.sub_y;
+  int x = tile.column * GPU_DRAW_TILE + 4 * GPU_ITEM_X, y = tile.row * GPU_DRAW_TILE + down;
+
+  if (down >= GPU_DRAW_TILE || x >= params.width || y >= params.height ||
+      get_chroma_row (&params, y) > get_last_chroma_row (&params))
+    return;
+
+  float chroma[2] = { load (frame, &params, 1, x, y), load (frame, &params, 2, x, y) };
+  bool touched = false;
+
+  for (int next = tile.link; next >= 0;) {
+    GpuDrawLink link = ((GPU_GLOBAL const GpuDrawLink *) (table + params.links))[next];
+
+    for (int index = link.item; index <= link.item + items[link.item].followers; index++)
+      touched |= blend_wide_chroma (&params, items + index, table, atlas, means, x, y, chroma);
+    next = link.next;
+  }
+  GPU_UNROLL
+  for (int c = 0; c < 2; c++) {
+    if (touched)
+      gpu_store_sample (frame + locate (&params, c + 1, x, y), params.type, chroma[c]);
+  }
 }
 #endif

@@ -44,6 +44,9 @@ gpu_pick_bytes (uint low, uint high, uint order)
 #define gpu_join_bytes(a, b, c, d) \
   gpu_pick_bytes (gpu_pick_bytes (a, b, 0x40), gpu_pick_bytes (c, d, 0x40), 0x5410)
 
+/* Swaps the bytes within each half of a word. */
+#define gpu_swap_halves(word) gpu_pick_bytes (word, 0, 0x2301)
+
 /* Converting an integer is slow, and reading its bits as a subnormal float is free and exact. The
  * result is the integer divided by GPU_TINY_SCALE and by GPU_TINY_REST, 2^149 in all. */
 #define gpu_tiny_from_short(value) gpu_bits_float ((uint) (value))
@@ -74,6 +77,8 @@ gpu_pick_bytes (uint low, uint high, uint order)
 
 #define gpu_join_bytes(a, b, c, d) \
   as_uint ((uchar4) ((uchar) (a), (uchar) (b), (uchar) (c), (uchar) (d)))
+
+#define gpu_swap_halves(word) (((word) >> 8 & 0xff00ffu) | ((word) &0xff00ffu) << 8)
 
 /* Subnormals may be flushed or slow here. */
 #define gpu_tiny_from_short(value) ((float) (value))

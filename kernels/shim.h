@@ -54,6 +54,7 @@ typedef unsigned int uint;
 #define GPU_GROUP_Z ((int) blockIdx.z)
 #define GPU_FLOAT2 make_float2
 #define GPU_FLOAT4 make_float4
+#define GPU_UINT2 make_uint2
 #define GPU_UINT4 make_uint4
 
 #define gpu_float_bits __float_as_uint
@@ -100,6 +101,7 @@ gpu_store_half (uchar *address, float value)
 #define GPU_GROUP_Z ((int) get_group_id (2))
 #define GPU_FLOAT2 (float2)
 #define GPU_FLOAT4 (float4)
+#define GPU_UINT2 (uint2)
 #define GPU_UINT4 (uint4)
 
 #define gpu_float_bits as_uint

@@ -140,6 +140,8 @@ typedef struct GPU_ALIGNED
   /* Where each team's parts start, and the last one's end. */
   int shares[GPU_STAGED_TEAMS + 1];
   GpuStagedMosaic mosaic;
+  /* 1 if the source has big-endian words, and if the destination has; else 0. */
+  int swapped[2];
   GpuSampleType output_type;
 
   GpuStagedPlane sources[4];

@@ -29,9 +29,17 @@ fetch_table (GPU_LOCAL uchar *to, PLAN from, int size)
     gpu_fetch (to + i, from + i, 16);
 }
 
+GPU_FUNCTION uint4
+swap_piece (uint4 piece)
+{
+  return GPU_UINT4 (gpu_swap_halves (piece.x), gpu_swap_halves (piece.y), gpu_swap_halves (piece.z),
+      gpu_swap_halves (piece.w));
+}
+
+/* Only single bytes can be `swapped` on their way. */
 GPU_FUNCTION void
 fetch_plane (GPU_LOCAL uchar *shared, GPU_SOURCE source, GPU_LOCAL const GpuStagedPlane *from,
-    GpuStagedReach across, GpuStagedReach down, int unit)
+    GpuStagedReach across, GpuStagedReach down, int unit, int swapped)
 {
   GpuStagedPlane plane = *from;
   GPU_LOCAL const uint *rows = &AT (const uint, down.first);
@@ -40,7 +48,7 @@ fetch_plane (GPU_LOCAL uchar *shared, GPU_SOURCE source, GPU_LOCAL const GpuStag
   find_start (&plane, unit, &x, &top);
   GPU_NO_UNROLL
   for (; x < across.count; x += plane.lanes * unit) {
-    GPU_GLOBAL const uchar *column = source + (plane.offset + across.first + x);
+    GPU_GLOBAL const uchar *column = source + (plane.offset + across.first + (x ^ swapped));
     GPU_LOCAL uchar *piece = shared + plane.place + x + top * plane.pitch;
 
     GPU_NO_UNROLL
@@ -55,25 +63,49 @@ fetch_plane (GPU_LOCAL uchar *shared, GPU_SOURCE source, GPU_LOCAL const GpuStag
   }
 }
 
+/* Swaps the words in the wider pieces that this item has fetched, so that it needs no barrier. */
+GPU_FUNCTION void
+swap_plane (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPlane *from, int width, int height)
+{
+  GpuStagedPlane plane = *from;
+  int x, top;
+
+  find_start (&plane, plane.unit, &x, &top);
+  GPU_NO_UNROLL
+  for (; plane.unit > 1 && x < width; x += plane.lanes * plane.unit) {
+    GPU_NO_UNROLL
+    for (int y = top; y < height; y += plane.rows) {
+      int place = plane.place + y * plane.pitch + x;
+
+      if (plane.unit == 16)
+        AT (uint4, place) = swap_piece (AT (uint4, place));
+      else
+        AT (uint, place) = gpu_swap_halves (AT (uint, place));
+    }
+  }
+}
+
 /* A turned tile's rows are not whole pieces apart. */
 GPU_FUNCTION void
-move_piece (GPU_GLOBAL uchar *to, GPU_LOCAL const uchar *from, int unit, bool turned)
+move_piece (GPU_GLOBAL uchar *to, GPU_LOCAL const uchar *from, int unit, bool turned, int swapped)
 {
   GPU_LOCAL const uint *words = (GPU_LOCAL const uint *) from;
 
-  if (unit == 1)
+  if (unit == 1) {
     *to = *from;
-  else if (unit == 4)
-    *(GPU_GLOBAL uint *) to = *words;
-  else if (turned)
-    *(GPU_GLOBAL uint4 *) to = GPU_UINT4 (words[0], words[1], words[2], words[3]);
-  else
-    *(GPU_GLOBAL uint4 *) to = *(GPU_LOCAL const uint4 *) from;
+  } else if (unit == 4) {
+    *(GPU_GLOBAL uint *) to = swapped ? gpu_swap_halves (*words) : *words;
+  } else {
+    uint4 piece = turned ? GPU_UINT4 (words[0], words[1], words[2], words[3])
+                         : *(GPU_LOCAL const uint4 *) from;
+
+    *(GPU_GLOBAL uint4 *) to = swapped ? swap_piece (piece) : piece;
+  }
 }
 
 GPU_FUNCTION void
 deliver_plane (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
-    GPU_LOCAL const GpuStagedPlane *to, int tile_x, int tile_y, int unit, bool turned)
+    GPU_LOCAL const GpuStagedPlane *to, int tile_x, int tile_y, int unit, bool turned, int swapped)
 {
   GpuStagedPlane plane = *to;
   int left = tile_x * plane.tile_size[0], top = tile_y * plane.tile_size[1];
@@ -85,11 +117,12 @@ deliver_plane (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
   GPU_NO_UNROLL
   for (; x < width; x += plane.lanes * unit) {
     uint offset = plane.offset + (top + first) * plane.stride + left + x;
-    GPU_LOCAL const uchar *piece = shared + plane.place + first * plane.pitch + x;
+    GPU_LOCAL const uchar *piece =
+        shared + plane.place + first * plane.pitch + (unit == 1 ? x ^ swapped : x);
 
     GPU_NO_UNROLL
     for (int y = first; y < height && x + unit <= width; y += plane.rows) {
-      move_piece (destination + offset, piece, unit, turned);
+      move_piece (destination + offset, piece, unit, turned, swapped);
       offset += plane.rows * plane.stride;
       piece += plane.rows * plane.pitch;
     }
@@ -99,7 +132,7 @@ deliver_plane (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
 /* The bytes at the right of the picture that fill no piece. */
 GPU_FUNCTION void
 deliver_rest (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
-    GPU_LOCAL const GpuStagedPlane *plane, int tile_x, int tile_y)
+    GPU_LOCAL const GpuStagedPlane *plane, int tile_x, int tile_y, int swapped)
 {
   int left = tile_x * plane->tile_size[0], top = tile_y * plane->tile_size[1];
   int width = plane->size[0] - left;
@@ -112,7 +145,7 @@ deliver_rest (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
   GPU_NO_UNROLL
   for (int y = ITEM / 16; y < height; y += GPU_STAGED_ITEMS / 16)
     destination[plane->offset + (top + y) * plane->stride + left + x] =
-        shared[plane->place + y * plane->pitch + x];
+        shared[plane->place + y * plane->pitch + (x ^ swapped)];
 }
 
 GPU_FUNCTION void
@@ -139,13 +172,17 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
     GPU_LOCAL const GpuStagedPlane *plane = &job->sources[p];
 
     if (plane->unit == 16)
-      fetch_plane (shared, source, plane, across->reach[p], down->reach[p], 16);
+      fetch_plane (shared, source, plane, across->reach[p], down->reach[p], 16, 0);
     else if (plane->unit == 4)
-      fetch_plane (shared, source, plane, across->reach[p], down->reach[p], 4);
+      fetch_plane (shared, source, plane, across->reach[p], down->reach[p], 4, 0);
     else
-      fetch_plane (shared, source, plane, across->reach[p], down->reach[p], 1);
+      fetch_plane (shared, source, plane, across->reach[p], down->reach[p], 1,
+          input == WORDS ? job->swapped[0] : 0);
   }
   gpu_finish_fetches ();
+  GPU_NO_UNROLL
+  for (int p = 0; input == WORDS && job->swapped[0] && p < job->n_sources; p++)
+    swap_plane (shared, &job->sources[p], across->reach[p].count, down->reach[p].count);
   GPU_BARRIER ();
   if (input == MOSAIC)
     demosaic_tile (shared, job, across, down);
@@ -161,20 +198,22 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   GPU_BARRIER ();
 
   bool turned = job->transposed;
+  bool may_swap = output == WORDS || (output == FLOATS && (input == FLOATS || toned));
+  int swapped = may_swap ? job->swapped[1] : 0;
   int tile_x = turned ? GPU_GROUP_Y : GPU_GROUP_X, tile_y = turned ? GPU_GROUP_X : GPU_GROUP_Y;
   GPU_NO_UNROLL
   for (int p = 0; p < job->n_results; p++) {
     GPU_LOCAL const GpuStagedPlane *plane = &job->results[p];
 
     if (plane->unit == 16 && turned)
-      deliver_plane (shared, destination, plane, tile_x, tile_y, 16, true);
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 16, true, swapped);
     else if (plane->unit == 16)
-      deliver_plane (shared, destination, plane, tile_x, tile_y, 16, false);
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 16, false, swapped);
     else if (plane->unit == 4)
-      deliver_plane (shared, destination, plane, tile_x, tile_y, 4, false);
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 4, false, swapped);
     else
-      deliver_plane (shared, destination, plane, tile_x, tile_y, 1, false);
-    deliver_rest (shared, destination, plane, tile_x, tile_y);
+      deliver_plane (shared, destination, plane, tile_x, tile_y, 1, false, swapped);
+    deliver_rest (shared, destination, plane, tile_x, tile_y, swapped);
   }
 }
 

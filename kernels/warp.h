@@ -186,6 +186,16 @@ typedef struct
   Point point;
 } Site;
 
+/* The middle of four pixels may lie beyond a frame that ends among them, and then moves to its
+ * edge. */
+GPU_FUNCTION float
+keep_in_frame (const GpuWarpJob *frame, const GpuWarpJob *job, int axis, int sample)
+{
+  float edge = (float) frame->size[axis] - 0.5f + (frame->start[axis] - job->start[axis]);
+
+  return fmin ((float) sample, edge * (job->step[axis] == 4.0f ? 0.25f : 1.0f));
+}
+
 /* Returns whether the item has one. */
 GPU_FUNCTION bool
 find_site (const GpuWarp *warp, Site *site)
@@ -200,7 +210,8 @@ find_site (const GpuWarp *warp, Site *site)
   if (x >= job.size[0] || y >= job.size[1])
     return false;
 
-  Point p = find_source (&warp->map, &job, (float) x, (float) y, true);
+  Point p = find_source (&warp->map, &job, keep_in_frame (warp->jobs, &job, 0, x),
+      keep_in_frame (warp->jobs, &job, 1, y), true);
   Site found = { x, y, chroma, job.input_mask, job.output_mask, p };
   *site = found;
   return true;

@@ -183,6 +183,7 @@ answer_caps (GstGpuBatchPad *pad, GstGpuElementDevice *device, GstQuery *query)
           : gst_caps_ref (possible),
       GST_AGGREGATOR_SRC_PAD (device->element), caps != NULL);
   gst_query_set_caps_result (query, result);
+  gst_gpu_query_put_common_formats_first (query);
   return TRUE;
 }
 

@@ -117,6 +117,53 @@ gst_gpu_add_pad_template (GstElementClass *klass, const gchar *name, GstPadDirec
   gst_caps_unref (caps);
 }
 
+/* Appends the structure at `index` with only its common formats, or only its others, if it has any.
+ */
+static void
+append_part (GstCaps *result, const GstCaps *caps, guint index, gboolean common)
+{
+  const GValue *all = gst_structure_get_value (gst_caps_get_structure (caps, index), "format");
+  gboolean list = all && GST_VALUE_HOLDS_LIST (all);
+  g_auto (GValue) names = G_VALUE_INIT;
+  guint count = list ? gst_value_list_get_size (all) : 1, kept = 0;
+
+  gst_value_list_init (&names, 0);
+  for (guint i = 0; i < count; i++) {
+    const GValue *name = list ? gst_value_list_get_value (all, i) : all;
+    const GstGpuFormat *format = gst_gpu_format_from_name (
+        name && G_VALUE_HOLDS_STRING (name) ? g_value_get_string (name) : NULL);
+
+    if ((!format || gst_gpu_format_is_common (format)) != common)
+      continue;
+    kept++;
+    if (list)
+      gst_value_list_append_value (&names, name);
+  }
+  if (kept == 0)
+    return;
+
+  GstCaps *part = gst_caps_copy_nth (caps, index);
+  if (kept < count)
+    gst_caps_set_value (part, "format", kept > 1 ? &names : gst_value_list_get_value (&names, 0));
+  gst_caps_append (result, part);
+}
+
+void
+gst_gpu_query_put_common_formats_first (GstQuery *query)
+{
+  g_autoptr (GstCaps) sorted = gst_caps_new_empty ();
+  GstCaps *caps;
+
+  gst_query_parse_caps_result (query, &caps);
+  if (!caps || gst_caps_is_any (caps))
+    return;
+  for (gint common = TRUE; common >= FALSE; common--) {
+    for (guint i = 0; i < gst_caps_get_size (caps); i++)
+      append_part (sorted, caps, i, common);
+  }
+  gst_query_set_caps_result (query, sorted);
+}
+
 static gboolean
 names_feature (const GstCapsFeatures *features, const gchar *feature)
 {

@@ -47,3 +47,7 @@ GstCaps *gst_gpu_caps_choose_memory (GstCaps *caps, GstPad *src_pad);
 
 /* Answers a caps query if it is the one by which that function recognises our elements. */
 gboolean gst_gpu_caps_answer_probe (GstQuery *query);
+
+/* Sorts the answer to a caps query, whatever its filter's order: a source takes what comes first.
+ */
+void gst_gpu_query_put_common_formats_first (GstQuery *query);

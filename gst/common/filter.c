@@ -196,7 +196,11 @@ gst_gpu_filter_query (GstBaseTransform *base, GstPadDirection direction, GstQuer
     return FALSE;
   if (direction == GST_PAD_SINK && !gst_gpu_element_device_drain_for_query (&self->device, query))
     return FALSE;
-  return PARENT_CLASS->query (base, direction, query);
+  if (!PARENT_CLASS->query (base, direction, query))
+    return FALSE;
+  if (direction == GST_PAD_SINK && GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_gpu_query_put_common_formats_first (query);
+  return TRUE;
 }
 
 static gboolean

@@ -20,6 +20,7 @@ enum
   COST_OTHER_DEPTH = 1024,
   COST_HALF = 2048,
   COST_INTEGER = 4096,
+  COST_UNCOMMON = 8192,
 };
 
 static gboolean
@@ -66,6 +67,8 @@ get_cost (const GstGpuFormat *in, const GstGpuFormat *out, gboolean floats)
       compare (gst_gpu_format_has_alpha (in), gst_gpu_format_has_alpha (out), COST_ALPHA) +
       compare (out_x, in_x, COST_CHROMA_COLUMNS) + compare (out_y, in_y, COST_CHROMA_ROWS);
 
+  if (gst_gpu_format_is_common (in) && !gst_gpu_format_is_common (out))
+    cost += COST_UNCOMMON;
   if (get_model (in) != get_model (out))
     cost += get_model (out) == GST_GPU_COLOR_MODEL_GRAY ? COST_COLOR : COST_MODEL;
   if (floats && is_float (out))

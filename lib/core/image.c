@@ -149,8 +149,10 @@ check_region (const GstGpuImageInfo *info, const GstVideoRectangle *region, GErr
     return gst_gpu_refuse (error, "the region %d,%d %dx%d is not inside the %dx%d image", region->x,
         region->y, region->w, region->h, info->width, info->height);
 
-  if (info->format->model != GST_GPU_COLOR_MODEL_BAYER)
-    gst_gpu_format_get_subsampling (info->format, &grid_x, &grid_y);
+  if (info->format->model != GST_GPU_COLOR_MODEL_BAYER) {
+    grid_x = gst_gpu_format_get_column_grid (info->format);
+    grid_y = 1U << info->format->components[1].sub_y;
+  }
   if (info->interleaved)
     grid_y *= 2;
   if (!is_on_grid (region->x, region->w, info->width, grid_x) ||
@@ -171,8 +173,8 @@ check_region (const GstGpuImageInfo *info, const GstVideoRectangle *region, GErr
  * @error: why not, such as a region that is not inside the image
  *
  * Makes an image of a region, which shares the pixels and keeps them alive. Its edges must not cut
- * through a chroma sample, a Bayer cell or a pair of fields, except at the image's own edge. To
- * read any other region, use the crop of #GstGpuTransformInput.
+ * through a chroma sample, a word of bit-packed samples, a Bayer cell or a pair of fields, except
+ * at the image's own edge. To read any other region, use the crop of #GstGpuTransformInput.
  *
  * Returns: (transfer full): the view, or %NULL
  */

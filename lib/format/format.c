@@ -4,21 +4,9 @@
 #include "format.h"
 
 #include "number-type.h"
+#include "video-formats.h"
 
 #include <string.h>
-
-/* In order of preference, where a choice between them is otherwise even. */
-/* clang-format off */
-static const gchar *const video_formats[] = {
-  "NV12", "I420", "YV12", "NV21", "NV16", "Y42B", "YUY2", "UYVY", "YVYU", "NV24", "Y444",
-  "AYUV", "VUYA",
-  "P010_10LE", "P012_LE", "P016_LE", "I420_10LE", "I420_12LE", "I422_10LE", "Y444_10LE",
-  "Y444_16LE",
-  "RGBA", "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR",
-  "RGBP", "BGRP", "GBR", "GBRA", "RGBA64_LE",
-  "GRAY8", "GRAY16_LE",
-};
-/* clang-format on */
 
 static const struct
 {
@@ -45,47 +33,13 @@ static const gchar *const channel_names[] = { "rgb", "bgr", "rgba", "gray" };
 
 typedef struct
 {
-  /* Those that caps can name. */
-  GstGpuFormat named[G_N_ELEMENTS (video_formats) + G_N_ELEMENTS (float_formats) +
-      G_N_ELEMENTS (bayer_patterns) * G_N_ELEMENTS (bayer_depths)];
+  /* Those that caps can name, in order and by name. */
+  GPtrArray *named;
+  GHashTable *by_name;
   GstGpuFormat tensors[G_N_ELEMENTS (layout_names)][G_N_ELEMENTS (channel_names)]
                       [GST_GPU_N_PICTURE_TYPES];
   GstGpuFormat demosaiced[G_N_ELEMENTS (bayer_depths)];
 } Table;
-
-static GstGpuFormat
-describe_video (const gchar *name)
-{
-  const GstVideoFormatInfo *info = gst_video_format_get_info (gst_video_format_from_string (name));
-  GstGpuFormat format = {
-    .name = name,
-    .video_format = info->format,
-    .model = GST_GPU_COLOR_MODEL_GRAY,
-    .type = info->depth[0] > 8 ? GST_GPU_DATA_TYPE_UINT16 : GST_GPU_DATA_TYPE_UINT8,
-    .depth = info->depth[0],
-    .shift = info->shift[0],
-    .n_planes = info->n_planes,
-    .has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA (info),
-  };
-
-  if (!GST_VIDEO_FORMAT_INFO_IS_GRAY (info))
-    format.model =
-        GST_VIDEO_FORMAT_INFO_IS_YUV (info) ? GST_GPU_COLOR_MODEL_YUV : GST_GPU_COLOR_MODEL_RGB;
-  for (guint c = 0; c < info->n_components; c++) {
-    /* GStreamer puts the V of P010 and its kin at byte 1, where it is at byte 2. */
-    guint offset = GST_ROUND_UP_N (info->poffset[c], gst_gpu_format_get_sample_size (&format));
-
-    format.components[c] = (GstGpuComponent){ info->plane[c], offset, info->pixel_stride[c],
-      info->w_sub[c], info->h_sub[c] };
-  }
-
-  if (format.model == GST_GPU_COLOR_MODEL_RGB && !format.has_alpha && info->pixel_stride[0] == 4) {
-    /* The four offsets of a pixel add up to 6. */
-    guint8 padding = 6 - info->poffset[0] - info->poffset[1] - info->poffset[2];
-    format.components[GST_GPU_ALPHA] = (GstGpuComponent){ .offset = padding, .step = 4 };
-  }
-  return format;
-}
 
 gint
 gst_gpu_channels_count (GstGpuChannels channels)
@@ -120,12 +74,12 @@ describe_dense (
 }
 
 static GstGpuFormat
-describe_bayer (const gchar *pattern, guint8 depth)
+describe_bayer (const gchar *pattern, guint8 depth, const gchar *suffix)
 {
   gsize red = strcspn (pattern, "r");
 
   return (GstGpuFormat){
-    .name = depth == 8 ? pattern : g_strdup_printf ("%s%ule", pattern, depth),
+    .name = depth == 8 ? pattern : g_strdup_printf ("%s%u%s", pattern, depth, suffix),
     .model = GST_GPU_COLOR_MODEL_BAYER,
     .type = depth == 8 ? GST_GPU_DATA_TYPE_UINT8 : GST_GPU_DATA_TYPE_UINT16,
     .depth = depth,
@@ -136,21 +90,52 @@ describe_bayer (const gchar *pattern, guint8 depth)
   };
 }
 
+static void
+add_copy (Table *table, GstGpuFormat format, gboolean common)
+{
+  format.is_common = common;
+  g_ptr_array_add (table->named, g_memdup2 (&format, sizeof format));
+}
+
+/* From the depth at index `first` on. */
+static void
+add_bayer (Table *table, gsize first, const gchar *suffix, gboolean common)
+{
+  for (gsize d = first; d < G_N_ELEMENTS (bayer_depths); d++) {
+    for (gsize p = 0; p < G_N_ELEMENTS (bayer_patterns); p++)
+      add_copy (table, describe_bayer (bayer_patterns[p], bayer_depths[d], suffix), common);
+  }
+}
+
+static void
+add_named (Table *table)
+{
+  table->named = g_ptr_array_new ();
+  gst_gpu_add_video_formats (table->named, TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (float_formats); i++)
+    add_copy (table,
+        describe_dense (float_formats[i].name, float_formats[i].layout, float_formats[i].channels,
+            float_formats[i].type),
+        TRUE);
+  add_bayer (table, 0, "le", TRUE);
+  gst_gpu_add_video_formats (table->named, FALSE);
+  add_bayer (table, 1, "", FALSE);
+
+  table->by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; i < table->named->len; i++) {
+    GstGpuFormat *format = table->named->pdata[i];
+
+    g_hash_table_insert (table->by_name, (gpointer) format->name, format);
+  }
+}
+
 static gpointer
 build_table (gpointer data)
 {
   Table *table = data;
-  GstGpuFormat *next = table->named;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (video_formats); i++)
-    *next++ = describe_video (video_formats[i]);
-  for (gsize i = 0; i < G_N_ELEMENTS (float_formats); i++)
-    *next++ = describe_dense (float_formats[i].name, float_formats[i].layout,
-        float_formats[i].channels, float_formats[i].type);
-
+  add_named (table);
   for (gsize d = 0; d < G_N_ELEMENTS (bayer_depths); d++) {
-    for (gsize p = 0; p < G_N_ELEMENTS (bayer_patterns); p++)
-      *next++ = describe_bayer (bayer_patterns[p], bayer_depths[d]);
     table->demosaiced[d] = describe_dense (
         "demosaiced", GST_GPU_LAYOUT_NCHW, GST_GPU_CHANNELS_RGB, GST_GPU_DATA_TYPE_FLOAT32);
     table->demosaiced[d].depth = bayer_depths[d];
@@ -194,7 +179,8 @@ G_DEFINE_BOXED_TYPE (GstGpuFormat, gst_gpu_format, copy_format, free_format)
  * gst_gpu_format_get_nth:
  * @index: a number from 0
  *
- * Lists the `video/x-raw` and `video/x-bayer` formats.
+ * Lists the `video/x-raw` and `video/x-bayer` formats, the common ones first. Those that the
+ * running GStreamer lacks are left out.
  *
  * Returns: (transfer none) (nullable): a format, or %NULL after the last
  */
@@ -203,7 +189,7 @@ gst_gpu_format_get_nth (guint index)
 {
   const Table *table = get_table ();
 
-  return index < G_N_ELEMENTS (table->named) ? &table->named[index] : NULL;
+  return index < table->named->len ? table->named->pdata[index] : NULL;
 }
 
 /**
@@ -215,13 +201,7 @@ gst_gpu_format_get_nth (guint index)
 const GstGpuFormat *
 gst_gpu_format_from_name (const gchar *name)
 {
-  const GstGpuFormat *format;
-
-  for (guint i = 0; (format = gst_gpu_format_get_nth (i)); i++) {
-    if (g_strcmp0 (format->name, name) == 0)
-      break;
-  }
-  return format;
+  return name ? g_hash_table_lookup (get_table ()->by_name, name) : NULL;
 }
 
 /**
@@ -263,7 +243,7 @@ gst_gpu_format_has_tensor_layout (
   g_return_val_if_fail (format, FALSE);
 
   GstGpuFormat dense = describe_dense (NULL, layout, channels, format->type);
-  return format->model == dense.model && format->has_alpha == dense.has_alpha &&
+  return !format->packing && format->model == dense.model && format->has_alpha == dense.has_alpha &&
       memcmp (format->components, dense.components, sizeof dense.components) == 0;
 }
 
@@ -299,7 +279,7 @@ gst_gpu_format_get_color_model (const GstGpuFormat *format)
  * gst_gpu_format_get_data_type:
  * @format: a format
  *
- * Returns: the type of its samples
+ * Returns: the type of its samples, once any that are bit-packed or big-endian are unpacked
  */
 GstGpuDataType
 gst_gpu_format_get_data_type (const GstGpuFormat *format)
@@ -313,13 +293,15 @@ gst_gpu_format_get_data_type (const GstGpuFormat *format)
  * gst_gpu_format_get_depth:
  * @format: a format
  *
- * Returns: the bits that count in a sample; 16 or 32 for floats
+ * Returns: the bits that count in its deepest sample; 16 or 32 for floats
  */
 guint
 gst_gpu_format_get_depth (const GstGpuFormat *format)
 {
   g_return_val_if_fail (format, 0);
 
+  if (format->packing && format->packing->bits[1])
+    return format->packing->bits[1];
   return format->depth ? format->depth : 8 * gst_gpu_format_get_sample_size (format);
 }
 
@@ -352,10 +334,27 @@ gst_gpu_format_has_alpha (const GstGpuFormat *format)
 }
 
 /**
+ * gst_gpu_format_is_common:
+ * @format: a format
+ *
+ * Tells the formats that most elements take from the others, such as A420 and v210. Our elements
+ * ask for the common ones first, and turn one into another wherever downstream takes any.
+ *
+ * Returns: whether it is a common one
+ */
+gboolean
+gst_gpu_format_is_common (const GstGpuFormat *format)
+{
+  g_return_val_if_fail (format, FALSE);
+
+  return format->is_common;
+}
+
+/**
  * gst_gpu_format_get_subsampling:
  * @format: a format
- * @horizontal: (out): the pixels in a row that share a chroma sample, 1 or 2
- * @vertical: (out): the rows that do, 1 or 2
+ * @horizontal: (out): the pixels in a row that share a chroma sample, 1, 2 or 4
+ * @vertical: (out): the rows that do, 1, 2 or 4
  *
  * Tells how the chroma is subsampled.
  */
@@ -371,7 +370,29 @@ gst_gpu_format_get_subsampling (const GstGpuFormat *format, guint *horizontal, g
 guint
 gst_gpu_format_get_sample_size (const GstGpuFormat *format)
 {
+  if (format->packing && !gst_gpu_format_is_swapped (format))
+    return 1;
   return gst_gpu_number_type_of (format->type)->bits / 8;
+}
+
+/* The bytes that a cell's samples take once they are unpacked. */
+static guint
+get_unpacked_cell_size (const GstGpuFormat *format)
+{
+  return format->packing->n_samples * gst_gpu_format_get_sample_size (format->unpacked);
+}
+
+guint
+gst_gpu_format_get_column_grid (const GstGpuFormat *format)
+{
+  /* A view of UYVP must be cut short exactly where its image is, and that goes by eight pixels. */
+  guint shared =
+      format->video_format == GST_VIDEO_FORMAT_UYVP ? 8 : 1U << format->components[1].sub_x;
+  guint grid = shared;
+
+  while (format->packing && grid * format->components[0].step % get_unpacked_cell_size (format))
+    grid += shared;
+  return grid;
 }
 
 void
@@ -395,4 +416,16 @@ gst_gpu_format_get_plane_size (
       *rows = GST_VIDEO_SUB_SCALE (component->sub_y, height);
     }
   }
+  if (!format->packing)
+    return;
+
+  gsize unpacked = get_unpacked_cell_size (format);
+  *row_size = (*row_size + unpacked - 1) / unpacked * format->packing->size;
+
+  /* At some odd widths, GStreamer's rows of UYVP and NV12_10LE32 end before their last cell does.
+   */
+  GstVideoInfo stock;
+  if (!gst_gpu_format_is_swapped (format) &&
+      gst_video_info_set_format (&stock, format->video_format, width, 1))
+    *row_size = MIN (*row_size, (gsize) stock.stride[plane]);
 }

@@ -23,6 +23,19 @@ typedef struct
   guint8 sub_y;
 } GstGpuComponent;
 
+/* A row as a run of cells, each a number whose bit fields are the next few samples. A field with
+ * fewer bits than the format's depth stands for the nearest code of that depth. */
+typedef struct
+{
+  /* In bytes. */
+  guint8 size;
+  guint8 n_samples;
+  gboolean big_endian;
+  /* Each field's lowest bit, and its bits: none for a sample that is not stored. */
+  guint8 places[4];
+  guint8 bits[4];
+} GstGpuPacking;
+
 struct _GstGpuFormat
 {
   const gchar *name;
@@ -40,6 +53,11 @@ struct _GstGpuFormat
   /* Where red lies in a Bayer format's 2x2 cell. */
   guint8 red_x;
   guint8 red_y;
+  gboolean is_common;
+  /* Both NULL, unless samples are bit-packed or big-endian. `shift` and the components' offsets and
+   * steps then hold only for `unpacked`, the format of the same samples as whole bytes or words. */
+  const GstGpuPacking *packing;
+  const GstGpuFormat *unpacked;
 };
 
 /* Planar float RGB whose values are codes of `depth` bits: a Bayer image after demosaicing. */
@@ -47,7 +65,18 @@ const GstGpuFormat *gst_gpu_format_for_demosaiced (guint depth);
 
 gint gst_gpu_channels_count (GstGpuChannels channels);
 
+/* What a row's address is a multiple of: the bytes in a sample, or 1 if it is bit-packed. */
 guint gst_gpu_format_get_sample_size (const GstGpuFormat *format);
+
+/* Whether its samples are whole big-endian words. */
+static inline gboolean
+gst_gpu_format_is_swapped (const GstGpuFormat *format)
+{
+  return format->packing && format->packing->n_samples == 1;
+}
+
+/* The least run of pixels that shares neither a chroma sample nor a cell with the next. */
+guint gst_gpu_format_get_column_grid (const GstGpuFormat *format);
 
 /* The values that mean none and all of a full-range component. */
 void gst_gpu_format_get_nominal_range (const GstGpuFormat *format, gdouble range[2]);

@@ -5,11 +5,12 @@
 #include "core/image.h"
 #include "core/program.h"
 #include "kernels/fill-params.h"
+#include "packing.h"
 
 extern const GstGpuProgramSource gst_gpu_program_fill;
 
 static gboolean
-fill (GstGpuImage *image, const gfloat values[4], GstGpuStream *given, GError **error)
+launch_fill (GstGpuImage *image, const gfloat values[4], GstGpuStream *stream, GError **error)
 {
   const GstGpuImageInfo *info = &image->info;
   GstGpuContext *context = image->allocation->context;
@@ -39,10 +40,25 @@ fill (GstGpuImage *image, const gfloat values[4], GstGpuStream *given, GError **
     .n_args = G_N_ELEMENTS (args),
   };
   gpointer kernel = gst_gpu_context_get_kernel (context, &gst_gpu_program_fill, "fill", error);
-  GstGpuStream *stream = kernel ? gst_gpu_stream_begin_call (context, given, error) : NULL;
+  return kernel && gst_gpu_stream_launch (stream, kernel, &launch, error);
+}
+
+static gboolean
+fill (GstGpuImage *image, const gfloat values[4], GstGpuStream *given, GError **error)
+{
+  GstGpuContext *context = image->allocation->context;
+  GstGpuImageInfo info = gst_gpu_describe_stand_in (&image->info);
+  g_autoptr (GstGpuImage) plain = image->info.format->packing
+      ? gst_gpu_image_new (context, &info, error)
+      : gst_gpu_image_ref (image);
+  GstGpuStream *stream = plain ? gst_gpu_stream_begin_call (context, given, error) : NULL;
+
   return stream &&
-      gst_gpu_stream_end_call (
-          stream, given, gst_gpu_stream_launch (stream, kernel, &launch, error), error);
+      gst_gpu_stream_end_call (stream, given,
+          (plain == image || gst_gpu_allocation_clear (plain->allocation, stream, error)) &&
+              launch_fill (plain, values, stream, error) &&
+              gst_gpu_pack (plain, image, stream, error),
+          error);
 }
 
 /**
@@ -77,8 +93,8 @@ gst_gpu_image_fill (GstGpuImage *image, guint32 color, GstGpuStream *stream, GEr
  * @stream: (nullable): the stream to queue the work on, or %NULL to block
  * @error: why not
  *
- * Sets every pixel to values in the format's own units, such as 0 to 1023 for P010. Integers are
- * rounded and saturated.
+ * Sets every pixel to values in the format's own units, such as 0 to 1023 for P010, but 0 to 255
+ * for RGB16 and 0 to 1023 for an alpha of two bits. Integers are rounded and saturated.
  *
  * Returns: whether it succeeded
  */

@@ -1,5 +1,5 @@
-library_sources += files('color.c', 'demosaic.c', 'fill.c', 'sampling.c', 'tone.c')
-programs += ['demosaic', 'fill']
+library_sources += files('color.c', 'demosaic.c', 'fill.c', 'packing.c', 'sampling.c', 'tone.c')
+programs += ['demosaic', 'fill', 'packing']
 
 subdir('draw')
 subdir('transform')

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-/* Fewer rows than this cannot give both fields a row of chroma. */
+/* Fewer rows than this cannot give both fields a row of 4:2:0's chroma. */
 #define LEAST_INTERLEAVED_ROWS 4
 
 GpuAddress
@@ -28,9 +28,10 @@ gst_gpu_get_siting (const GstGpuImageInfo *info, gint component, gint axis)
 }
 
 gboolean
-gst_gpu_can_keep_fields (gint source_rows, gint destination_rows)
+gst_gpu_can_keep_fields (gint source_sub_y, gint source_rows, gint destination_rows)
 {
-  return MIN (source_rows, destination_rows) >= LEAST_INTERLEAVED_ROWS;
+  return MIN (source_rows, destination_rows) >= LEAST_INTERLEAVED_ROWS &&
+      source_rows >= 2 << source_sub_y;
 }
 
 gboolean

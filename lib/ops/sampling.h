@@ -11,7 +11,7 @@ typedef struct
 {
   /* log2 of the subsampling. */
   gint sub;
-  /* Whether a subsampled sample lies on the first of its two pixels, not between them. */
+  /* Whether a subsampled sample lies on the first of its pixels, not in their middle. */
   gboolean cosited;
 } GstGpuSiting;
 
@@ -24,11 +24,11 @@ GstGpuSiting gst_gpu_get_siting (const GstGpuImageInfo *info, gint component, gi
 static inline gint
 gst_gpu_siting_get_phase (GstGpuSiting siting)
 {
-  return siting.sub && !siting.cosited ? 2 : 1;
+  return siting.cosited ? 1 : 1 << siting.sub;
 }
 
 /* Whether an interleaved picture is tall enough, before and after, to be resampled by fields. */
-gboolean gst_gpu_can_keep_fields (gint source_rows, gint destination_rows);
+gboolean gst_gpu_can_keep_fields (gint source_sub_y, gint source_rows, gint destination_rows);
 
 /* Gives the part of an image that `crop` names: all of it for NULL or a width of 0. Fails if that
  * is not inside the image. */

@@ -16,7 +16,8 @@ static const gchar *const switches[] = { "true", "false", NULL };
 gboolean
 bench_format_is_known (const GstGpuFormat *format)
 {
-  for (const TestFormat *f = NULL; (f = test_format_next (f, TEST_FORMATS_INPUT));) {
+  for (const TestFormat *f = NULL;
+       (f = test_format_next (f, TEST_FORMATS_INPUT | TEST_FORMATS_EVERY));) {
     if (g_str_equal (f->name, gst_gpu_format_get_name (format)))
       return TRUE;
   }

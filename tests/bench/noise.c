@@ -67,8 +67,12 @@ bench_noise_new_for_image (const GstGpuImageInfo *info)
     return get_noise (info->size, 0x01ffffff, 0x3e000000);
   if (format->sample == TEST_F16)
     return get_noise (info->size, 0x0ffe0ffe, 0x30003000);
-  if (format->sample == TEST_U16 && !format->shift)
-    return get_noise (info->size, ((1U << format->depth) - 1) * 0x10001, 0);
+  if (format->sample == TEST_U16 && !format->shift && !format->group) {
+    const guint16 codes = (1U << format->depth) - 1;
+
+    return get_noise (
+        info->size, (format->big_endian ? GUINT16_SWAP_LE_BE (codes) : codes) * 0x10001U, 0);
+  }
   return bench_noise_new (info->size);
 }
 

@@ -53,12 +53,7 @@ is_bayer (const GstGpuFormat *format)
 static gboolean
 is_bit_packed (const GstGpuFormat *format)
 {
-  const GstVideoFormat stock = gst_video_format_from_string (gst_gpu_format_get_name (format));
-  const GstVideoFormatInfo *info = gst_video_format_get_info (stock);
-
-  return stock != GST_VIDEO_FORMAT_UNKNOWN && info->depth[0] % 8 != 0 &&
-      (GST_VIDEO_FORMAT_INFO_IS_COMPLEX (info) ||
-          (info->n_components > 1 && info->shift[0] != info->shift[1]));
+  return test_format (gst_gpu_format_get_name (format))->group != NULL;
 }
 
 static const gchar *

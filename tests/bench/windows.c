@@ -64,7 +64,7 @@ get_side (const TestVideo *video, gint axis)
 static gint
 count_units (const TestVideo *video, gint axis)
 {
-  const gboolean packs_by_8 =
+  const gboolean packs_by_8 = !video->format->group &&
       2 * layout_at (video, 8, 2).strides[0] == layout_at (video, 16, 2).strides[0];
   const gint unit = axis ? MAX (video->format->sub_y, 2) : packs_by_8 ? 8 : 48;
 

@@ -7,7 +7,8 @@ static void
 test_packing_round_trip (void)
 {
   for (const TestFormat *format = NULL;
-       (format = test_format_next (format, TEST_FORMATS_INPUT | TEST_FORMATS_TENSOR));)
+       (format = test_format_next (
+            format, TEST_FORMATS_INPUT | TEST_FORMATS_TENSOR | TEST_FORMATS_EVERY));)
     for (TestPacking packing = 0; packing < TEST_PACK_RANDOM; packing++) {
       TestVideo video = { format, test_random_int (1, 9), test_random_int (1, 9) };
       test_context ("%s %dx%d, packing %d", format->name, video.width, video.height, packing);
@@ -24,7 +25,8 @@ test_packing_round_trip (void)
 static void
 check_layout (const TestFormat *format)
 {
-  TestVideo video = { format, 13, 7 };
+  /* In VYUY, it swaps the U and V of an odd row's last pixel. */
+  TestVideo video = { format, g_str_equal (format->name, "VYUY") ? 12 : 13, 7 };
   gboolean rgb = format->family == TEST_RGB;
   test_context ("%s", format->name);
   g_autoptr (TestRig) rig =
@@ -34,17 +36,20 @@ check_layout (const TestFormat *format)
   g_autoptr (TestImage) image = test_image_new_random (&video);
   g_autoptr (GstBuffer) output = test_rig_process (rig, test_image_pack (image, TEST_PACK_DEFAULT));
 
-  guint16 wide[7][13][4];
-  g_assert_cmpuint (gst_buffer_extract (output, 0, wide, sizeof wide), ==, sizeof wide);
+  guint16 wide[7 * 13][4];
+  g_assert_cmpuint (gst_buffer_extract (output, 0, wide, sizeof wide), ==,
+      sizeof *wide * video.width * video.height);
   for (int c = 0; c < 4; c++) {
     if (!format->components[c].step || (c == TEST_ALPHA && format->padded))
       continue;
     gboolean chroma = c == 1 || c == 2;
+    int bits = format->group ? format->group->fields[c].bits : format->depth;
     for (int y = 0; y < video.height; y++)
       for (int x = 0; x < video.width; x++)
-        g_assert_cmpfloat (wide[y][x][(c + 1) % 4] >> (16 - format->depth), ==,
-            *test_image_at (
-                image, c, chroma ? x / format->sub_x : x, chroma ? y / format->sub_y : y));
+        g_assert_cmpint (wide[y * video.width + x][(c + 1) % 4] >> (16 - bits), ==,
+            (int) *test_image_at (
+                image, c, chroma ? x / format->sub_x : x, chroma ? y / format->sub_y : y) >>
+                (format->depth - bits));
   }
 }
 
@@ -53,7 +58,8 @@ test_layouts_match_videoconvert (void)
 {
   if (!test_require_elements ("videoconvert"))
     return;
-  for (const TestFormat *format = NULL; (format = test_format_next (format, TEST_FORMATS_INTEGER));)
+  for (const TestFormat *format = NULL;
+       (format = test_format_next (format, TEST_FORMATS_INTEGER | TEST_FORMATS_EVERY));)
     check_layout (format);
 }
 
@@ -81,6 +87,8 @@ test_comparison_limits (void)
     { "GRAY8", 300, 255, 253 },
     { "P010_10LE", 500, 499, 500.25 },
     { "I420_10LE", 1023, 1022, 1024 },
+    { "RGB16", 100.4, 99, 107 },
+    { "v210", 500, 499, 502 },
     { "GRAY_F32LE", 0.5, 0.50009, 0.50011 },
     { "GRAY_F32LE", 0.5, 0.5, NAN },
     { "GRAY_F16LE", 0.5, 0.5 + 0x1p-11, 0.5 + 0x1p-10 },

@@ -85,6 +85,10 @@ view_frame (GstGpuView *view, GstSample *sample, gint plane, GError **error)
 
   const GstGpuFormat *format = info.format;
   gboolean stacked = plane < 0 && format->n_planes > 1;
+  if (format->packing)
+    return gst_gpu_refuse (error,
+        "the samples of %s are bit-packed or big-endian, and so no array; convert the frame first",
+        format->name);
   if (plane >= format->n_planes)
     return gst_gpu_refuse (error, "%s has no plane %d", format->name, plane);
   if (stacked && !planes_stack (&info))

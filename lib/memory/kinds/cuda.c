@@ -28,8 +28,9 @@ static const struct
       "I420", "YV12", "NV12", "NV21", "Y42B", "YUY2", "UYVY", "Y444",
       "P010_10LE", "P016_LE", "I420_10LE", "I422_10LE", "Y444_16LE",
       "BGRA", "RGBA", "RGBx", "BGRx", "ARGB", "ABGR", "RGB", "BGR", "RGBP", "BGRP", "GBR", "GBRA",
-      NULL } },
-  { 24, (const gchar *const[]){ "P012_LE", "I420_12LE", "Y444_10LE", NULL } },
+      "I422_12LE", "RGB10A2_LE", "BGR10A2_LE", NULL } },
+  { 24, (const gchar *const[]){ "P012_LE", "I420_12LE", "Y444_10LE", "Y444_12LE",
+      "GBR_10LE", "GBR_12LE", "GBR_16LE", NULL } },
   { 26, (const gchar *const[]){ "VUYA", NULL } },
 };
 /* clang-format on */

@@ -24,6 +24,7 @@ gst_gpu_draw_list_finalize (GObject *object)
   gst_gpu_atlas_clear (&self->atlas);
   gst_gpu_bins_clear (&self->bins);
   g_clear_pointer (&self->means, gst_gpu_allocation_unref);
+  g_clear_pointer (&self->unpacked, gst_gpu_allocation_unref);
   g_hash_table_unref (self->pictures);
   g_clear_error (&self->error);
   g_free (self->items.data);

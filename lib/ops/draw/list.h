@@ -34,8 +34,11 @@ struct _GstGpuDrawList
   GstGpuBins bins;
   GstGpuTable table;
   GstGpuAllocation *means;
-  /* For any list, and for a plain one. */
+  /* Where an image is unpacked to, if its format needs that. */
+  GstGpuAllocation *unpacked;
+  /* For any list, for a plain one, and for one on HDR. */
   gpointer tiles_kernels[3];
+  gpointer chroma_kernel;
   gpointer average_kernel;
 };
 

@@ -6,6 +6,7 @@
 #include "core/image.h"
 #include "core/program.h"
 #include "ops/color.h"
+#include "ops/packing.h"
 #include "ops/sampling.h"
 #include "ops/tone.h"
 
@@ -18,6 +19,8 @@
 extern const GstGpuProgramSource gst_gpu_program_draw;
 
 static const GstGpuKernelInfo average_kernel = { &gst_gpu_program_draw, "draw_average" };
+static const GstGpuKernelInfo chroma_kernel = { &gst_gpu_program_draw, "draw_wide_chroma",
+  .variant = 2 };
 static const GstGpuKernelInfo tiles_kernels[] = {
   { &gst_gpu_program_draw, "draw_tiles" },
   { &gst_gpu_program_draw, "draw_tiles_plain" },
@@ -107,8 +110,15 @@ draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tile
   GstGpuLaunch how = { { tiles, 2, 2 }, { GPU_DRAW_SIDE, GPU_DRAW_SIDE, 1 }, args,
     G_N_ELEMENTS (args) };
 
-  gboolean plain = self->plain && params.type.type == GPU_UINT8 && params.sub_x && params.sub_y &&
-      !params.fields && !params.components[GST_GPU_ALPHA].x_step;
+  if (params.sub_x > 1) {
+    if (!launch (self, &self->chroma_kernel, &chroma_kernel, &how, error))
+      return FALSE;
+    /* The other kernel then sees only luma. */
+    params.components[1].x_step = params.components[2].x_step = params.fields = 0;
+  }
+
+  gboolean plain = self->plain && params.type.type == GPU_UINT8 && params.sub_x == 1 &&
+      params.sub_y && !params.fields && !params.components[GST_GPU_ALPHA].x_step;
   gint kind = params.tone.from ? 2 : plain;
 
   return launch (self, &self->tiles_kernels[kind], &tiles_kernels[kind], &how, error);
@@ -181,8 +191,13 @@ gst_gpu_draw_list_run (GstGpuDrawList *list, GstGpuImage *image, GError **error)
     return FALSE;
 
   gsize means_size = list->bins.cells * sizeof (gfloat[4]);
-  return (means_size == 0 ||
-             gst_gpu_allocation_reserve (&list->means, list->stream, GST_GPU_BLOCK_DEVICE,
-                 MAX (means_size, LEAST_MEANS_SIZE), error)) &&
-      gst_gpu_atlas_upload (&list->atlas, list->stream, error) && run_passes (list, image, error);
+  if ((means_size > 0 &&
+          !gst_gpu_allocation_reserve (&list->means, list->stream, GST_GPU_BLOCK_DEVICE,
+              MAX (means_size, LEAST_MEANS_SIZE), error)) ||
+      !gst_gpu_atlas_upload (&list->atlas, list->stream, error))
+    return FALSE;
+
+  g_autoptr (GstGpuImage) plain = gst_gpu_unpack (image, &list->unpacked, list->stream, error);
+  return plain && run_passes (list, plain, error) &&
+      gst_gpu_pack (plain, image, list->stream, error);
 }

@@ -16,8 +16,8 @@ static const GstGpuKernelInfo kernels[] = {
 static gboolean
 is_420 (const GstGpuImageInfo *info)
 {
-  return info->format->type == GST_GPU_DATA_TYPE_UINT8 && info->format->components[1].sub_y &&
-      (info->offset[0] | info->stride[0]) % 4 == 0;
+  return info->format->type == GST_GPU_DATA_TYPE_UINT8 && info->format->components[1].sub_y == 1 &&
+      !info->format->has_alpha && (info->offset[0] | info->stride[0]) % 4 == 0;
 }
 
 static gboolean

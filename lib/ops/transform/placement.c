@@ -70,6 +70,7 @@ gst_gpu_placement_init (GstGpuPlacement *placement, const GstGpuTransformOptions
   const gint grid[2] = { 1 << chroma->sub_x, 1 << chroma->sub_y };
 
   *placement = orientations[options->direction];
+  placement->source_sub_y = source->format->components[1].sub_y;
   placement->crop[0] = (GstGpuRange){ crop->x, crop->w };
   placement->crop[1] = (GstGpuRange){ crop->y, crop->h };
 
@@ -99,7 +100,8 @@ gboolean
 gst_gpu_placement_keeps_fields (const GstGpuPlacement *placement)
 {
   return !placement->transpose &&
-      gst_gpu_can_keep_fields (placement->crop[1].size, placement->picture[1].size);
+      gst_gpu_can_keep_fields (
+          placement->source_sub_y, placement->crop[1].size, placement->picture[1].size);
 }
 
 /* The crop's first row goes to the picture's first or, flipped, to its last. */

@@ -23,6 +23,8 @@ typedef struct
   /* By the destination's axis. */
   gboolean flip[2];
   gboolean transpose;
+  /* log2 of the vertical subsampling of the source's chroma. */
+  gint source_sub_y;
 } GstGpuPlacement;
 
 /* `crop` is what gst_gpu_resolve_crop() gave. */

@@ -10,7 +10,8 @@ static const struct
   const gchar *name;
   gboolean for_cpu;
   const gchar *(*try) (GstGpuPlan *plan, const GstGpuPlanRequest *request);
-  gboolean takes_mosaic;
+  /* Whether it takes Bayer and big-endian words as they are. */
+  gboolean direct;
 } paths[] = {
   { "the serial kernel", TRUE, gst_gpu_plan_try_serial },
   { "a 4:2:0 conversion kernel", FALSE, gst_gpu_plan_try_420 },
@@ -18,9 +19,12 @@ static const struct
 };
 
 static gboolean
-is_mosaic (const GstGpuFormat *format)
+is_direct (const GstGpuPlanRequest *request)
 {
-  return format && format->model == GST_GPU_COLOR_MODEL_BAYER;
+  const GstGpuFormat *from = request->sources->info.format;
+
+  return request->destination->format->packing ||
+      (from && (from->packing || from->model == GST_GPU_COLOR_MODEL_BAYER));
 }
 
 static gboolean
@@ -29,7 +33,7 @@ try_paths (GstGpuPlan *plan, const GstGpuPlanRequest *request)
   const GstGpuFormat *from = request->sources->info.format, *to = request->destination->format;
 
   for (gsize i = 0; !request->forced && i < G_N_ELEMENTS (paths); i++) {
-    if (paths[i].for_cpu != request->for_cpu || (is_mosaic (from) && !paths[i].takes_mosaic))
+    if (paths[i].for_cpu != request->for_cpu || (is_direct (request) && !paths[i].direct))
       continue;
 
     const gchar *reason = paths[i].try (plan, request);
@@ -60,7 +64,7 @@ gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource 
 
   plan->words = g_array_new (FALSE, TRUE, sizeof (gint32));
   plan->launches = g_array_new (FALSE, FALSE, sizeof (GstGpuPlanLaunch));
-  if (is_mosaic (sources->info.format))
+  if (is_direct (&request))
     return !moving && try_paths (plan, &request) ? g_steal_pointer (&plan) : NULL;
 
   gboolean planned = gst_gpu_plan_wants_regions (&request)

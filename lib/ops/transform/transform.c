@@ -5,6 +5,7 @@
 #include "core/program.h"
 #include "core/table.h"
 #include "ops/demosaic.h"
+#include "ops/packing.h"
 #include "plan.h"
 #include "base/object.h"
 
@@ -17,7 +18,8 @@ typedef struct
 {
   /* What the slot reads in this run, or NULL. Not a reference. */
   GstGpuAllocation *source;
-  GstGpuAllocation *demosaiced;
+  /* Where its image is demosaiced or unpacked to. */
+  GstGpuAllocation *readable;
 } Slot;
 
 struct _GstGpuTransform
@@ -27,6 +29,8 @@ struct _GstGpuTransform
   GstGpuStream *stream;
   GArray *slots;
   GstGpuAllocation *scratch;
+  /* Where the destination is packed from. */
+  GstGpuAllocation *writable;
 
   /* The plan, or NULL, its copy on the device, and what it was made for. */
   GstGpuPlan *plan;
@@ -34,8 +38,9 @@ struct _GstGpuTransform
   GstGpuTransformOptions options;
   GArray *sources;
   GstGpuImageInfo destination;
-  /* Whether no plan for this destination has refused to read Bayer as it is. */
-  gboolean reads_mosaic;
+  /* Whether no plan for this destination has refused to take Bayer or big-endian words as they are.
+   */
+  gboolean direct;
   /* The runs left until the crops count as settled. */
   guint moving;
 };
@@ -45,7 +50,7 @@ GST_GPU_DEFINE_TYPE (GstGpuTransform, gst_gpu_transform, G_TYPE_OBJECT)
 static void
 clear_slot (gpointer slot)
 {
-  g_clear_pointer (&((Slot *) slot)->demosaiced, gst_gpu_allocation_unref);
+  g_clear_pointer (&((Slot *) slot)->readable, gst_gpu_allocation_unref);
 }
 
 static void
@@ -58,6 +63,7 @@ gst_gpu_transform_finalize (GObject *object)
   gst_gpu_table_clear (&self->table);
   g_clear_pointer (&self->plan, gst_gpu_plan_free);
   g_clear_pointer (&self->scratch, gst_gpu_allocation_unref);
+  g_clear_pointer (&self->writable, gst_gpu_allocation_unref);
   g_array_unref (self->slots);
   g_array_unref (self->sources);
   g_clear_object (&self->stream);
@@ -95,23 +101,30 @@ gst_gpu_transform_new (GstGpuStream *stream)
   return self;
 }
 
+static gboolean
+needs_stand_in (const GstGpuTransform *self, const GstGpuFormat *format)
+{
+  return format->packing && !(self->direct && gst_gpu_format_is_swapped (format));
+}
+
 /* Notes which image a slot reads, and describes it in `source`. */
 static gboolean
 read_image (GstGpuTransform *self, Slot *slot, GstGpuImage *image, GstGpuImage *destination,
     GstGpuPlanSource *source, GError **error)
 {
-  g_autoptr (GstGpuImage) demosaiced = NULL;
+  g_autoptr (GstGpuImage) readable = NULL;
 
   if (!gst_gpu_image_check_apart (image, destination, error) ||
       !gst_gpu_image_check_stream (image, self->stream, error))
     return FALSE;
   if (image->info.batch != 1)
     return gst_gpu_refuse (error, "a batch cannot be a source");
-  if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER && !self->reads_mosaic) {
-    image = demosaiced = gst_gpu_demosaic (image, &slot->demosaiced, self->stream, error);
-    if (!demosaiced)
-      return FALSE;
-  }
+  if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER && !self->direct)
+    image = readable = gst_gpu_demosaic (image, &slot->readable, self->stream, error);
+  else if (needs_stand_in (self, image->info.format))
+    image = readable = gst_gpu_unpack (image, &slot->readable, self->stream, error);
+  if (!image)
+    return FALSE;
   source->info = image->info;
   source->capacity = image->allocation->block.size;
   slot->source = image->allocation;
@@ -187,9 +200,12 @@ make_plan (GstGpuTransform *self, GError **error)
   if (!gst_gpu_transform_options_check (&self->options, error))
     return FALSE;
 
+  GstGpuImageInfo out = needs_stand_in (self, self->destination.format)
+      ? gst_gpu_describe_stand_in (&self->destination)
+      : self->destination;
   g_autoptr (GstGpuPlan) plan =
-      gst_gpu_plan_new (&self->options, (const GstGpuPlanSource *) self->sources->data,
-          &self->destination, &self->stream->context->device->description, self->moving > 0, error);
+      gst_gpu_plan_new (&self->options, (const GstGpuPlanSource *) self->sources->data, &out,
+          &self->stream->context->device->description, self->moving > 0, error);
   if (!plan)
     return FALSE;
   if (plan->scratch_size &&
@@ -259,7 +275,7 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
     g_clear_pointer (&transform->plan, gst_gpu_plan_free);
     memcpy (&transform->options, options, sizeof *options);
     transform->destination = *out;
-    transform->reads_mosaic = out->batch == 1;
+    transform->direct = out->batch == 1;
     g_array_set_size (transform->slots, MAX (transform->slots->len, (guint) out->batch));
     g_array_set_size (g_array_set_size (transform->sources, 0), out->batch);
     transform->moving = 0;
@@ -279,16 +295,21 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
       g_propagate_error (error, failure);
       return FALSE;
     }
-    transform->reads_mosaic = FALSE;
-    if (!set_input (transform, 0, inputs, destination, error) || !make_plan (transform, error))
+    transform->direct = FALSE;
+    if (!set_input (transform, 0, n_inputs && inputs->image ? inputs : NULL, destination, error) ||
+        !make_plan (transform, error))
       return FALSE;
   }
-  for (guint i = 0; i < transform->plan->launches->len; i++) {
+
+  g_autoptr (GstGpuImage) writable = needs_stand_in (transform, out->format)
+      ? gst_gpu_get_stand_in (destination, &transform->writable, transform->stream, error)
+      : gst_gpu_image_ref (destination);
+  for (guint i = 0; writable && i < transform->plan->launches->len; i++) {
     if (!launch (transform, &g_array_index (transform->plan->launches, GstGpuPlanLaunch, i),
-            destination->allocation, error))
+            writable->allocation, error))
       return FALSE;
   }
-  return TRUE;
+  return writable && gst_gpu_pack (writable, destination, transform->stream, error);
 }
 
 /**

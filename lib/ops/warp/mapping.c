@@ -265,7 +265,8 @@ gst_gpu_warp_options_get_geometry (const GstGpuWarpOptions *options, const GstGp
     .source_width = source->width,
     .source_height = source->height,
     .picture = { 0, 0, destination->width, destination->height },
-    .swaps_fields = part->y % 2 && gst_gpu_can_keep_fields (part->h, destination->height),
+    .swaps_fields = part->y % 2 &&
+        gst_gpu_can_keep_fields (source->format->components[1].sub_y, part->h, destination->height),
   };
   for (gint i = 0; i < 9; i++)
     geometry->matrix[i] = m[i] / (fabs (m[8]) > CANCELLED ? fabs (m[8]) : 1);
@@ -279,7 +280,9 @@ gst_gpu_warp_options_get_geometry (const GstGpuWarpOptions *options, const GstGp
         ? shown
         : (GstVideoRectangle){ 0 };
   }
-  gst_gpu_geometry_set_resamples_fields (
-      geometry, source->interleaved && gst_gpu_can_keep_fields (part->h, destination->height));
+  gst_gpu_geometry_set_resamples_fields (geometry,
+      source->interleaved &&
+          gst_gpu_can_keep_fields (
+              source->format->components[1].sub_y, part->h, destination->height));
   return TRUE;
 }

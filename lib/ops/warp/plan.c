@@ -29,7 +29,7 @@ get_site (const GstGpuImageInfo *info, gint component, gint axis)
 {
   GstGpuSiting siting = gst_gpu_get_siting (info, component, axis);
 
-  return siting.sub && !siting.cosited ? 0.5 : 0;
+  return siting.cosited ? 0 : ((1 << siting.sub) - 1) / 2.0;
 }
 
 /* From the sample that holds the pixel at `x`, `y`. */
@@ -96,7 +96,7 @@ get_grid (const GstGpuImageInfo *in, gint component, const GstGpuWarpMapping *ma
     gdouble center =
         mapping->distortion.center[axis] + starts[axis] - get_site (in, component, axis);
 
-    grid.scale[axis] = sub ? 0.5f : 1.0f;
+    grid.scale[axis] = ldexpf (1, -sub);
     grid.shift[axis] = (gfloat) (center * grid.scale[axis] - first);
     grid.size[axis] = GST_VIDEO_SUB_SCALE (sub, starts[axis] + sizes[axis]) - first;
     grid.subsampled |= sub;
@@ -154,15 +154,15 @@ set_border (GpuWarp *params, guint32 argb, const GstGpuImageInfo *in, const GstG
     params->border_rest[c] = (gfloat) (params->output_border[c] - converted[c]);
 }
 
-/* The tuned kernels address a plane with 32 bits. */
+/* The tuned kernels address a plane with 32 bits, and take no chroma that is subsampled by 4. */
 static gboolean
-is_small (const GstGpuImageInfo *info)
+suits_tuned (const GstGpuImageInfo *info)
 {
   for (guint plane = 0; plane < info->format->n_planes; plane++) {
     if ((gint64) info->stride[plane] * (info->height + GPU_WARP_ROWS) > G_MAXINT)
       return FALSE;
   }
-  return TRUE;
+  return get_sub (info, 1, 0) <= 1;
 }
 
 static gboolean
@@ -336,8 +336,8 @@ choose_kernel (GpuWarp *params, GstGpuWarpMethod method, const GstGpuImageInfo *
       : params->nearest             ? GST_GPU_WARP_KERNEL_COLORS_NEAREST
                                     : GST_GPU_WARP_KERNEL_COLORS;
 
-  if (method != GST_GPU_WARP_METHOD_BICUBIC && !params->fields && is_small (in) && is_small (out) &&
-      g_strcmp0 (g_getenv ("GST_GPU_KERNELS"), "general") != 0) {
+  if (method != GST_GPU_WARP_METHOD_BICUBIC && !params->fields && suits_tuned (in) &&
+      suits_tuned (out) && g_strcmp0 (g_getenv ("GST_GPU_KERNELS"), "general") != 0) {
     if (keeps_bytes (in, out) && use_words (params, in, out))
       return lens ? GST_GPU_WARP_KERNEL_WORDS_LENS : GST_GPU_WARP_KERNEL_WORDS;
     if (keeps_bytes (in, out) && can_use_bytes (params, crop))
@@ -391,7 +391,8 @@ gst_gpu_warp_plan_init (GstGpuWarpPlan *plan, const GstGpuWarpOptions *options,
     .grids = { get_grid (in, 0, &mapping), get_grid (in, 1, &mapping) },
     .input_type = gst_gpu_get_sample_type (in->format),
     .output_type = gst_gpu_get_sample_type (out->format),
-    .fields = in->interleaved && gst_gpu_can_keep_fields (mapping.crop.h, out->height),
+    .fields = in->interleaved &&
+        gst_gpu_can_keep_fields (get_sub (in, 1, 1), mapping.crop.h, out->height),
     .nearest = options->method == GST_GPU_WARP_METHOD_NEAREST,
   };
   find_origin (origin, &mapping, out);

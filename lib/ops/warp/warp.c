@@ -5,6 +5,7 @@
 #include "core/program.h"
 #include "geometry/lens.h"
 #include "ops/demosaic.h"
+#include "ops/packing.h"
 #include "plan.h"
 #include "base/object.h"
 
@@ -36,7 +37,9 @@ struct _GstGpuWarp
   GObject parent;
 
   GstGpuStream *stream;
-  GstGpuAllocation *demosaiced;
+  /* Where a source is demosaiced or unpacked to, and where a destination is packed from. */
+  GstGpuAllocation *readable;
+  GstGpuAllocation *writable;
 
   /* The plan's kernel, or NULL if there is no plan; the plan; and what it was made for. */
   gpointer kernel;
@@ -54,7 +57,8 @@ gst_gpu_warp_finalize (GObject *object)
 {
   GstGpuWarp *self = GST_GPU_WARP (object);
 
-  g_clear_pointer (&self->demosaiced, gst_gpu_allocation_unref);
+  g_clear_pointer (&self->readable, gst_gpu_allocation_unref);
+  g_clear_pointer (&self->writable, gst_gpu_allocation_unref);
   g_aligned_free (self->plan);
   g_clear_object (&self->stream);
 
@@ -151,20 +155,21 @@ gst_gpu_warp_run (GstGpuWarp *warp, const GstGpuWarpOptions *options, GstGpuImag
   g_return_val_if_fail (GST_IS_GPU_WARP (warp) && warp->stream, FALSE);
   g_return_val_if_fail (options && source && destination, FALSE);
 
-  g_autoptr (GstGpuImage) demosaiced = NULL;
   if (!check_images (warp, source, destination, error))
     return FALSE;
-  if (source->info.format->model == GST_GPU_COLOR_MODEL_BAYER) {
-    if (!(demosaiced = gst_gpu_demosaic (source, &warp->demosaiced, warp->stream, error)))
-      return FALSE;
-    source = demosaiced;
-  }
-  if (!update_plan (warp, options, &source->info, crop ? crop : &(GstVideoRectangle){ 0 },
-          &destination->info, error))
+
+  g_autoptr (GstGpuImage) in = source->info.format->model == GST_GPU_COLOR_MODEL_BAYER
+      ? gst_gpu_demosaic (source, &warp->readable, warp->stream, error)
+      : gst_gpu_unpack (source, &warp->readable, warp->stream, error);
+  g_autoptr (GstGpuImage) out =
+      in ? gst_gpu_get_stand_in (destination, &warp->writable, warp->stream, error) : NULL;
+  if (!out ||
+      !update_plan (
+          warp, options, &in->info, crop ? crop : &(GstVideoRectangle){ 0 }, &out->info, error))
     return FALSE;
 
-  GstGpuArg args[] = { GST_GPU_ARG (destination->allocation->block.handle),
-    GST_GPU_ARG (source->allocation->block.handle), GST_GPU_ARG (warp->plan->params),
+  GstGpuArg args[] = { GST_GPU_ARG (out->allocation->block.handle),
+    GST_GPU_ARG (in->allocation->block.handle), GST_GPU_ARG (warp->plan->params),
     GST_GPU_ARG (warp->plan->stages) };
   GstGpuLaunch launch = {
     .groups = { warp->plan->groups[0], warp->plan->groups[1], 1 },
@@ -172,5 +177,6 @@ gst_gpu_warp_run (GstGpuWarp *warp, const GstGpuWarpOptions *options, GstGpuImag
     .args = args,
     .n_args = G_N_ELEMENTS (args) - (warp->plan->kernel != GST_GPU_WARP_KERNEL_TONED),
   };
-  return gst_gpu_stream_launch (warp->stream, warp->kernel, &launch, error);
+  return gst_gpu_stream_launch (warp->stream, warp->kernel, &launch, error) &&
+      gst_gpu_pack (out, destination, warp->stream, error);
 }

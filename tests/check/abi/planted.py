@@ -51,7 +51,7 @@ REGISTRY = [
     ("range-widened", None, "gpuresize:device-id", "minimum=-1", "minimum=-2"),
     ("flag-gained", None, "gpuresize:device-id", "flags=", "flags=controllable;"),
     ("value-added", None, "gpuresize:method", "values=", "values=new:99;"),
-    ("format-added", None, "gpuresize.sink", "NV12,", "NV12, v210,"),
+    ("format-added", None, "gpuresize.sink", "NV12,", "NV12, RGB8P,"),
     ("element-gone", "gpuresize is gone", "gpuresize", "gpuresize", "gpuscale"),
     ("base-class", "GstBaseTransform", "gpuresize", "GstBaseTransform;", ""),
     ("property-gone", "method is gone", "gpuresize:method", ":method", ":filter"),

@@ -118,10 +118,14 @@ def test_properties(element):
 
 
 def test_formats():
-    *video, (_, bayer) = table_after("## Formats")
-    patterns, depths = re.findall(r"\b[rgb]{4}\b", bayer), re.findall(r"\d+le", bayer)
-    documented = {name for _, names in video for name in names.split()}
-    documented |= {pattern + depth for pattern in patterns for depth in ["", *depths]}
+    *video, (_, bayer, _) = table_after("## Formats")
+    patterns, depths = re.findall(r"\b[rgb]{4}\b", bayer), re.findall(r"(\d+)le", bayer)
+    names = " ".join(cell for row in video for cell in row[1:]).split()
+    documented = {name.replace("?", end) for name in names for end in "LB"}
+    stock = set(re.findall(r"\w+", inspect("videoconvert")))
+    documented = {name for name in documented if name in stock or "_F" in name}
+    suffixes = ["", *depths, *(depth + "le" for depth in depths)]
+    documented |= {pattern + suffix for pattern in patterns for suffix in suffixes}
     lists = re.findall(r"format: \{(.*)\}", inspect("gpuconvert"))
     assert_same(documented, set(re.findall(r"\b(?!string\b)\w+", " ".join(lists))))
 

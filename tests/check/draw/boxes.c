@@ -94,7 +94,8 @@ test_every_format (void)
 static void
 test_small_and_interlaced (void)
 {
-  static const char *const formats[] = { "NV12", "I420_10LE", "YUY2", "RGB" };
+  static const char *const formats[] = { "NV12", "I420_10LE", "YUY2", "RGB", "A420", "Y41B",
+    "YUV9" };
   static const int heights[] = { 1, 2, 3, 4, 5, 6, 7, 33, 34, 70 };
   g_autoptr (TestRig) rig = test_rig_new ("gpurectfill");
 

@@ -30,35 +30,35 @@ find_sample (const TestImage *image, int c, int *x, int *y)
   if (c == 0 || c == TEST_ALPHA)
     return TRUE;
   *x /= format->sub_x;
-  if (format->sub_y == 2)
-    *y = image->video.interlace ? *y / 4 * 2 + *y % 2 : *y / 2;
+  *y = image->video.interlace ? *y / (2 * format->sub_y) * 2 + *y % 2 : *y / format->sub_y;
   gboolean exists = *y < image->planes[c].height;
   *y = MIN (*y, image->planes[c].height - 1);
   return exists;
 }
 
 static void
-blend_with_alpha (TestImage *image, int x, int y, const double *values, double cover)
+blend_alpha (TestImage *image, RefBox box, Source source, gconstpointer data)
 {
   double max = test_format_max (image->video.format);
-  double *alpha = test_image_at (image, TEST_ALPHA, x, y);
-  double below = CLAMP (*alpha / max, 0, 1) * (1 - cover);
-  for (int c = 0; c < 3; c++) {
-    double *sample = test_image_at (image, c, x, y);
-    *sample = (values[c] + *sample * below) / (cover + below);
-  }
-  *alpha = (cover + below) * max;
+  for (int y = box.y; y < box.y + box.height; y++)
+    for (int x = box.x; x < box.x + box.width; x++) {
+      double values[4] = { 0 }, cover = source (image, x, y, values, data);
+      double *alpha = test_image_at (image, TEST_ALPHA, x, y);
+      if (cover > 0)
+        *alpha = (cover + CLAMP (*alpha / max, 0, 1) * (1 - cover)) * max;
+    }
 }
 
 typedef struct
 {
-  double value, cover, pixels;
+  double value, cover, showing;
 } Sum;
 
-/* Each sample takes the mean of what lies on its pixels. */
+/* Each sample takes the mean of what lies on its pixels and of what still shows of them. Unless it
+ * is `opaque`, a pixel shows by its alpha. */
 static void
-blend_component (
-    TestImage *image, int c, RefBox box, RefBox around, Source source, gconstpointer data)
+blend_component (TestImage *image, int c, RefBox box, RefBox around, Source source,
+    gconstpointer data, gboolean opaque)
 {
   g_autofree Sum *sums = g_new0 (Sum, (gsize) around.width * around.height);
   int left = around.x, top = around.y;
@@ -70,15 +70,19 @@ blend_component (
       int column = x, row = y;
       if (find_sample (image, c, &column, &row)) {
         Sum *sum = &sums[(row - top) * around.width + column - left];
-        *sum = (Sum){ sum->value + values[c], sum->cover + cover, sum->pixels + 1 };
+        double alpha = opaque
+            ? 1
+            : *test_image_at (image, TEST_ALPHA, x, y) / test_format_max (image->video.format);
+        *sum = (Sum){ sum->value + values[c], sum->cover + cover,
+          sum->showing + CLAMP (alpha, 0, 1) * (1 - cover) };
       }
     }
 
   for (int i = 0; i < around.width * around.height; i++)
     if (sums[i].cover > 0) {
       double *sample = test_image_at (image, c, left + i % around.width, top + i / around.width);
-      double showing = 1 - sums[i].cover / sums[i].pixels;
-      *sample = sums[i].value / sums[i].pixels + (showing > 0 ? *sample * showing : 0);
+      double showing = sums[i].showing;
+      *sample = (sums[i].value + (showing > 0 ? *sample * showing : 0)) / (sums[i].cover + showing);
     }
 }
 
@@ -90,21 +94,14 @@ composite (TestImage *image, RefBox box, Source source, gconstpointer data, gboo
   if (box.width == 0 || box.height == 0)
     return;
 
-  if (has_alpha && !replaces_alpha) {
-    for (int y = box.y; y < box.y + box.height; y++)
-      for (int x = box.x; x < box.x + box.width; x++) {
-        double values[4] = { 0 }, cover = source (image, x, y, values, data);
-        if (cover > 0)
-          blend_with_alpha (image, x, y, values, cover);
-      }
-    return;
-  }
-
-  RefBox around = { box.x / 4 * 4, box.y / 4 * 4, GST_ROUND_UP_4 (box.x % 4 + box.width),
-    GST_ROUND_UP_4 (box.y % 4 + box.height) };
-  for (int c = 0; c < (has_alpha ? 4 : 3); c++)
+  gboolean opaque = !has_alpha || replaces_alpha;
+  RefBox around = { box.x / 4 * 4, box.y / 8 * 8, GST_ROUND_UP_4 (box.x % 4 + box.width),
+    GST_ROUND_UP_8 (box.y % 8 + box.height) };
+  for (int c = 0; c < (has_alpha && opaque ? 4 : 3); c++)
     if (image->planes[c].width)
-      blend_component (image, c, box, clip (around, &image->video), source, data);
+      blend_component (image, c, box, clip (around, &image->video), source, data, opaque);
+  if (!opaque)
+    blend_alpha (image, box, source, data);
 }
 
 typedef struct

@@ -98,18 +98,18 @@ paste (TestImage *whole, const TestImage *part, int left, int top)
 static void
 test_views (void)
 {
-  static const GstVideoRectangle regions[] = { { 6, 4, 10, 8 }, { 20, 14, 13, 7 } };
+  static const GstVideoRectangle regions[] = { { 48, 8, 24, 8 }, { 72, 12, 3, 9 } };
 
   for (const TestFormat *format = NULL; (format = test_format_next (format, TEST_FORMATS_INPUT));) {
-    g_autoptr (TestImage) expected = random_pixels (format->name, 33, 21);
+    g_autoptr (TestImage) expected = random_pixels (format->name, 75, 21);
     g_autoptr (GstGpuImage) image = test_gpu_image_upload (expected);
 
     for (const GstVideoRectangle *r = regions; r < regions + G_N_ELEMENTS (regions); r++) {
       g_autoptr (TestImage) part = random_pixels (format->name, r->w, r->h);
       g_autoptr (GstGpuImage) patch = test_gpu_image_upload (part);
-      g_autoptr (GstGpuImage) outer = MUST (gst_gpu_image_get_view (image, 2, 2, 31, 19, &error));
+      g_autoptr (GstGpuImage) outer = MUST (gst_gpu_image_get_view (image, 24, 4, 51, 17, &error));
       g_autoptr (GstGpuImage) view =
-          MUST (gst_gpu_image_get_view (outer, r->x - 2, r->y - 2, r->w, r->h, &error));
+          MUST (gst_gpu_image_get_view (outer, r->x - 24, r->y - 4, r->w, r->h, &error));
 
       g_assert_true (gst_gpu_image_get_handle (view) == gst_gpu_image_get_handle (image));
       MUST (gst_gpu_image_copy (patch, view, NULL, &error));
@@ -137,19 +137,19 @@ static void
 test_fill (void)
 {
   g_autoptr (GstGpuStream) stream = test_gpu_stream_new ();
-  TestVideo rgba = test_video ("RGBA", 10, 6);
+  TestVideo rgba = test_video ("RGBA", 24, 8);
   g_autoptr (TestImage) color = test_image_new_flat (&rgba, 200, 100, 50);
 
   for (const TestFormat *format = NULL;
        (format = test_format_next (format, TEST_FORMATS_RAW | TEST_FORMATS_TENSOR));) {
-    g_autoptr (TestImage) expected = random_pixels (format->name, 45, 13);
+    g_autoptr (TestImage) expected = random_pixels (format->name, 55, 13);
     g_autoptr (GstGpuImage) image = test_gpu_image_upload (expected);
-    g_autoptr (GstGpuImage) view = MUST (gst_gpu_image_get_view (image, 30, 2, 10, 6, &error));
-    TestVideo video = test_video (format->name, 10, 6);
+    g_autoptr (GstGpuImage) view = MUST (gst_gpu_image_get_view (image, 24, 4, 24, 8, &error));
+    TestVideo video = test_video (format->name, 24, 8);
     g_autoptr (TestImage) part = ref_transform (color, &video, NULL);
 
     MUST (gst_gpu_image_fill (view, 0xffc86432, stream, &error));
-    paste (expected, part, 30, 2);
+    paste (expected, part, 24, 4);
     g_autoptr (TestImage) actual = test_gpu_image_download (image);
     test_assert_close (actual, expected);
   }

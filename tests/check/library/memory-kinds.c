@@ -79,6 +79,7 @@ test_cuda_formats_by_version (void)
     const char *name;
     guint since;
   } formats[] = { { "P016_LE", 22 }, { "P012_LE", 24 }, { "I420_12LE", 24 }, { "Y444_10LE", 24 },
+    { "RGB10A2_LE", 22 }, { "I422_12LE", 22 }, { "Y444_12LE", 24 }, { "GBR_10LE", 24 },
     { "VUYA", 26 } };
 
   if (!gst_gpu_format_fits_cuda_memory (gst_gpu_format_from_name ("NV12"))) {

@@ -46,12 +46,12 @@ is_subsampled (const TestFormat *format, int component)
 static RefGrid
 grid_of (const TestVideo *video, int component, int axis)
 {
-  if (!is_subsampled (video->format, component) ||
-      (axis ? video->format->sub_y : video->format->sub_x) == 1)
+  int step = axis ? video->format->sub_y : video->format->sub_x;
+  if (!is_subsampled (video->format, component) || step == 1)
     return (RefGrid){ 1, 1 };
   gboolean cosited =
       video->siting & (axis ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED);
-  return (RefGrid){ 2, cosited ? 1 : 2 };
+  return (RefGrid){ step, cosited ? 1 : step };
 }
 
 /* The way of input component @from to the sites of output component @to, along an input axis. */
@@ -218,7 +218,7 @@ prepare (const TestImage *input)
   if (!input->video.format->shift)
     return NULL;
   TestImage *image = test_image_copy (input);
-  for (int c = 0; c < 3; c++)
+  for (int c = 0; c < 4; c++)
     for (int i = 0; i < image->planes[c].width * image->planes[c].height; i++)
       image->planes[c].data[i] = floor (image->planes[c].data[i]);
   return image;
@@ -258,7 +258,8 @@ ref_transform (const TestImage *input, const TestVideo *output, const RefParams 
       ? crop->width == picture->height && crop->height == picture->width
       : crop->width == picture->width && crop->height == picture->height;
 
-  if (from.interlace && !job.geometry.transposed && crop->height >= 4 && picture->height >= 4) {
+  if (from.interlace && !job.geometry.transposed &&
+      crop->height >= MAX (4, 2 * from.format->sub_y) && picture->height >= 4) {
     fill_field (job, 0);
     fill_field (job, 1);
   } else {

@@ -3,6 +3,7 @@
 
 #include "buffer.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "runner.h"
@@ -16,6 +17,15 @@ stock_format (const TestFormat *format)
   return gst_video_format_from_string (format->name);
 }
 
+/* The bytes of a bit-packed row up to the end of the word that holds a component's sample @x. */
+static int
+measure_fields (const TestGroup *group, int c, int x)
+{
+  int count = group->fields[c].count;
+  return x / count * group->bytes +
+      (group->fields[c].places[x % count] / (8 * group->word) + 1) * group->word;
+}
+
 static void
 measure_plane (const TestVideo *video, int plane, int *row_bytes, int *rows)
 {
@@ -24,10 +34,19 @@ measure_plane (const TestVideo *video, int plane, int *row_bytes, int *rows)
     const TestComponent *component = &video->format->components[c];
     if (!component->step || component->plane != plane)
       continue;
-    int samples = test_video_component_width (video, c) * component->step;
-    *row_bytes = MAX (*row_bytes, samples * test_format_sample_size (video->format));
+    const TestFormat *format = video->format;
+    int samples = test_video_component_width (video, c);
+    if (format->group && c == 0 && test_format_n_planes (format) == 1)
+      samples = GST_ROUND_UP_N (samples, format->sub_x);
+    samples -= test_video_lacks_sample (video, c, samples - 1);
+    int bytes = format->group ? measure_fields (format->group, c, samples - 1)
+                              : samples * component->step * test_format_sample_size (format);
+    *row_bytes = MAX (*row_bytes, bytes);
     *rows = test_video_component_height (video, c);
   }
+  /* The stride of UYVP leaves out the missing pixel of an odd row's last pair. */
+  if (g_str_equal (video->format->name, "UYVP"))
+    *row_bytes = MIN (*row_bytes, GST_ROUND_UP_4 ((5 * video->width + 1) / 2));
 }
 
 TestLayout
@@ -106,7 +125,7 @@ store (const TestFormat *format, guint8 *bytes, double value)
   else
     bits = (int) (value * (1 << format->shift));
   for (int i = 0; i < test_format_sample_size (format); i++)
-    bytes[i] = (guint8) (bits >> 8 * i);
+    bytes[i ^ format->big_endian] = (guint8) (bits >> 8 * i);
 }
 
 static double
@@ -115,7 +134,7 @@ load (const TestFormat *format, const guint8 *bytes)
   guint32 bits = 0;
   float single;
   for (int i = 0; i < test_format_sample_size (format); i++)
-    bits |= (guint32) bytes[i] << 8 * i;
+    bits |= (guint32) bytes[i ^ format->big_endian] << 8 * i;
   switch (format->sample) {
     case TEST_F32:
       memcpy (&single, &bits, sizeof single);
@@ -136,6 +155,35 @@ typedef enum
   ERASE,
 } Transfer;
 
+/* A component's row of a bit-packed format, bit by bit. */
+static void
+transfer_fields (Transfer what, const TestImage *image, int c, double *row, guint8 *bytes)
+{
+  const TestFormat *format = image->video.format;
+  const TestGroup *group = format->group;
+  int bits = group->fields[c].bits, count = group->fields[c].count;
+  double unit = test_format_max (format) / ((1 << bits) - 1);
+  for (int x = 0; x < image->planes[c].width; x++) {
+    if (test_video_lacks_sample (&image->video, c, x)) {
+      if (what == LOAD)
+        row[x] = row[x - 1];
+      continue;
+    }
+    int code = what == STORE ? (int) lround (row[x] / unit) : 0;
+    for (int bit = 0; bit < bits; bit++) {
+      int place = group->fields[c].places[x % count] + bit;
+      guint8 *byte = bytes + (gsize) (x / count) * group->bytes +
+          (format->big_endian ? group->bytes - 1 - place / 8 : place / 8);
+      if (what == STORE)
+        *byte = (*byte & ~(1 << place % 8)) | (code >> bit & 1) << place % 8;
+      else
+        code |= (*byte >> place % 8 & 1) << bit;
+    }
+    if (what == LOAD)
+      row[x] = round (code * unit);
+  }
+}
+
 static void
 transfer (Transfer what, const TestImage *image, const TestLayout *layout, guint8 *bytes)
 {
@@ -143,10 +191,21 @@ transfer (Transfer what, const TestImage *image, const TestLayout *layout, guint
   gsize size = test_format_sample_size (format);
   for (int c = 0; c < 4; c++) {
     const TestComponent *component = &format->components[c];
+    int row_bytes, rows;
+    measure_plane (&image->video, component->plane, &row_bytes, &rows);
     for (int y = 0; y < image->planes[c].height; y++) {
       guint8 *sample = bytes + layout->offsets[component->plane] +
           (gsize) y * layout->strides[component->plane] + component->offset * size;
       double *row = test_image_at (image, c, 0, y);
+      /* What is packed is written in whole words and pairs of pixels. */
+      if (what == ERASE && (format->group || format->big_endian)) {
+        memset (sample - component->offset * size, TEST_GUARD_BYTE, row_bytes);
+        continue;
+      }
+      if (format->group) {
+        transfer_fields (what, image, c, row, sample);
+        continue;
+      }
       for (int x = 0; x < image->planes[c].width; x++, sample += component->step * size) {
         if (what == STORE)
           store (format, sample, row[x]);

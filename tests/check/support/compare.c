@@ -11,9 +11,15 @@
 
 static gboolean
 sample_matches (
-    const TestFormat *format, double actual, double expected, double span, TestMatch match)
+    const TestFormat *format, int c, double actual, double expected, double span, TestMatch match)
 {
   double stored = test_format_quantize (format, expected);
+  /* A narrow field is rounded from a code of the format's depth, and the tolerance is on that. */
+  if (format->group) {
+    int slack = match != TEST_EXACT && isfinite (expected);
+    return actual >= test_format_coarsen (format, c, stored - slack) &&
+        actual <= test_format_coarsen (format, c, stored + slack);
+  }
   if (actual == stored || (isnan (actual) && isnan (stored)))
     return TRUE;
   if (match == TEST_EXACT || !isfinite (expected))
@@ -49,7 +55,8 @@ describe_plane (
   for (int y = 0; y < plane->height; y++)
     for (int x = 0; x < plane->width; x++) {
       double got = *test_image_at (actual, c, x, y), wanted = *test_image_at (expected, c, x, y);
-      if (sample_matches (format, got, wanted, plane->span, match))
+      if (sample_matches (format, c, got, wanted, plane->span, match) ||
+          test_video_lacks_sample (&expected->video, c, x))
         continue;
       if (wrong++ < MAX_LISTED)
         g_string_append_printf (

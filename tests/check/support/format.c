@@ -39,6 +39,47 @@
   { "nhwc-rgba-" type, TEST_RGB, sample, depth, 1, 1, PACKED_4 (0, 1, 2, 3), .tensor = TRUE }, \
   { "nhwc-gray-" type, TEST_GRAY, sample, depth, 1, 1, SINGLE, .tensor = TRUE }
 
+#define SEMI_PLANAR_ALPHA { { 0, 0, 1 }, { 1, 0, 2 }, { 1, 1, 2 }, { 2, 0, 1 } }
+
+#define BIG(stem, family, depth, sub_x, sub_y, ...) \
+  { stem "BE", family, TEST_U16, depth, sub_x, sub_y, __VA_ARGS__, .big_endian = TRUE }
+#define BOTH(stem, family, depth, sub_x, sub_y, ...) \
+  { stem "LE", family, TEST_U16, depth, sub_x, sub_y, __VA_ARGS__ }, \
+  BIG (stem, family, depth, sub_x, sub_y, __VA_ARGS__)
+#define ALPHA_PLANES(stem, sub_x, sub_y) \
+  { stem, TEST_YUV, TEST_U8, 8, sub_x, sub_y, PLANAR_ALPHA (0, 1, 2) }, \
+  BOTH (stem "_10", TEST_YUV, 10, sub_x, sub_y, PLANAR_ALPHA (0, 1, 2)), \
+  BOTH (stem "_12", TEST_YUV, 12, sub_x, sub_y, PLANAR_ALPHA (0, 1, 2)), \
+  BOTH (stem "_16", TEST_YUV, 16, sub_x, sub_y, PLANAR_ALPHA (0, 1, 2))
+#define BARE_BAYERS(pattern) \
+  { pattern "10", TEST_BAYER, TEST_U16, 10, 1, 1, SINGLE }, \
+  { pattern "12", TEST_BAYER, TEST_U16, 12, 1, 1, SINGLE }, \
+  { pattern "14", TEST_BAYER, TEST_U16, 14, 1, 1, SINGLE }, \
+  { pattern "16", TEST_BAYER, TEST_U16, 16, 1, 1, SINGLE }
+
+#define THREE PLANAR (0, 0, 0)
+#define FOUR PACKED_4 (0, 0, 0, 0)
+#define TENS(a, b, c) { 10, 1, { a } }, { 10, 1, { b } }, { 10, 1, { c } }
+#define SHORT_RGB(name, red, green_bits, blue) \
+  { name, TEST_RGB, TEST_U8, 8, 1, 1, THREE, .group = &(const TestGroup){ 2, 2, \
+      { { 5, 1, { red } }, { green_bits, 1, { 5 } }, { 5, 1, { blue } } } } }
+
+static const TestGroup v210 = { 16, 4,
+  { { 10, 6, { 10, 32, 52, 74, 96, 116 } }, { 10, 3, { 0, 42, 84 } }, { 10, 3, { 20, 64, 106 } } } };
+static const TestGroup uyvp = { 5, 5, { { 10, 2, { 20, 0 } }, { 10, 1, { 30 } }, { 10, 1, { 10 } } } };
+static const TestGroup le32 = { 8, 4,
+  { { 10, 6, { 0, 10, 20, 32, 42, 52 } }, { 10, 3, { 0, 20, 42 } }, { 10, 3, { 10, 32, 52 } } } };
+static const TestGroup le40 = { 5, 5,
+  { { 10, 4, { 0, 10, 20, 30 } }, { 10, 2, { 0, 20 } }, { 10, 2, { 10, 30 } } } };
+static const TestGroup iyu1 = { 6, 6,
+  { { 8, 4, { 8, 16, 32, 40 } }, { 8, 1, { 0 } }, { 8, 1, { 24 } } } };
+static const TestGroup y410 = { 4, 4, { TENS (10, 0, 20), { 2, 1, { 30 } } } };
+static const TestGroup red_low = { 4, 4, { TENS (0, 10, 20), { 2, 1, { 30 } } } };
+static const TestGroup red_high = { 4, 4, { TENS (20, 10, 0), { 2, 1, { 30 } } } };
+
+/* The common formats end before this one. */
+#define FIRST_UNCOMMON "NV61"
+
 static const TestFormat formats[] = {
   { "NV12", TEST_YUV, TEST_U8, 8, 2, 2, SEMI_PLANAR (0, 1) },
   { "NV21", TEST_YUV, TEST_U8, 8, 2, 2, SEMI_PLANAR (1, 0) },
@@ -82,6 +123,63 @@ static const TestFormat formats[] = {
   BAYERS ("rggb"), BAYERS ("bggr"), BAYERS ("grbg"), BAYERS ("gbrg"),
   TENSORS ("float32", TEST_F32, 0), TENSORS ("float16", TEST_F16, 0),
   TENSORS ("uint8", TEST_U8, 8), TENSORS ("int8", TEST_S8, 8),
+
+  { "NV61", TEST_YUV, TEST_U8, 8, 2, 1, SEMI_PLANAR (1, 0) },
+  { "VYUY", TEST_YUV, TEST_U8, 8, 2, 1, PACKED_422 (1, 2, 0) },
+  { "v308", TEST_YUV, TEST_U8, 8, 1, 1, PACKED_3 (0, 1, 2) },
+  { "IYU2", TEST_YUV, TEST_U8, 8, 1, 1, PACKED_3 (1, 0, 2) },
+  { "Y41B", TEST_YUV, TEST_U8, 8, 4, 1, PLANAR (0, 1, 2) },
+  { "YUV9", TEST_YUV, TEST_U8, 8, 4, 4, PLANAR (0, 1, 2) },
+  { "YVU9", TEST_YUV, TEST_U8, 8, 4, 4, PLANAR (0, 2, 1) },
+  { "AV12", TEST_YUV, TEST_U8, 8, 2, 2, SEMI_PLANAR_ALPHA },
+  ALPHA_PLANES ("A420", 2, 2), ALPHA_PLANES ("A422", 2, 1), ALPHA_PLANES ("A444", 1, 1),
+  BIG ("P010_10", TEST_YUV, 10, 2, 2, SEMI_PLANAR (0, 1), .shift = 6),
+  BIG ("P012_", TEST_YUV, 12, 2, 2, SEMI_PLANAR (0, 1), .shift = 4),
+  BIG ("P016_", TEST_YUV, 16, 2, 2, SEMI_PLANAR (0, 1)),
+  BIG ("I420_10", TEST_YUV, 10, 2, 2, PLANAR (0, 1, 2)),
+  BIG ("I420_12", TEST_YUV, 12, 2, 2, PLANAR (0, 1, 2)),
+  BIG ("I422_10", TEST_YUV, 10, 2, 1, PLANAR (0, 1, 2)),
+  BOTH ("I422_12", TEST_YUV, 12, 2, 1, PLANAR (0, 1, 2)),
+  BIG ("Y444_10", TEST_YUV, 10, 1, 1, PLANAR (0, 1, 2)),
+  BOTH ("Y444_12", TEST_YUV, 12, 1, 1, PLANAR (0, 1, 2)),
+  BIG ("Y444_16", TEST_YUV, 16, 1, 1, PLANAR (0, 1, 2)),
+  { "Y210", TEST_YUV, TEST_U16, 10, 2, 1, PACKED_422 (0, 1, 3), .shift = 6 },
+  BOTH ("Y212_", TEST_YUV, 12, 2, 1, PACKED_422 (0, 1, 3), .shift = 4),
+  BOTH ("Y216_", TEST_YUV, 16, 2, 1, PACKED_422 (0, 1, 3)),
+  { "v216", TEST_YUV, TEST_U16, 16, 2, 1, PACKED_422 (1, 0, 2) },
+  BOTH ("Y412_", TEST_YUV, 12, 1, 1, PACKED_4 (1, 0, 2, 3), .shift = 4),
+  BOTH ("Y416_", TEST_YUV, 16, 1, 1, PACKED_4 (1, 0, 2, 3)),
+  { "AYUV64", TEST_YUV, TEST_U16, 16, 1, 1, PACKED_4 (1, 2, 3, 0) },
+  { "RBGA", TEST_RGB, TEST_U8, 8, 1, 1, PACKED_4 (0, 2, 1, 3) },
+  BOTH ("GBR_10", TEST_RGB, 10, 1, 1, PLANAR (2, 0, 1)),
+  BOTH ("GBR_12", TEST_RGB, 12, 1, 1, PLANAR (2, 0, 1)),
+  BOTH ("GBR_16", TEST_RGB, 16, 1, 1, PLANAR (2, 0, 1)),
+  BOTH ("GBRA_10", TEST_RGB, 10, 1, 1, PLANAR_ALPHA (2, 0, 1)),
+  BOTH ("GBRA_12", TEST_RGB, 12, 1, 1, PLANAR_ALPHA (2, 0, 1)),
+  { "ARGB64", TEST_RGB, TEST_U16, 16, 1, 1, PACKED_4 (1, 2, 3, 0) },
+  BIG ("RGBA64_", TEST_RGB, 16, 1, 1, PACKED_4 (0, 1, 2, 3)),
+  BOTH ("ARGB64_", TEST_RGB, 16, 1, 1, PACKED_4 (1, 2, 3, 0)),
+  BOTH ("BGRA64_", TEST_RGB, 16, 1, 1, PACKED_4 (2, 1, 0, 3)),
+  BOTH ("ABGR64_", TEST_RGB, 16, 1, 1, PACKED_4 (3, 2, 1, 0)),
+  { "GRAY10_LE16", TEST_GRAY, TEST_U16, 10, 1, 1, SINGLE },
+  BIG ("GRAY16_", TEST_GRAY, 16, 1, 1, SINGLE),
+  { "v210", TEST_YUV, TEST_U16, 10, 2, 1, THREE, .group = &v210 },
+  { "UYVP", TEST_YUV, TEST_U16, 10, 2, 1, THREE, .big_endian = TRUE, .group = &uyvp },
+  { "Y410", TEST_YUV, TEST_U16, 10, 1, 1, FOUR, .group = &y410 },
+  { "NV12_10LE32", TEST_YUV, TEST_U16, 10, 2, 2, PLANAR (0, 1, 1), .group = &le32 },
+  { "NV16_10LE32", TEST_YUV, TEST_U16, 10, 2, 1, PLANAR (0, 1, 1), .group = &le32 },
+  { "NV12_10LE40", TEST_YUV, TEST_U16, 10, 2, 2, PLANAR (0, 1, 1), .group = &le40 },
+  { "NV16_10LE40", TEST_YUV, TEST_U16, 10, 2, 1, PLANAR (0, 1, 1), .group = &le40 },
+  { "IYU1", TEST_YUV, TEST_U8, 8, 4, 1, THREE, .group = &iyu1 },
+  { "GRAY10_LE32", TEST_GRAY, TEST_U16, 10, 1, 1, SINGLE, .group = &le32 },
+  { "RGB10A2_LE", TEST_RGB, TEST_U16, 10, 1, 1, FOUR, .group = &red_low },
+  { "BGR10A2_LE", TEST_RGB, TEST_U16, 10, 1, 1, FOUR, .group = &red_high },
+  { "RGB10x2_LE", TEST_RGB, TEST_U16, 10, 1, 1, FOUR, .padded = TRUE, .group = &red_low },
+  { "BGR10x2_LE", TEST_RGB, TEST_U16, 10, 1, 1, FOUR, .padded = TRUE, .group = &red_high },
+  { "r210", TEST_RGB, TEST_U16, 10, 1, 1, THREE, .big_endian = TRUE, .group = &red_high },
+  SHORT_RGB ("RGB16", 11, 6, 0), SHORT_RGB ("BGR16", 0, 6, 11),
+  SHORT_RGB ("RGB15", 10, 5, 0), SHORT_RGB ("BGR15", 0, 5, 10),
+  BARE_BAYERS ("rggb"), BARE_BAYERS ("bggr"), BARE_BAYERS ("grbg"), BARE_BAYERS ("gbrg"),
 };
 /* clang-format on */
 
@@ -101,7 +199,22 @@ set_of (const TestFormat *format)
     return TEST_FORMATS_TENSOR;
   if (format->family == TEST_BAYER)
     return TEST_FORMATS_BAYER;
-  return test_format_is_float (format) ? TEST_FORMATS_FLOAT : TEST_FORMATS_INTEGER;
+  if (test_format_is_float (format))
+    return TEST_FORMATS_FLOAT;
+  return gst_video_format_from_string (format->name) ? TEST_FORMATS_INTEGER : 0;
+}
+
+gboolean
+test_format_is_common (const TestFormat *format)
+{
+  return format < test_format (FIRST_UNCOMMON);
+}
+
+static gboolean
+is_walked (const TestFormat *format, TestFormatSet set)
+{
+  return (set & TEST_FORMATS_EVERY) || test_format_is_common (format) ||
+      test_variable ("GST_GPU_TEST_EVERY_FORMAT", 0) || test_random_int (0, 7) == 0;
 }
 
 const TestFormat *
@@ -109,7 +222,7 @@ test_format_next (const TestFormat *previous, TestFormatSet set)
 {
   const TestFormat *end = formats + G_N_ELEMENTS (formats);
   for (const TestFormat *format = previous ? previous + 1 : formats; format < end; format++)
-    if (set_of (format) & set)
+    if ((set_of (format) & set) && is_walked (format, set))
       return format;
   return NULL;
 }
@@ -117,9 +230,9 @@ test_format_next (const TestFormat *previous, TestFormatSet set)
 const TestFormat *
 test_format_random (TestFormatSet set)
 {
-  for (;;) {
+  for (gboolean common = test_random_bool ();;) {
     const TestFormat *format = &test_random_pick (formats);
-    if (set_of (format) & set)
+    if ((set_of (format) & set) && (!common || test_format_is_common (format)))
       return format;
   }
 }

@@ -31,6 +31,17 @@ typedef struct
   int plane, offset, step;
 } TestComponent;
 
+/* A bit-packed row repeats a group of bytes, which is one number. Each component has `count` fields
+ * in it, whose lowest bits are at `places`. A row ends with a whole word. */
+typedef struct
+{
+  int bytes, word;
+  struct
+  {
+    int bits, count, places[6];
+  } fields[4];
+} TestGroup;
+
 typedef struct
 {
   const char *name; /* as in caps; a tensor's is like "nchw-rgb-float32" */
@@ -42,6 +53,10 @@ typedef struct
   int shift;       /* unused low bits */
   gboolean padded; /* the fourth component is padding, not alpha */
   gboolean tensor;
+  gboolean big_endian;
+  /* If set, a component's offset and step tell only that it exists. A field with fewer bits than
+   * `depth` holds the nearest code of that depth. */
+  const TestGroup *group;
 } TestFormat;
 
 /* Fails the test for an unknown name. */
@@ -49,18 +64,24 @@ const TestFormat *test_format (const char *name);
 
 typedef enum
 {
-  TEST_FORMATS_INTEGER = 1 << 0, /* video/x-raw that every GStreamer knows */
+  TEST_FORMATS_INTEGER = 1 << 0, /* video/x-raw that the running GStreamer knows */
   TEST_FORMATS_FLOAT = 1 << 1,
   TEST_FORMATS_BAYER = 1 << 2,
   TEST_FORMATS_TENSOR = 1 << 3,
+  /* Without this, a walk takes the common formats and a random few of the others, unless
+   * GST_GPU_TEST_EVERY_FORMAT is 1. */
+  TEST_FORMATS_EVERY = 1 << 4,
   TEST_FORMATS_RAW = TEST_FORMATS_INTEGER | TEST_FORMATS_FLOAT,
   TEST_FORMATS_INPUT = TEST_FORMATS_RAW | TEST_FORMATS_BAYER,
 } TestFormatSet;
 
 /* for (const TestFormat *f = NULL; (f = test_format_next (f, TEST_FORMATS_RAW));) */
 const TestFormat *test_format_next (const TestFormat *previous, TestFormatSet set);
+/* At least half of the picks are among the common formats. */
 const TestFormat *test_format_random (TestFormatSet set);
 
+/* Whether it is one of those that negotiation prefers. */
+gboolean test_format_is_common (const TestFormat *format);
 gboolean test_format_is_float (const TestFormat *format);
 gboolean test_format_has_alpha (const TestFormat *format);
 int test_format_sample_size (const TestFormat *format);

@@ -28,6 +28,40 @@ test_video_component_height (const TestVideo *video, int component)
   return component_size (video->format, component, video->height, video->format->sub_y);
 }
 
+gboolean
+test_video_lacks_sample (const TestVideo *video, int component, int x)
+{
+  if (component != 2 || x != video->width / 2)
+    return FALSE;
+  return g_str_equal (video->format->name, "UYVP")
+      ? video->width % 8 == 3
+      : video->width % 6 == 3 && g_str_has_suffix (video->format->name, "LE32");
+}
+
+double
+test_format_coarsen (const TestFormat *format, int component, double code)
+{
+  if (!format->group)
+    return code;
+  double unit = test_format_max (format) / ((1 << format->group->fields[component].bits) - 1);
+  return round (round (code / unit) * unit);
+}
+
+/* Makes an image of codes one that its format can hold. */
+static TestImage *
+coarsen (TestImage *image)
+{
+  for (int c = 0; image->video.format->group && c < 4; c++)
+    for (int y = 0; y < image->planes[c].height; y++)
+      for (int x = 0; x < image->planes[c].width; x++) {
+        double *sample = test_image_at (image, c, x, y);
+        *sample = test_video_lacks_sample (&image->video, c, x)
+            ? sample[-1]
+            : test_format_coarsen (image->video.format, c, *sample);
+      }
+  return image;
+}
+
 static gsize
 n_samples (const TestPlane *plane)
 {
@@ -60,7 +94,7 @@ test_image_new_random (const TestVideo *video)
       image->planes[c].data[i] = test_format_is_float (format)
           ? test_format_quantize (format, test_random_double (-0.25, 1.25))
           : test_random_int (min, max);
-  return image;
+  return coarsen (image);
 }
 
 TestImage *
@@ -86,7 +120,7 @@ test_image_new_numbered (const TestVideo *video, guint number)
             16 + (number * (37 + 22 * c) + x * (3 + c) + y * (7 - c)) % TEST_NUMBERED_PERIOD;
         *test_image_at (image, c, x, y) = test_format_quantize (video->format, level * unit);
       }
-  return image;
+  return coarsen (image);
 }
 
 TestImage *
@@ -127,6 +161,7 @@ test_image_quantize (TestImage *image)
     for (gsize i = 0; i < n_samples (plane); i++)
       plane->data[i] = test_format_quantize (image->video.format, plane->data[i]);
   }
+  coarsen (image);
 }
 
 guint16

@@ -47,6 +47,14 @@ test_image_at (const TestImage *image, int component, int x, int y)
 int test_video_component_width (const TestVideo *video, int component);
 int test_video_component_height (const TestVideo *video, int component);
 
+/* Whether a row has no room for sample @x of a component, which then repeats the one before it.
+ * That is the last V, in NV12_10LE32 and NV16_10LE32 at widths of 6n + 3, and in UYVP at widths of
+ * 8n + 3. */
+gboolean test_video_lacks_sample (const TestVideo *video, int component, int x);
+
+/* The nearest to @code that a component holds, which may have fewer bits than the format's depth.
+ */
+double test_format_coarsen (const TestFormat *format, int component, double code);
 /* What @format stores for @value: rounded and saturated, with NaN as 0, for integers. */
 double test_format_quantize (const TestFormat *format, double value);
 /* Quantizes every sample, as an element's output would be before the next one reads it. */

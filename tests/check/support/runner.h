@@ -14,6 +14,7 @@
  *   GST_GPU_TEST_START         the number of the first of those tests to run
  *   GST_GPU_TEST_REQUIRE       back ends whose absence is a failure, not a skip: "cuda,opencl"
  *   GST_GPU_TEST_SEED          the seed that an earlier run printed
+ *   GST_GPU_TEST_EVERY_FORMAT  1 takes every pixel format where a test takes a sample of them
  *   GST_GPU_TEST_TIMEOUT       seconds that one test may take (300, or no limit without a worker)
  *   GST_GPU_TEST_FORK          0 runs the tests in the first process, until one fails
  *   GST_GPU_TEST_INSTRUMENTED  1 under a tool that keeps memory of its own in the process

@@ -114,7 +114,7 @@ test_short_buffers (void)
   g_autoptr (TestRig) rig = test_rig_new ("gpuresize");
   for (const TestFormat *format = NULL; (format = test_format_next (format, TEST_FORMATS_INPUT));) {
     /* At this size the last byte of every layout is a sample. */
-    Scenario scenario = { { format, 16, 8 }, test_video ("RGB", 5, 5) };
+    Scenario scenario = { { format, 48, 8 }, test_video ("RGB", 5, 5) };
     gsize size = test_layout_default (&scenario.input).size;
     check_fault (rig, &scenario, gst_buffer_new_allocate (NULL, size - 1, NULL), "bytes");
     check_fault (rig, &scenario, gst_buffer_new_allocate (NULL, 1, NULL), "bytes");

@@ -232,7 +232,8 @@ test_each_cuda_format (void)
   if (!test_require_cuda ("cudaupload cudadownload"))
     return;
   g_assert_true (stock_cuda_memory_holds (test_format ("NV12")));
-  for (const TestFormat *format = NULL; (format = test_format_next (format, TEST_FORMATS_INTEGER));)
+  for (const TestFormat *format = NULL;
+       (format = test_format_next (format, TEST_FORMATS_INTEGER | TEST_FORMATS_EVERY));)
     if (stock_cuda_memory_holds (format))
       check_between (UPLOAD, format, DOWNLOAD, format == test_format ("NV12") ? N_FRAMES : 5);
 }

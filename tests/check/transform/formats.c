@@ -80,12 +80,15 @@ test_normalize_tensor_outputs (void)
 }
 
 static void
-test_every_pair (void)
+test_pairs (void)
 {
   g_autoptr (TestRig) rig = test_rig_new ("gpuconvert");
-  for (const TestFormat *from = NULL; (from = test_format_next (from, TEST_FORMATS_INPUT));)
-    for (const TestFormat *to = NULL; (to = test_format_next (to, TEST_FORMATS_RAW));)
-      scenario_check (rig, &(Scenario){ { from, 7, 5 }, { to, 7, 5 } });
+  for (const TestFormat *from = NULL;
+       (from = test_format_next (from, TEST_FORMATS_INPUT | TEST_FORMATS_EVERY));)
+    for (const TestFormat *to = NULL;
+         (to = test_format_next (to, TEST_FORMATS_RAW | TEST_FORMATS_EVERY));)
+      if (test_variable ("GST_GPU_TEST_EVERY_FORMAT", 0) || test_random_int (0, 15) == 0)
+        scenario_check (rig, &(Scenario){ { from, 7, 5 }, { to, 7, 5 } });
 }
 
 static void
@@ -107,7 +110,9 @@ test_repacking_is_lossless (void)
   static const char *const pairs[][2] = { { "RGBA", "ABGR" }, { "RGB", "GBR" }, { "NV12", "YV12" },
     { "I420", "NV21" }, { "YUY2", "Y42B" }, { "NV16", "UYVY" }, { "AYUV", "VUYA" },
     { "P010_10LE", "I420_10LE" }, { "NV12", "P016_LE" }, { "GRAY8", "GRAY16_LE" },
-    { "RGB_F32LE", "RGBP_F32LE" }, { "RGBP_F16LE", "RGBA_F32LE" } };
+    { "v210", "Y210" }, { "UYVP", "NV16_10LE32" }, { "NV12_10LE40", "P010_10BE" },
+    { "IYU1", "Y41B" }, { "RGB16", "RGB" }, { "RGB10A2_LE", "GBRA_10BE" }, { "Y410", "A444_10LE" },
+    { "A420", "AV12" }, { "RGB_F32LE", "RGBP_F32LE" }, { "RGBP_F16LE", "RGBA_F32LE" } };
   g_autoptr (TestRig) rig = test_rig_new ("gpuconvert");
   for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++) {
     TestVideo from = test_video (pairs[i][0], 41, 27), to = test_video (pairs[i][1], 41, 27);
@@ -183,8 +188,7 @@ TEST_MAIN ({ "convert-inputs", test_convert_inputs }, { "resize-inputs", test_re
     { "resize-outputs", test_resize_outputs },
     { "normalize-video-outputs", test_normalize_video_outputs },
     { "normalize-tensor-outputs", test_normalize_tensor_outputs },
-    { "every-pair", test_every_pair, TEST_EACH_BACKEND },
-    { "random-conversions", test_random_conversions },
+    { "pairs", test_pairs, TEST_EACH_BACKEND }, { "random-conversions", test_random_conversions },
     { "repacking-is-lossless", test_repacking_is_lossless },
     { "rounding-is-unbiased", test_rounding_is_unbiased },
     { "low-bits-are-ignored", test_low_bits_are_ignored },

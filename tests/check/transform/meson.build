@@ -32,6 +32,7 @@ transform_suites = {
   'resize': [],
   'serial': [gstgpu_dep],
   'staged': [gstgpu_dep],
+  'stock-formats': [],
   'threads': [],
   'training': [],
 }

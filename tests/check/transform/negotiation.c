@@ -294,9 +294,9 @@ static void
 test_refused_caps (void)
 {
   static const char *const refused[] = {
-    "video/x-raw,format=v210,width=48,height=8",
-    "video/x-raw,format=RGB16,width=8,height=8",
-    "video/x-raw,format=P010_10BE,width=8,height=8",
+    "video/x-raw,format=NV12_64Z32,width=48,height=8",
+    "video/x-raw,format=RGB8P,width=8,height=8",
+    "video/x-raw,format=NV12_4L4,width=8,height=8",
     "video/x-raw,format=nonsense,width=8,height=8",
     "video/x-raw,format=rggb,width=8,height=8",
     "video/x-raw,format=NV12,width=16385,height=8",
@@ -327,7 +327,7 @@ test_refused_outputs (void)
 {
   static const char *const refused[][2] = {
     { "gpuconvert", "video/x-raw,width=4" },
-    { "gpuconvert", "video/x-raw,format=v210" },
+    { "gpuconvert", "video/x-raw,format=RGB8P" },
     { "gpuconvert", "video/x-raw,framerate=25/1" },
     { "gpuresize", "video/x-bayer" },
     { "gpuresize", "video/x-raw,width=16385" },

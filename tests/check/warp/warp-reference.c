@@ -196,7 +196,7 @@ static double
 site_of (const TestVideo *video, int component, int axis)
 {
   int cosited = axis ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED;
-  return step_of (video, component, axis) == 2 && !(video->siting & cosited) ? 0.5 : 0;
+  return video->siting & cosited ? 0 : (step_of (video, component, axis) - 1) / 2.0;
 }
 
 static gboolean
@@ -296,8 +296,8 @@ make_sample (const Job *job, int site, int x, int y, double result[4])
 {
   const TestVideo *from = &job->color.input, *to = &job->color.output;
   gboolean chroma_site = is_subsampled (to, site);
-  double point[2] = { x * step_of (to, site, 0) + site_of (to, site, 0),
-    y * step_of (to, site, 1) + site_of (to, site, 1) };
+  double point[2] = { fmin (x * step_of (to, site, 0) + site_of (to, site, 0), to->width - 0.5),
+    fmin (y * step_of (to, site, 1) + site_of (to, site, 1), to->height - 0.5) };
   double values[4] = { 0 }, share = 0;
 
   if (ref_warp_position (from, to, job->warp, point))
@@ -334,7 +334,8 @@ ref_warp (const TestImage *input, const TestVideo *output, const RefWarp *warp)
   RefColor to_input = ref_color (&from, &from, &plain);
   to_input.output.transfer = to.transfer;
   to_input.output.primaries = to.primaries;
-  job.fields = from.interlace && job.crop.height >= 4 && to.height >= 4;
+  job.fields =
+      from.interlace && job.crop.height >= MAX (4, 2 * from.format->sub_y) && to.height >= 4;
   ref_color_border (&to_input, warp->border, job.input_border);
   ref_color_border (&job.color, warp->border, job.output_border);
   ref_color_convert (&job.color, job.input_border, job.lacking);

@@ -36,7 +36,7 @@ typedef enum
  * @GST_GPU_DATA_TYPE_FLOAT16: IEEE half precision, nominally 0 to 1
  * @GST_GPU_DATA_TYPE_UINT8: 0 to 255
  * @GST_GPU_DATA_TYPE_INT8: -128 to 127; tensors only
- * @GST_GPU_DATA_TYPE_UINT16: 10 to 16 bits in a little-endian word; video only
+ * @GST_GPU_DATA_TYPE_UINT16: 10 to 16 bits in a word; video only
  */
 typedef enum
 {
@@ -115,6 +115,9 @@ guint gst_gpu_format_get_n_planes (const GstGpuFormat *format);
 
 GST_GPU_API
 gboolean gst_gpu_format_has_alpha (const GstGpuFormat *format);
+
+GST_GPU_API
+gboolean gst_gpu_format_is_common (const GstGpuFormat *format);
 
 GST_GPU_API
 void gst_gpu_format_get_subsampling (

@@ -150,6 +150,8 @@ describe (GstGpuStage *stage)
     .transposed = stage->picture.placement.transpose,
     .input_type = job->input_type.type,
     .input_mask = 0xffff << job->input_type.shift,
+    .swapped = { gst_gpu_format_is_swapped (request->sources->info.format),
+        gst_gpu_format_is_swapped (request->destination->format) },
     .output_type = job->output_type,
   };
   stage->integers = !is_float (job->input_type.type) && !is_float (job->output_type.type);
