@@ -8,6 +8,7 @@ subdir('transform')
 subdir('batch')
 subdir('draw')
 subdir('warp')
+subdir('deinterlace')
 
 config.set('FOR_EACH_ELEMENT(F)', 'F (' + ') F ('.join(elements) + ')')
 

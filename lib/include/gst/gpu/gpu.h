@@ -6,6 +6,7 @@
 
 #include <gst/gpu/gpu-batch.h>
 #include <gst/gpu/gpu-context.h>
+#include <gst/gpu/gpu-deinterlace.h>
 #include <gst/gpu/gpu-detection.h>
 #include <gst/gpu/gpu-device.h>
 #include <gst/gpu/gpu-dlpack.h>

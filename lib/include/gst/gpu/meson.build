@@ -1,6 +1,7 @@
 public_headers = files(
   'gpu-batch.h',
   'gpu-context.h',
+  'gpu-deinterlace.h',
   'gpu-detection.h',
   'gpu-device.h',
   'gpu-dlpack.h',
