@@ -9,6 +9,7 @@ subdir('batch')
 subdir('draw')
 subdir('warp')
 subdir('deinterlace')
+subdir('colormap')
 
 config.set('FOR_EACH_ELEMENT(F)', 'F (' + ') F ('.join(elements) + ')')
 

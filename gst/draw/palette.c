@@ -5,11 +5,6 @@
 
 #include "common/param-specs.h"
 
-/* White text is readable on each, and neighbours are far apart in hue. */
-static const guint32 palette[] = { 0x0b9aa8, 0xe8590c, 0x1d9e4b, 0xb535c9, 0xc98a00, 0x1f7ae0,
-  0xe03131, 0x7a4de8, 0xa65a2a, 0x6a9a12, 0x3b4fd8, 0xd6246e, 0x0f8a6c, 0xe2569b, 0x2596cf,
-  0x8f1f4b, 0x5c6f8a };
-
 static GType
 color_by_get_type (void)
 {
@@ -43,5 +38,5 @@ gst_gpu_palette_pick (GstGpuColorBy by, const GstGpuObject *object, guint32 colo
   /* A quark's number depends on what else the process has seen. */
   if (by == GST_GPU_COLOR_BY_CLASS)
     key = object->label ? g_str_hash (g_quark_to_string (object->label)) : 0;
-  return (color & 0xff000000) | palette[key % G_N_ELEMENTS (palette)];
+  return (color & 0xff000000) | (gst_gpu_palette_get_color (key) & 0xffffff);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gst/gpu/gpu-batch.h>
+#include <gst/gpu/gpu-colormap.h>
 #include <gst/gpu/gpu-context.h>
 #include <gst/gpu/gpu-deinterlace.h>
 #include <gst/gpu/gpu-detection.h>

@@ -1,5 +1,6 @@
 public_headers = files(
   'gpu-batch.h',
+  'gpu-colormap.h',
   'gpu-context.h',
   'gpu-deinterlace.h',
   'gpu-detection.h',

@@ -1,0 +1,2 @@
+plugin_sources += files('gpucolormap.c')
+elements += 'gpucolormap'
