@@ -204,12 +204,26 @@ check_sizes (const GstGpuSettings *settings, GError **error)
 }
 
 gboolean
-gst_gpu_settings_get_options (const GstGpuSettings *settings, GstVideoOrientationMethod tagged,
-    GstGpuTransformOptions *options, GError **error)
+gst_gpu_settings_read_normalization (
+    const GstGpuSettings *settings, GstGpuTransformOptions *options, GError **error)
 {
   GstGpuNormalization *normalization = &options->normalization;
   g_autoptr (GError) cause = NULL;
 
+  return read_range (&settings->input_range, "input-range", &normalization->has_input_range,
+             normalization->input_range, error) &&
+      read_range (&settings->output_range, "output-range", &normalization->has_output_range,
+          normalization->output_range, error) &&
+      read_channels (&settings->mean, "mean", normalization->mean, error) &&
+      read_channels (&settings->std, "std", normalization->std, error) &&
+      (gst_gpu_transform_options_check (options, &cause) ||
+          gst_gpu_refuse_property (error, "%s", cause->message));
+}
+
+gboolean
+gst_gpu_settings_get_options (const GstGpuSettings *settings, GstVideoOrientationMethod tagged,
+    GstGpuTransformOptions *options, GError **error)
+{
   gst_gpu_transform_options_init (options);
   options->tone_map = settings->tone_map;
   options->premultiply = settings->premultiply;
@@ -224,14 +238,7 @@ gst_gpu_settings_get_options (const GstGpuSettings *settings, GstVideoOrientatio
       : (GstVideoOrientationMethod) settings->direction.value;
 
   return check_sizes (settings, error) &&
-      read_range (&settings->input_range, "input-range", &normalization->has_input_range,
-          normalization->input_range, error) &&
-      read_range (&settings->output_range, "output-range", &normalization->has_output_range,
-          normalization->output_range, error) &&
-      read_channels (&settings->mean, "mean", normalization->mean, error) &&
-      read_channels (&settings->std, "std", normalization->std, error) &&
-      (gst_gpu_transform_options_check (options, &cause) ||
-          gst_gpu_refuse_property (error, "%s", cause->message));
+      gst_gpu_settings_read_normalization (settings, options, error);
 }
 
 static gboolean
@@ -251,17 +258,24 @@ gst_gpu_settings_standardize (const GstGpuSettings *settings)
 }
 
 gboolean
+gst_gpu_settings_check_channels (
+    const GstGpuSettings *settings, const GstGpuFormat *format, GError **error)
+{
+  if (gst_gpu_format_get_color_model (format) == GST_GPU_COLOR_MODEL_GRAY &&
+      MAX (settings->mean.count, settings->std.count) > 1)
+    return gst_gpu_refuse_property (error, "%s must be one number, since there is one channel",
+        settings->mean.count > 1 ? "mean" : "std");
+  return TRUE;
+}
+
+gboolean
 gst_gpu_settings_check_output (
     const GstGpuSettings *settings, const GstGpuFormat *format, GstElement *element, GError **error)
 {
   GstGpuDataType type = gst_gpu_format_get_data_type (format);
 
-  if (gst_gpu_format_get_color_model (format) == GST_GPU_COLOR_MODEL_GRAY &&
-      MAX (settings->mean.count, settings->std.count) > 1)
-    return gst_gpu_refuse_property (error,
-        "%s must be one number, since the output has one channel",
-        settings->mean.count > 1 ? "mean" : "std");
-
+  if (!gst_gpu_settings_check_channels (settings, format, error))
+    return FALSE;
   if (type != GST_GPU_DATA_TYPE_FLOAT32 && type != GST_GPU_DATA_TYPE_FLOAT16 &&
       settings->output_range.count == 0 && gst_gpu_settings_standardize (settings))
     GST_ELEMENT_WARNING (element, LIBRARY, SETTINGS,

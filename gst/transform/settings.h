@@ -52,6 +52,14 @@ void gst_gpu_settings_install_properties (gpointer klass, gsize offset, GstGpuSe
 gboolean gst_gpu_settings_get_options (const GstGpuSettings *settings,
     GstVideoOrientationMethod tagged, GstGpuTransformOptions *options, GError **error);
 
+/* The last part of that: reads the ranges, `mean` and `std` into the options, and checks those. */
+gboolean gst_gpu_settings_read_normalization (
+    const GstGpuSettings *settings, GstGpuTransformOptions *options, GError **error);
+
+/* Checks that `mean` and `std` suit the normalised side's format. */
+gboolean gst_gpu_settings_check_channels (
+    const GstGpuSettings *settings, const GstGpuFormat *format, GError **error);
+
 /* Checks what depends on the output's format, and posts a warning if values will be lost in it. */
 gboolean gst_gpu_settings_check_output (const GstGpuSettings *settings, const GstGpuFormat *format,
     GstElement *element, GError **error);

@@ -126,6 +126,35 @@ rgb_to_output (
   return map;
 }
 
+/* The first half of an inverse normalisation, which ends in the source's `nominal` range. */
+static Affine
+denormalize (const GstGpuNormalization *normalization, const gdouble nominal[2])
+{
+  const gdouble *range = normalization->has_input_range ? normalization->input_range : nominal;
+  gdouble scale = (nominal[1] - nominal[0]) / (range[1] - range[0]);
+  Affine map = { 0 };
+
+  for (gint c = 0; c < 3; c++) {
+    map.m[c][c] = normalization->std[c] * scale;
+    map.m[c][3] = (normalization->mean[c] - range[0]) * scale + nominal[0];
+  }
+  return map;
+}
+
+/* What is left for after the clamp: of an inverse normalisation, only the output range. */
+static GstGpuNormalization
+get_last_half (const GstGpuNormalization *normalization)
+{
+  GstGpuNormalization rest = no_normalization;
+
+  if (!normalization->inverse)
+    return *normalization;
+  rest.has_output_range = normalization->has_output_range;
+  rest.output_range[0] = normalization->output_range[0];
+  rest.output_range[1] = normalization->output_range[1];
+  return rest;
+}
+
 static gboolean
 differs (gboolean given, const gdouble range[2], const gdouble nominal[2])
 {
@@ -177,12 +206,16 @@ gst_gpu_color_map_init (GpuColorMap *map, const GstGpuImageInfo *in, const GstGp
   gst_gpu_format_get_nominal_range (out->format, out_nominal);
 
   Affine before = scaling (1, 0);
-  Affine after = rgb_to_output (
-      normalization->has_input_range ? normalization->input_range : in_nominal, out, normalization);
+  GstGpuNormalization last = get_last_half (normalization);
+  Affine after = rgb_to_output (last.has_input_range ? last.input_range : in_nominal, out, &last);
   if (from == GST_GPU_COLOR_MODEL_GRAY)
     before = (Affine){ { { 1 }, { 1 }, { 1 } } };
   else if (from == GST_GPU_COLOR_MODEL_YUV)
     before = chain (yuv_to_rgb (in, to == GST_GPU_COLOR_MODEL_GRAY), scaling (in_nominal[1], 0));
+  if (normalization->inverse) {
+    before = chain (before, denormalize (normalization, in_nominal));
+    clamp = out->format->depth > 0;
+  }
 
   if (from == GST_GPU_COLOR_MODEL_YUV && to == from &&
       !changes_values (normalization, in_nominal, out_nominal)) {
@@ -220,12 +253,16 @@ gst_gpu_color_map_open (GpuColorMap *map, const GstGpuImageInfo *in, const GstGp
     before = chain ((Affine){ { { 1 }, { 1 }, { 1 } } }, before);
   else if (in->format->model == GST_GPU_COLOR_MODEL_YUV)
     before = yuv_to_rgb (in, FALSE);
+  if (normalization->inverse)
+    before = chain (
+        chain (chain (before, scaling (span, nominal[0])), denormalize (normalization, nominal)),
+        scaling (1 / span, -nominal[0] / span));
 
+  GstGpuNormalization last = get_last_half (normalization);
   store_affine (map->before, before);
   store_affine (map->after,
       chain (scaling (span, nominal[0]),
-          rgb_to_output (normalization->has_input_range ? normalization->input_range : nominal, out,
-              normalization)));
+          rgb_to_output (last.has_input_range ? last.input_range : nominal, out, &last)));
   if (in->format->depth > 0) {
     map->least = (gfloat) nominal[0];
     map->greatest = (gfloat) nominal[1];
@@ -253,7 +290,8 @@ gst_gpu_color_from_argb (gfloat values[4], guint32 argb, const GstGpuImageInfo *
     const GstGpuNormalization *normalization)
 {
   const gdouble byte_range[2] = { 0, 255 };
-  Affine map = rgb_to_output (byte_range, out, normalization ? normalization : &no_normalization);
+  GstGpuNormalization last = get_last_half (normalization ? normalization : &no_normalization);
+  Affine map = rgb_to_output (byte_range, out, &last);
   gdouble rgb[3], nominal[2];
 
   for (gint c = 0; c < 3; c++)

@@ -105,6 +105,12 @@ stays_finite (const GstGpuNormalization *numbers, gint channel)
   const gdouble *out = numbers->has_output_range ? numbers->output_range : nominal;
   gdouble scale = fabs ((out[1] - out[0]) / (in[1] - in[0]));
 
+  if (numbers->inverse)
+    return (G_MAXUINT16 * fabs (numbers->std[channel]) + fabs (numbers->mean[channel]) +
+               fabs (in[0])) *
+            scale +
+        fabs (out[0]) <=
+        G_MAXFLOAT;
   return ((G_MAXUINT16 + fabs (in[0])) * scale + fabs (out[0]) + fabs (numbers->mean[channel])) /
       fabs (numbers->std[channel]) <=
       G_MAXFLOAT;

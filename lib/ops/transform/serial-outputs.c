@@ -31,6 +31,19 @@ is_constant (const Sum *sum)
   return sum->row[0] == 0 && sum->row[1] == 0 && sum->row[2] == 0 && sum->row[3] == 0;
 }
 
+/* Whether each value that reaches the colour map's clamp is one of the inputs. */
+static gboolean
+clamps_inputs (const GpuColorMap *color)
+{
+  for (gint c = 0; c < 3; c++) {
+    const gfloat *row = color->before[c];
+
+    if (count_factors (row) != 1 || row[0] + row[1] + row[2] != 1 || row[3] != 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* Whether the colour map's clamp can act before a row of `after` that adds up unlike terms. */
 static gboolean
 needs_matrix (const GpuJob *job, gboolean stays_in_range)
@@ -179,8 +192,8 @@ gst_gpu_serial_job_set_outputs (GpuSerialJob *serial, const GpuJob *job, const G
   gint sample_bits = 8 * (gint) gst_gpu_format_get_sample_size (to), n_terms = 0;
   gboolean bytes = from && from->type == GST_GPU_DATA_TYPE_UINT8;
   gboolean toned = serial->tone.from != 0;
-  gboolean stays_in_range =
-      bytes && !overshoots && !toned && from->model != GST_GPU_COLOR_MODEL_YUV;
+  gboolean stays_in_range = bytes && !overshoots && !toned &&
+      from->model != GST_GPU_COLOR_MODEL_YUV && clamps_inputs (&job->color);
   /* The kernel leaves a code where it lies in its 16 bits. */
   gdouble unit = ldexp (1, -job->input_type.shift);
 

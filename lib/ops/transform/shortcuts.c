@@ -99,3 +99,31 @@ gst_gpu_transform_normalize (GstGpuTransform *transform, GstGpuImage *source,
   gst_gpu_transform_options_set_mean_std (&options, mean, std);
   return gst_gpu_transform_apply (transform, &options, source, destination, error);
 }
+
+/**
+ * gst_gpu_transform_denormalize:
+ * @transform: a transform
+ * @source: one picture, usually in a float or tensor format
+ * @destination: the image to fill, of any size and of any format but Bayer
+ * @mean: (array fixed-size=3): added to red, green and blue, which for floats are then 0 to 1
+ * @std: (array fixed-size=3): multiplies them first
+ * @error: why not
+ *
+ * Queues the reverse of gst_gpu_transform_normalize(), as `gpudenormalize` does it. For a crop or
+ * another range, set `inverse` in the options' #GstGpuNormalization.
+ *
+ * Returns: whether it was queued
+ */
+gboolean
+gst_gpu_transform_denormalize (GstGpuTransform *transform, GstGpuImage *source,
+    GstGpuImage *destination, const gdouble mean[3], const gdouble std[3], GError **error)
+{
+  GstGpuTransformOptions options;
+
+  g_return_val_if_fail (mean && std, FALSE);
+
+  gst_gpu_transform_options_init (&options);
+  gst_gpu_transform_options_set_mean_std (&options, mean, std);
+  options.normalization.inverse = TRUE;
+  return gst_gpu_transform_apply (transform, &options, source, destination, error);
+}

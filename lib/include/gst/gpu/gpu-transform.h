@@ -61,6 +61,8 @@ typedef enum
  * @output_range: what those two become
  * @mean: subtracted from red, green and blue afterwards; grey uses the first
  * @std: divides the result
+ * @inverse: whether to undo @mean and @std instead, before the ranges: a value is multiplied by
+ *   @std, @mean is added, and for an integer destination the result is clamped to the input range
  *
  * The arithmetic on each resized, full-range red, green, blue or grey value. It is a part of
  * #GstGpuTransformOptions, and starts as those do.
@@ -73,9 +75,10 @@ typedef struct
   gdouble output_range[2];
   gdouble mean[3];
   gdouble std[3];
+  gboolean inverse;
 
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING];
+  gpointer _gst_reserved[GST_PADDING - 1];
 } GstGpuNormalization;
 
 /**
@@ -185,6 +188,10 @@ gboolean gst_gpu_transform_resize (GstGpuTransform *transform, GstGpuImage *sour
 
 GST_GPU_API
 gboolean gst_gpu_transform_normalize (GstGpuTransform *transform, GstGpuImage *source,
+    GstGpuImage *destination, const gdouble mean[3], const gdouble std[3], GError **error);
+
+GST_GPU_API
+gboolean gst_gpu_transform_denormalize (GstGpuTransform *transform, GstGpuImage *source,
     GstGpuImage *destination, const gdouble mean[3], const gdouble std[3], GError **error);
 
 G_END_DECLS
