@@ -44,6 +44,8 @@ test  python3-gi                      module  gi
 test  python3-numpy                   module  numpy
 test  python3-pil                     module  PIL
 test  python3-opencv                  module  cv2
+test  python3-matplotlib              module  matplotlib
+test  ffmpeg                          program ffmpeg
 test  locales                         file    /usr/share/i18n/locales/de_DE
 lint  clang-format                    program clang-format
 lint  clang-tidy                      program clang-tidy

@@ -21,11 +21,18 @@ test_options = {
 script_env = test_env
 script_env.prepend('PYTHONPATH', meson.current_source_dir() / 'docs')
 
+# For scripts that need the gst-launch-1.0 of the plugin's own GStreamer, which has no sanitizer.
+own_launcher = find_program(gst_dep.get_variable('prefix') / 'bin/gst-launch-1.0', required: false)
+can_launch = own_launcher.found() and get_option('b_sanitize') == 'none'
+launcher_argument = can_launch ? [own_launcher.full_path()] : []
+
 test('self-check', executable('test-self-check', 'self-check.c', dependencies: test_support_dep),
   kwargs: test_options)
 
 subdir('abi')
 subdir('batch')
+subdir('colormap')
+subdir('deinterlace')
 subdir('docs')
 subdir('draw')
 subdir('layers')

@@ -103,7 +103,8 @@ def test_pipeline(backend, written):
     assert status == 0 and "WARNING:" not in output, report
     assert "fakesink" in words or "filesink" in words, f"no sink: {report}"
     frames = output.count("last-message = chain")
-    assert frames == FRAMES * words.count("fakesink"), f"{frames} frames: {report}"
+    pictures = FRAMES * (2 if "gpudeinterlace" in words else 1)
+    assert frames == pictures * words.count("fakesink"), f"{frames} frames: {report}"
     assert len(sizes) == words.count("filesink") and all(sizes), f"files of {sizes} bytes: {report}"
 
 

@@ -144,18 +144,24 @@ check_element (const char *element, const char *caps, GstBuffer *buffer, const c
 }
 
 static void
-test_elements (void)
+check_flaws (const char *element, const char *caps)
 {
-  for (gsize e = 0; e < G_N_ELEMENTS (elements); e++) {
-    for (Place place = 0; place < N_PLACES; place++) {
-      test_context ("%s, place %d, no flaw", elements[e], place);
-      check_element (elements[e], CAPS, make_buffer (&(Flaw){ 0 }, place), NULL);
-      for (gsize i = 0; i < G_N_ELEMENTS (flaws); i++) {
-        test_context ("%s, place %d, flaw %d", elements[e], place, (int) i);
-        check_element (elements[e], CAPS, make_buffer (&flaws[i], place), flaws[i].words);
-      }
+  for (Place place = 0; place < N_PLACES; place++) {
+    test_context ("%s, place %d, no flaw", element, place);
+    check_element (element, caps, make_buffer (&(Flaw){ 0 }, place), NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS (flaws); i++) {
+      test_context ("%s, place %d, flaw %d", element, place, (int) i);
+      check_element (element, caps, make_buffer (&flaws[i], place), flaws[i].words);
     }
   }
+}
+
+static void
+test_elements (void)
+{
+  for (gsize e = 0; e < G_N_ELEMENTS (elements); e++)
+    check_flaws (elements[e], CAPS);
+  check_flaws ("gpudeinterlace name=it method=bob", CAPS ",interlace-mode=interleaved");
 }
 
 static void

@@ -225,6 +225,19 @@ test_warp (void)
 }
 
 static void
+test_deinterlace (void)
+{
+  check_format ("video/x-raw,format=NV12,interlace-mode=interleaved",
+      "INPUT ! gpudeinterlace fields=first" READER);
+}
+
+static void
+test_colormap (void)
+{
+  check_format ("video/x-raw,format=GRAY8", "INPUT ! gpucolormap ! video/x-raw,format=NV12" READER);
+}
+
+static void
 test_rectfill (void)
 {
   check ("INPUT ! gpurectfill mode=pixelate" READER);
@@ -254,7 +267,8 @@ main (void)
 {
   static const TestCase cases[] = { { "gpuconvert", test_convert }, { "gpuresize", test_resize },
     { "gpunormalize", test_normalize }, { "scratch", test_scratch }, { "gpubatch", test_batch },
-    { "gpuwarp", test_warp }, { "gpurectfill", test_rectfill },
+    { "gpuwarp", test_warp }, { "gpudeinterlace", test_deinterlace },
+    { "gpucolormap", test_colormap }, { "gpurectfill", test_rectfill },
     { "gpufontoverlay", test_fontoverlay }, { "gpuoverlay", test_overlay },
     { "chain-with-no-reader", test_chain_with_no_reader } };
 

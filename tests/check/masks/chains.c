@@ -73,6 +73,17 @@ add_resize (Chain *chain)
 }
 
 static void
+add_tensor (Chain *chain)
+{
+  start_ours (chain, "gpunormalize method=nearest");
+  g_string_append_printf (chain->text, " fit=%s width=%d height=%d ! ",
+      test_random_bool () ? "contain" : "cover", test_random_int (32, 160),
+      test_random_int (32, 160));
+  start_ours (chain, "gpudenormalize method=nearest");
+  end_at_random_size (chain);
+}
+
+static void
 add_warp (Chain *chain)
 {
   const double width = chain->width, height = chain->height, side = MAX (width, height);
@@ -140,7 +151,8 @@ static char *
 make_chain (const TestVideo *video)
 {
   static void (*const steps[]) (Chain *) = { add_convert, add_convert, add_resize, add_resize,
-    add_resize, add_warp, add_warp, add_drawer, add_drawer, add_tee, add_queue, add_stock_scaler };
+    add_resize, add_tensor, add_warp, add_warp, add_drawer, add_drawer, add_tee, add_queue,
+    add_stock_scaler };
   Chain chain = { g_string_new ("identity ! "), video->width, video->height,
     video->interlace != 0 };
 

@@ -91,3 +91,15 @@ TestImage *ref_demosaic (const TestImage *mosaic);
 /* Between R, G, B of nominal range 0 to 1 and the codes of a resolved YUV stream; no clamping. */
 void ref_yuv_to_rgb (const TestVideo *video, const double codes[3], double rgb[3]);
 void ref_rgb_to_yuv (const TestVideo *video, const double rgb[3], double codes[3]);
+
+/* The picture of field 0 or 1 of @frame. With neither neighbour, that is `bob`. */
+TestImage *ref_deinterlace (const TestImage *previous, const TestImage *frame,
+    const TestImage *next, gboolean top_first, int field);
+
+/* Reads the method, the crop, the input range, `mean` and `std`. */
+TestImage *ref_denormalize (
+    const TestImage *tensor, const TestVideo *output, const RefParams *params);
+
+/* An RGB image, for a map of 0xRRGGBB. Reads the crop and the input range. */
+TestImage *ref_colormap (
+    const TestImage *values, const guint32 colors[256], const RefParams *params);

@@ -76,7 +76,10 @@ static void
 test_mistakes_in_a_launch_line (void)
 {
   static const char *const cases[][2] = { { "gpunormalize std=<0>", "std" },
-    { "gpurectfill rects=<1,2,3,4>", "rects" }, { "gpuwarp matrix=<0,0,0,0,0,0>", "matrix" },
+    { "gpurectfill rects=<1,2,3,4>", "rects" },
+    { "gpunormalize ! gpudenormalize layout=nhwc", "layout" },
+    { "gpuconvert ! gpucolormap input-range=<1>", "input-range" },
+    { "gpuwarp matrix=<0,0,0,0,0,0>", "matrix" },
     { "gpuresize ! video/x-raw,format=RGBA_F32LE,width=16384,height=16384", "4 GiB" },
     { "gpubatch width=16384 height=16384 batch-size=2", "4 GiB" } };
   TestVideo video = test_video ("NV12", 16, 16);

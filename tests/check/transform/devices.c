@@ -8,7 +8,8 @@
 #include "scenario.h"
 
 static const char *const elements[] = { "gpuconvert", "gpuresize", "gpunormalize", "gpubatch",
-  "gpuwarp", "gpurectfill", "gpufontoverlay", "gpuoverlay" };
+  "gpuwarp", "gpurectfill", "gpufontoverlay", "gpuoverlay", "gpudeinterlace", "gpudenormalize",
+  "gpucolormap" };
 
 static void
 assert_mentions (const char *error, const char *word)

@@ -167,4 +167,32 @@ test_caps_changes (void)
   check_levels_off (500, change_caps, rig);
 }
 
-TEST_MAIN ({ "restarts", test_restarts }, { "caps-changes", test_caps_changes })
+/* The flush finds a frame that waits for the next. */
+static void
+change_gray_caps (gpointer data, int round)
+{
+  TestRig *rig = data;
+  TestVideo video = test_video ("GRAY8", 256 + round % 125, 200 + round / 125);
+
+  video.interlace = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  test_rig_set_input (rig, &video);
+  g_assert_cmpint (test_rig_push (rig, frame_of_bytes (&video, round % 256)), ==, GST_FLOW_OK);
+
+  g_autoptr (GstBuffer) output = test_rig_process (rig, frame_of_bytes (&video, round % 256));
+  check_output (output, round % 256);
+  gst_harness_push_event (rig->harness, gst_event_new_flush_start ());
+  gst_harness_push_event (rig->harness, gst_event_new_flush_stop (TRUE));
+}
+
+static void
+test_fields_to_false_colors (void)
+{
+  g_autoptr (TestRig) rig =
+      test_rig_new ("gpudeinterlace fields=first ! gpunormalize channels=gray data-type=uint8 ! "
+                    "gpudenormalize ! gpucolormap colormap=gray input-range=<0,255> ! "
+                    "video/x-raw,format=xRGB ! identity");
+  check_levels_off (200, change_gray_caps, rig);
+}
+
+TEST_MAIN ({ "restarts", test_restarts }, { "fields-to-false-colors", test_fields_to_false_colors },
+    { "caps-changes", test_caps_changes })

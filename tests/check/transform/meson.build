@@ -1,4 +1,4 @@
-# Suites of gpuconvert, gpuresize and gpunormalize.
+# Suites of gpuconvert, gpuresize, gpunormalize and gpudenormalize.
 
 scenario_args = []
 if gst_analytics_dep.found()
@@ -15,6 +15,7 @@ scenario_dep = declare_dependency(
 transform_suites = {
   'bad-input': [],
   'decoders': [gstgpu_dep],
+  'denormalize': [gstgpu_dep],
   'devices': [gstgpu_dep],
   'events': [],
   'extremes': [],

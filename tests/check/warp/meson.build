@@ -22,9 +22,5 @@ foreach name : ['calibration', 'element', 'layouts', 'library', 'pixels']
   test('warp-' + name, suite, kwargs: warp_options)
 endforeach
 
-# Needs the gst-launch-1.0 of the GStreamer that the plugin was built for, which has no sanitizer.
-warp_launcher = find_program(gst_dep.get_variable('prefix') / 'bin/gst-launch-1.0', required: false)
-warp_can_launch = warp_launcher.found() and get_option('b_sanitize') == 'none'
-test('warp-opencv', cross_check_python,
-  args: [files('against_opencv.py'), warp_can_launch ? warp_launcher.full_path() : []],
+test('warp-opencv', cross_check_python, args: [files('against_opencv.py'), launcher_argument],
   suite: 'unsanitized', kwargs: test_options)
