@@ -116,6 +116,7 @@ extern const BenchWorkload bench_batch_workloads[];
 extern const BenchWorkload bench_draw_workloads[];
 extern const BenchWorkload bench_generality_workloads[];
 extern const BenchWorkload bench_warp_workloads[];
+extern const BenchWorkload bench_picture_workloads[];
 extern const BenchWorkload bench_cuda_memory_workloads[];
 extern const BenchWorkload bench_cpu_workloads[];
 extern const BenchWorkload bench_live_workloads[];

@@ -14,6 +14,7 @@ static const BenchWorkload *const tables[] = {
   bench_draw_workloads,
   bench_generality_workloads,
   bench_warp_workloads,
+  bench_picture_workloads,
   bench_live_workloads,
   bench_first_use_workloads,
   bench_scale_workloads,

@@ -36,6 +36,7 @@ bench_sources = files(
   'workloads-first-use.c',
   'workloads-generality.c',
   'workloads-live.c',
+  'workloads-pictures.c',
   'workloads-scale.c',
   'workloads-transform.c',
   'workloads-warp.c',
