@@ -101,9 +101,8 @@ gpu_map_light (const GpuTone *tone, GPU_REAL *rgb)
     pixels[i / 3][i % 3] = expression; \
   }
 
-/* Converts a constant `count` of pixels in place. Both ends are clamped, and NaN becomes 0. */
 GPU_FUNCTION void
-gpu_apply_tone (const GpuTone *tone, GPU_REAL pixels[][4], int count)
+gpu_tone_together (const GpuTone *tone, GPU_REAL pixels[][4], int count)
 {
   GPU_EACH_COLOR (gpu_saturate (value))
   if (tone->from == GPU_CURVE_PQ) {
@@ -124,6 +123,27 @@ gpu_apply_tone (const GpuTone *tone, GPU_REAL pixels[][4], int count)
     GPU_EACH_PIXEL (gpu_encode_hlg (pixels[i]))
     GPU_EACH_COLOR (gpu_saturate (value))
   }
+}
+
+/* Converts a constant `count` of pixels in place. Both ends are clamped, and NaN becomes 0. */
+GPU_FUNCTION void
+gpu_apply_tone (const GpuTone *tone, GPU_REAL pixels[][4], int count)
+{
+#if GPU_NVIDIA || defined(__CUDACC__)
+  gpu_tone_together (tone, pixels, count);
+#else
+  /* Where logarithms are long routines, a copy for each pixel takes many seconds to build. The
+   * pixels move past one copy, so that no index varies and they stay in registers. */
+  GPU_NO_UNROLL
+  for (int done = 0; done < count; done++) {
+    GPU_REAL first[1][4] = { { pixels[0][0], pixels[0][1], pixels[0][2] } };
+
+    gpu_tone_together (tone, first, 1);
+    GPU_UNROLL
+    for (int i = 0; i < 3 * count; i++)
+      pixels[i / 3][i % 3] = i / 3 + 1 < count ? pixels[i / 3 + 1][i % 3] : first[0][i % 3];
+  }
+#endif
 }
 
 #ifndef GPU_REAL_IS_VECTOR
