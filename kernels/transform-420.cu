@@ -1,4 +1,5 @@
-/* The tuned conversions between 8-bit 4:2:0 and four-byte RGB at the same size.
+/* The tuned conversions between 8-bit 4:2:0 and four-byte RGB at the same size, and from that RGB
+ * to 4:1:1 and 4:1:0.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* An item makes a block of 4x4 pixels. Each of its rows is one word of luma and one chunk of RGB.
@@ -137,6 +138,13 @@ get_taps (const int *filter, int first, int length, uint taps[4])
   return taps[0] + taps[1] + taps[2] + taps[3];
 }
 
+GPU_FUNCTION uint
+make_luma (const GpuConversion *params, uint pixel)
+{
+  return make_byte (params->matrix[0], (float) (pixel & 0xff), (float) ((pixel >> 8) & 0xff),
+      (float) ((pixel >> 16) & 0xff));
+}
+
 GPU_FUNCTION void
 store_luma (
     GPU_DESTINATION destination, const GpuConversion *params, int x, int y, const uint *pixels)
@@ -146,8 +154,7 @@ store_luma (
 
   GPU_UNROLL
   for (int i = 0; i < BLOCK; i++)
-    luma[i] = make_byte (params->matrix[0], (float) (pixels[i] & 0xff),
-        (float) ((pixels[i] >> 8) & 0xff), (float) ((pixels[i] >> 16) & 0xff));
+    luma[i] = make_luma (params, pixels[i]);
 
   if (x + BLOCK <= params->width) {
     *(GPU_GLOBAL uint *) row = gpu_join_bytes (luma[0], luma[1], luma[2], luma[3]);
@@ -227,6 +234,106 @@ make_yuv_block (GPU_SOURCE source, GPU_DESTINATION destination,
   }
 }
 
+/* A chroma sample for four pixels reaches from REACH before the first to REACH after the third. */
+#define REACH 3
+#define WIDE_TAPS (2 * REACH + 3)
+
+/* The whole-number weight of the pixel that lies `tap` - REACH from the block's `first`. */
+GPU_FUNCTION int
+get_wide_tap (int cosited, int tap, int first, int length)
+{
+  int pixel = first + tap - REACH, from_middle = 2 * (tap - REACH) - (cosited ? 0 : 3);
+
+  return pixel >= 0 && pixel < length ? max (8 - max (from_middle, -from_middle), 0) : 0;
+}
+
+/* Loads the block's part of a row, and that of the block on either side. */
+GPU_FUNCTION void
+load_three_blocks (GPU_SOURCE source, const GpuConversion *params, int x, int y, uint *pixels)
+{
+  GPU_GLOBAL const uint *row = (GPU_GLOBAL const uint *) (source + gpu_locate (params->rgb, 0, y));
+
+  GPU_UNROLL
+  for (int i = 0; i < 3 * BLOCK; i += BLOCK) {
+    int left = max (x + i - BLOCK, 0), last = params->width - 1;
+    uint4 chunk = params->aligned && left + BLOCK <= params->width
+        ? *(GPU_GLOBAL const uint4 *) (row + left)
+        : GPU_UINT4 (row[min (left, last)], row[min (left + 1, last)], row[min (left + 2, last)],
+              row[min (left + 3, last)]);
+
+    pixels[i] = chunk.x >> params->rotation;
+    pixels[i + 1] = chunk.y >> params->rotation;
+    pixels[i + 2] = chunk.z >> params->rotation;
+    pixels[i + 3] = chunk.w >> params->rotation;
+  }
+}
+
+GPU_FUNCTION void
+store_wide_luma (
+    GPU_DESTINATION destination, const GpuConversion *params, int x, int y, const uint *pixels)
+{
+  if (params->yuv[0].x_step == 1) {
+    store_luma (destination, params, x, y, pixels);
+    return;
+  }
+  GPU_UNROLL
+  for (int i = 0; i < BLOCK; i++) {
+    if (x + i < params->width)
+      destination[gpu_locate (params->yuv[0], x + i, y)] = (uchar) make_luma (params, pixels[i]);
+  }
+}
+
+/* A `square` chroma sample has the whole block, and any other one of its rows. */
+GPU_FUNCTION void
+make_wide_block (GPU_SOURCE source, GPU_DESTINATION destination,
+    GPU_GLOBAL const GpuConversion *GPU_RESTRICT shared_params, bool square)
+{
+  GpuConversion params = *shared_params;
+  int x = (GPU_GROUP_X * GPU_420_WIDTH + GPU_ITEM_X) * BLOCK,
+      y = (GPU_GROUP_Y * GPU_420_HEIGHT + GPU_ITEM_Y) * BLOCK;
+  uint taps[WIDE_TAPS], across = 0, down = 0, sums[3] = { 0, 0, 0 };
+
+  if (x >= params.width || y >= params.height)
+    return;
+
+  GPU_UNROLL
+  for (int t = 0; t < WIDE_TAPS; t++) {
+    taps[t] = get_wide_tap (params.cosited[0], t, x, params.width);
+    across += taps[t];
+  }
+
+  int last = min (square ? y + WIDE_TAPS - REACH : y + BLOCK, params.height) - 1;
+  GPU_NO_UNROLL
+  for (int row = square ? max (y - REACH, 0) : y; row <= last; row++) {
+    uint weight = square ? get_wide_tap (params.cosited[1], row - y + REACH, y, params.height) : 1;
+    uint pixels[3 * BLOCK], outer = 0, middle = 0;
+
+    load_three_blocks (source, &params, x, row, pixels);
+    if (row >= y && row < y + BLOCK)
+      store_wide_luma (destination, &params, x, row, &pixels[BLOCK]);
+    GPU_UNROLL
+    for (int t = 0; t < WIDE_TAPS; t++) {
+      outer += taps[t] * (pixels[BLOCK - REACH + t] & 0xff00ff);
+      middle += taps[t] * (pixels[BLOCK - REACH + t] & 0xff00);
+    }
+    sums[0] += weight * (outer & 0xffff);
+    sums[1] += weight * (middle >> 8);
+    sums[2] += weight * (outer >> 16);
+    down += weight;
+    if (square && row < last)
+      continue;
+
+    float scale = gpu_reciprocal ((float) (across * down));
+    GPU_UNROLL
+    for (int c = 1; c < 3; c++)
+      destination[gpu_locate (params.yuv[c], x / BLOCK, square ? y / BLOCK : row)] =
+          (uchar) make_byte (params.matrix[c], (float) sums[0] * scale, (float) sums[1] * scale,
+              (float) sums[2] * scale);
+    sums[0] = sums[1] = sums[2] = down = 0;
+  }
+}
+
+#if GPU_WANTS(0)
 GPU_LEAN_KERNEL (GPU_420_WIDTH, GPU_420_HEIGHT)
 void
 transform_from_420 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SOURCE source)
@@ -240,3 +347,20 @@ transform_to_420 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SO
 {
   make_yuv_block (source, destination, (GPU_GLOBAL const GpuConversion *) (plan + params));
 }
+#endif
+
+#if GPU_WANTS(1)
+GPU_LEAN_KERNEL (GPU_420_WIDTH, GPU_420_HEIGHT)
+void
+transform_to_411 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SOURCE source)
+{
+  make_wide_block (source, destination, (GPU_GLOBAL const GpuConversion *) (plan + params), false);
+}
+
+GPU_LEAN_KERNEL (GPU_420_WIDTH, GPU_420_HEIGHT)
+void
+transform_to_410 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SOURCE source)
+{
+  make_wide_block (source, destination, (GPU_GLOBAL const GpuConversion *) (plan + params), true);
+}
+#endif

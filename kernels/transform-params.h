@@ -149,4 +149,5 @@ typedef struct GPU_ALIGNED
   float shares[2][2];
   /* From RGB: the weights of chroma sample j's pixels, from 2j - 1 on. */
   int filters[2][4];
+  int cosited[2];
 } GpuConversion;

@@ -1,4 +1,5 @@
-/* Plans conversion between 8-bit 4:2:0 and four-byte RGB at the same size.
+/* Plans conversion between 8-bit 4:2:0 and four-byte RGB at the same size, and from that RGB
+ * to 4:1:1 and 4:1:0.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "ops/color.h"
@@ -11,13 +12,22 @@ extern const GstGpuProgramSource gst_gpu_program_transform_420;
 static const GstGpuKernelInfo kernels[] = {
   { &gst_gpu_program_transform_420, "transform_to_420", { GPU_420_WIDTH, GPU_420_HEIGHT } },
   { &gst_gpu_program_transform_420, "transform_from_420", { GPU_420_WIDTH, GPU_420_HEIGHT } },
+  { &gst_gpu_program_transform_420, "transform_to_411", { GPU_420_WIDTH, GPU_420_HEIGHT }, 1 },
+  { &gst_gpu_program_transform_420, "transform_to_410", { GPU_420_WIDTH, GPU_420_HEIGHT }, 1 },
 };
 
-static gboolean
-is_420 (const GstGpuImageInfo *info)
+/* Returns NULL if there is none for that YUV. */
+static const GstGpuKernelInfo *
+choose_kernel (const GstGpuImageInfo *yuv, gboolean to_rgb)
 {
-  return info->format->type == GST_GPU_DATA_TYPE_UINT8 && info->format->components[1].sub_y == 1 &&
-      !info->format->has_alpha && (info->offset[0] | info->stride[0]) % 4 == 0;
+  const GstGpuComponent *chroma = &yuv->format->components[1];
+
+  if (yuv->format->type != GST_GPU_DATA_TYPE_UINT8 || yuv->format->has_alpha ||
+      (yuv->offset[0] | yuv->stride[0]) % 4 != 0)
+    return NULL;
+  if (chroma->sub_x == 2)
+    return to_rgb ? NULL : &kernels[chroma->sub_y ? 3 : 2];
+  return chroma->sub_y == 1 ? &kernels[to_rgb] : NULL;
 }
 
 static gboolean
@@ -88,6 +98,7 @@ set_chroma_filters (GpuConversion *params, GstVideoChromaSite siting)
 
     memcpy (params->shares[axis], shares[cosited], sizeof shares[0]);
     memcpy (params->filters[axis], filters[cosited], sizeof filters[0]);
+    params->cosited[axis] = cosited;
   }
 }
 
@@ -108,11 +119,12 @@ gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request)
   gboolean to_rgb = is_packed_rgb (destination);
   const GstGpuImageInfo *rgb = to_rgb ? destination : &source->info,
                         *yuv = to_rgb ? &source->info : destination;
+  const GstGpuKernelInfo *kernel = choose_kernel (yuv, to_rgb);
   GpuColorMap color;
   gst_gpu_color_map_init (&color, &source->info, destination, &options->normalization);
-  if (!is_packed_rgb (rgb) || !is_420 (yuv) || !is_identity (to_rgb ? color.after : color.before) ||
+  if (!is_packed_rgb (rgb) || !kernel || !is_identity (to_rgb ? color.after : color.before) ||
       !gst_gpu_source_has_units (source, 4))
-    return "not between aligned 8-bit 4:2:0 and four-byte RGB";
+    return "not between aligned 8-bit 4:2:0 and four-byte RGB, or from that to 4:1:1 or 4:1:0";
 
   GpuConversion params = {
     .width = rgb->width,
@@ -126,7 +138,7 @@ gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request)
   set_chroma_filters (&params, yuv->chroma_site);
 
   GstGpuPlanLaunch launch = {
-    .kernel = &kernels[to_rgb],
+    .kernel = kernel,
     .groups = { gst_gpu_count_groups (rgb->width, GPU_420_WIDTH * GPU_420_BLOCK),
         gst_gpu_count_groups (rgb->height, GPU_420_HEIGHT * GPU_420_BLOCK), 1 },
     .argument = { gst_gpu_words_append (plan->words, sizeof params) },

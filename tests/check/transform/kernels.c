@@ -194,7 +194,21 @@ test_rgb_to_420 (void)
   check_420_kernel (FALSE);
 }
 
+static void
+test_rgb_to_wide_chroma (void)
+{
+  static const char *const yuv[] = { "Y41B", "YUV9", "YVU9", "IYU1" };
+  static const char *const rgb[] = { "RGBA", "BGRx", "ARGB", "xBGR" };
+
+  for (int y = 0; y < 4; y++) {
+    g_autoptr (Contest) contest = contest_new ("gpuconvert", "*4:2:0 conversion kernel");
+    for (int turn = 7 * y; turn < 7 * y + 7; turn++)
+      compare_same_size (contest, rgb[turn % 4], yuv[y], turn);
+  }
+}
+
 TEST_MAIN ({ "420-to-rgb", test_420_to_rgb }, { "rgb-to-420", test_rgb_to_420 },
+    { "rgb-to-wide-chroma", test_rgb_to_wide_chroma },
     { "each-input-to-tensors", test_each_input_to_tensors },
     { "each-video-output", test_each_video_output },
     { "decoded-video-to-each-tensor", test_decoded_video_to_each_tensor },

@@ -229,11 +229,12 @@ test_studio_files (void)
   if (!test_require_elements ("videotestsrc decodebin qtmux matroskamux avenc_dvvideo avenc_ffv1"))
     return;
   check_file ("v210", "qtmux", "v210");
-  check_file ("Y41B", "avenc_dvvideo ! qtmux", "Y41B");
+  check_file ("Y41B,chroma-site=cosited", "avenc_dvvideo ! qtmux", "Y41B");
   check_file ("I422_12LE", "avenc_ffv1 ! matroskamux", "I422_12LE");
   check_file ("Y444_12LE", "avenc_ffv1 ! matroskamux", "Y444_12LE");
   check_file ("GBR_10LE", "avenc_ffv1 ! matroskamux", "GBR_10LE");
   check_file ("A420", "avenc_ffv1 ! matroskamux", "A420");
+  check_file ("A444_10LE", "avenc_ffv1 ! matroskamux", "A444_10LE");
 }
 
 TEST_MAIN ({ "templates", test_templates, TEST_ONCE },
