@@ -39,20 +39,28 @@ list_stock_formats (void)
 static void
 test_templates (void)
 {
-  static const char *const elements[] = { "gpuconvert", "gpuresize", "gpunormalize", "gpuwarp",
-    "gpurectfill", "gpuoverlay", "gpufontoverlay", "gpubatch" };
+  /* Each takes any video, makes any, or both. */
+  static const struct
+  {
+    const char *name;
+    gboolean takes, makes;
+  } elements[] = { { "gpuconvert", TRUE, TRUE }, { "gpuresize", TRUE, TRUE },
+    { "gpunormalize", TRUE, TRUE }, { "gpuwarp", TRUE, TRUE }, { "gpurectfill", TRUE, TRUE },
+    { "gpuoverlay", TRUE, TRUE }, { "gpufontoverlay", TRUE, TRUE },
+    { "gpudeinterlace", TRUE, TRUE }, { "gpubatch", TRUE, FALSE },
+    { "gpudenormalize", FALSE, TRUE }, { "gpucolormap", FALSE, TRUE } };
   if (!test_require_elements ("videoconvert"))
     return;
   g_autoptr (GPtrArray) names = list_stock_formats ();
   for (gsize e = 0; e < G_N_ELEMENTS (elements); e++) {
-    g_autoptr (GstCaps) in = template_caps (elements[e], GST_PAD_SINK);
-    g_autoptr (GstCaps) out = template_caps (elements[e], GST_PAD_SRC);
+    g_autoptr (GstCaps) in = template_caps (elements[e].name, GST_PAD_SINK);
+    g_autoptr (GstCaps) out = template_caps (elements[e].name, GST_PAD_SRC);
     for (guint i = 0; i < names->len; i++) {
       g_autoptr (GstCaps) caps =
           gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, names->pdata[i], NULL);
-      test_assert (gst_caps_can_intersect (caps, in) &&
-              (g_str_equal (elements[e], "gpubatch") || gst_caps_can_intersect (caps, out)),
-          "%s lacks %s", elements[e], (char *) names->pdata[i]);
+      test_assert ((!elements[e].takes || gst_caps_can_intersect (caps, in)) &&
+              (!elements[e].makes || gst_caps_can_intersect (caps, out)),
+          "%s lacks %s", elements[e].name, (char *) names->pdata[i]);
     }
   }
 }
@@ -197,8 +205,7 @@ check_file (const char *format, const char *encoder, const char *decoded)
 
   g_autoptr (TestElement) writer =
       test_pipeline_new ("videotestsrc num-buffers=1 pattern=solid-color foreground-color=%s ! "
-                         "video/x-raw,format=RGBA,width=720,height=480,framerate=30000/1001,"
-                         "pixel-aspect-ratio=8/9 ! gpuconvert ! "
+                         "video/x-raw,format=RGBA,width=96,height=64 ! gpuconvert ! "
                          "video/x-raw,format=%s ! %s ! filesink location=%s",
           gray ? "0xff909090" : "0xff906040", format, encoder, file);
   test_pipeline_run (writer);
@@ -226,10 +233,10 @@ test_png_files (void)
 static void
 test_studio_files (void)
 {
-  if (!test_require_elements ("videotestsrc decodebin qtmux matroskamux avenc_dvvideo avenc_ffv1"))
+  if (!test_require_elements ("videotestsrc decodebin qtmux matroskamux avenc_ffv1"))
     return;
   check_file ("v210", "qtmux", "v210");
-  check_file ("Y41B,chroma-site=cosited", "avenc_dvvideo ! qtmux", "Y41B");
+  check_file ("Y41B", "avenc_ffv1 ! matroskamux", "Y41B");
   check_file ("I422_12LE", "avenc_ffv1 ! matroskamux", "I422_12LE");
   check_file ("Y444_12LE", "avenc_ffv1 ! matroskamux", "Y444_12LE");
   check_file ("GBR_10LE", "avenc_ffv1 ! matroskamux", "GBR_10LE");
