@@ -40,6 +40,7 @@ struct _GstGpuDeinterlace
 
   /* The streaming thread's. Frames share the window, so all work is on one stream. */
   gboolean interlaced;
+  gboolean warned_of_traces;
   GstGpuWindow window;
   /* A progressive frame that follows the pictures that are due. */
   GstBuffer *passing;
@@ -152,6 +153,22 @@ copy_frame (GstGpuDeinterlace *self, GstBuffer *input, GstGpuImage *to, GstBuffe
   return gst_gpu_transform_run (self->cropper, &options, &from, 1, to, error);
 }
 
+/* A box cannot follow pixels into another frame's picture. */
+static void
+warn_of_traces (GstGpuDeinterlace *self, GstBuffer *notes)
+{
+  if (self->warned_of_traces || !waits_for_next (self))
+    return;
+
+  g_autoptr (GArray) objects = gst_gpu_buffer_get_objects (notes);
+  self->warned_of_traces = objects->len > 0;
+  if (self->warned_of_traces)
+    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
+        ("method=adaptive mixes frames, so a moving object leaves a trace outside its box; to hide "
+         "objects, mask them before this element or set method=bob"),
+        (NULL));
+}
+
 /* Puts a frame into the window. No picture is made of a progressive one. */
 static GstFlowReturn
 keep_frame (GstGpuDeinterlace *self, GstBuffer *input)
@@ -180,6 +197,7 @@ keep_frame (GstGpuDeinterlace *self, GstBuffer *input)
                                                        : GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
     frame->n_pictures = self->fields == FIELDS_ALL && has_both ? 2 : 1;
   }
+  warn_of_traces (self, notes);
   frame->notes = g_steal_pointer (&notes);
   return GST_FLOW_OK;
 }
@@ -202,7 +220,7 @@ suit_to_field (GstBuffer *buffer, GstMeta **meta, gpointer data)
 }
 
 static void
-describe_picture (GstBuffer *output, GstGpuWindowPicture *picture)
+describe_picture (GstBuffer *output, GstGpuWindowPicture *picture, const GstGpuImageInfo *info)
 {
   GST_BUFFER_PTS (output) = picture->time;
   GST_BUFFER_DURATION (output) = picture->duration;
@@ -213,7 +231,7 @@ describe_picture (GstBuffer *output, GstGpuWindowPicture *picture)
           GST_VIDEO_BUFFER_FLAG_ONEFIELD);
   if (picture->follows)
     GST_BUFFER_FLAG_UNSET (output, GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_RESYNC);
-  gst_gpu_buffer_move_metas (output, picture->notes, NULL);
+  gst_gpu_buffer_move_metas_to_field (output, picture->notes, info);
   gst_buffer_foreach_meta (output, suit_to_field, picture);
 }
 
@@ -239,7 +257,7 @@ make_picture (GstGpuDeinterlace *self, GstGpuWindowPicture *picture, GstBuffer *
   if (flow != GST_FLOW_OK)
     return flow;
 
-  describe_picture (*output, picture);
+  describe_picture (*output, picture, &self->parent.out_info);
   if (!self->deinterlacer)
     self->deinterlacer = gst_gpu_deinterlacer_new (gst_gpu_worker_get_stream (worker));
   GstGpuImage *to =
@@ -411,6 +429,7 @@ gst_gpu_deinterlace_stop (GstBaseTransform *base)
   gst_clear_buffer (&self->passing);
   g_clear_object (&self->deinterlacer);
   g_clear_object (&self->cropper);
+  self->warned_of_traces = FALSE;
   return TRUE;
 }
 

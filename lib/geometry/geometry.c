@@ -95,10 +95,29 @@ gst_gpu_geometry_get_distortion (const GstGpuGeometry *geometry)
   return distortion;
 }
 
+gboolean
+gst_gpu_geometry_moves_pixels (const GstGpuGeometry *geometry)
+{
+  for (gint i = 0; i < 9; i++) {
+    if (geometry->matrix[i] != (i % 4 == 0))
+      return TRUE;
+  }
+  return gst_gpu_geometry_get_distortion (geometry).kind != GPU_DISTORTION_NONE ||
+      geometry->picture.w != geometry->source_width ||
+      geometry->picture.h != geometry->source_height;
+}
+
 void
 gst_gpu_geometry_set_resamples_fields (GstGpuGeometry *geometry, gboolean resamples)
 {
   geometry->_gst_reserved[0] = GINT_TO_POINTER (resamples != FALSE);
+}
+
+GstGpuGeometry
+gst_gpu_geometry_of_deinterlacing (gint width, gint height)
+{
+  return (GstGpuGeometry){ width, height, { 1, 0, 0, 0, 1, 0, 0, 0, 1 }, { 0, 0, width, height },
+    ._gst_reserved = { GINT_TO_POINTER (2) } };
 }
 
 gint

@@ -16,10 +16,15 @@ gboolean gst_gpu_matrix_map_box_back (const gdouble matrix[9], gint source_width
 void gst_gpu_geometry_set_distortion (GstGpuGeometry *geometry, const GstGpuDistortion *distortion);
 GstGpuDistortion gst_gpu_geometry_get_distortion (const GstGpuGeometry *geometry);
 
+gboolean gst_gpu_geometry_moves_pixels (const GstGpuGeometry *geometry);
+
 /* Where each field is resampled alone, a row shows up to one row of the source and one of the
  * output away from where the matrix takes it. That is 1 stray row; otherwise there are 0. */
 void gst_gpu_geometry_set_resamples_fields (GstGpuGeometry *geometry, gboolean resamples);
 gint gst_gpu_geometry_get_stray_rows (const GstGpuGeometry *geometry);
+
+/* Moves no pixel, but has 2 stray rows, since a made row reads four rows up and down. */
+GstGpuGeometry gst_gpu_geometry_of_deinterlacing (gint width, gint height);
 
 /* Replaces a source position with where it goes. Fails if it cannot be seen. */
 gboolean gst_gpu_geometry_map_point (const GstGpuGeometry *geometry, gdouble point[2]);

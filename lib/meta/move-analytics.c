@@ -67,7 +67,8 @@ survives (Entry *entry, const GstGpuGeometry *geometry)
     return gst_gpu_read_detection (&entry->from, &entry->box, &entry->confidence) &&
         gst_gpu_geometry_move_turned_box (geometry, &entry->box);
   if (entry->type == gst_analytics_cls_mtd_get_mtd_type () ||
-      entry->type == gst_analytics_tracking_mtd_get_mtd_type ())
+      entry->type == gst_analytics_tracking_mtd_get_mtd_type () ||
+      !gst_gpu_geometry_moves_pixels (geometry))
     return TRUE;
   GST_INFO ("dropping analytics of the type %s, which cannot be moved",
       gst_analytics_mtd_type_get_name (entry->type));

@@ -41,10 +41,6 @@ has_tag (const GstMeta *meta, const gchar *tag)
 static gboolean
 move_meta (GstBuffer *destination, GstMeta *meta, const GstGpuGeometry *geometry)
 {
-  if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-    gst_gpu_move_region (destination, (GstVideoRegionOfInterestMeta *) meta, geometry);
-    return TRUE;
-  }
   if (meta->info->api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) {
     gst_gpu_move_composition (
         destination, ((GstVideoOverlayCompositionMeta *) meta)->overlay, geometry);
@@ -64,18 +60,6 @@ describes_storage (const GstMeta *meta)
 }
 
 static gboolean
-moves_pixels (const GstGpuGeometry *geometry)
-{
-  for (gint i = 0; i < 9; i++) {
-    if (geometry->matrix[i] != (i % 4 == 0))
-      return TRUE;
-  }
-  return gst_gpu_geometry_get_distortion (geometry).kind != GPU_DISTORTION_NONE ||
-      geometry->picture.w != geometry->source_width ||
-      geometry->picture.h != geometry->source_height;
-}
-
-static gboolean
 holds_objects (const GstMeta *meta)
 {
 #if HAVE_GST_ANALYTICS
@@ -85,11 +69,13 @@ holds_objects (const GstMeta *meta)
   return gst_gpu_meta_is_fold (meta);
 }
 
+/* `spread` moves the objects alone, where there is no `geometry`. */
 static void
 move_all (GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geometry,
-    GstGpuKeptRegions *kept)
+    const GstGpuGeometry *spread, GstGpuKeptRegions *kept)
 {
-  gboolean moved = geometry && moves_pixels (geometry);
+  gboolean moved = geometry && gst_gpu_geometry_moves_pixels (geometry);
+  const GstGpuGeometry *of_objects = moved ? geometry : spread;
   gpointer state = NULL;
   GstMeta *meta;
 
@@ -99,8 +85,7 @@ move_all (GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geome
     GstMetaTransformCopy copy = { .region = FALSE, .size = (gsize) -1 };
 
     if (kept->stale && meta->info->api == kept->stale->info->api) {
-      gst_gpu_kept_regions_rewrite (
-          kept, (GstVideoRegionOfInterestMeta *) meta, moved ? geometry : NULL);
+      gst_gpu_kept_regions_rewrite (kept, (GstVideoRegionOfInterestMeta *) meta, of_objects);
       continue;
     }
     /* Objects keep their order. */
@@ -109,11 +94,13 @@ move_all (GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geome
     if (describes_storage (meta) || (geometry && meta->info == gst_gpu_geometry_meta_get_info ()))
       continue;
 #if HAVE_GST_ANALYTICS
-    if (gst_gpu_move_analytics (destination, meta, source, moved ? geometry : NULL))
+    if (gst_gpu_move_analytics (destination, meta, source, of_objects))
       continue;
 #endif
     if (gst_gpu_meta_is_fold (meta))
-      gst_gpu_fold_move (destination, meta, moved ? geometry : NULL);
+      gst_gpu_fold_move (destination, meta, of_objects);
+    else if (of_objects && meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+      gst_gpu_move_region (destination, (GstVideoRegionOfInterestMeta *) meta, of_objects);
     else if (!(moved && move_meta (destination, meta, geometry)) && meta->info->transform_func)
       meta->info->transform_func (destination, meta, source, _gst_meta_transform_copy, &copy);
   }
@@ -139,7 +126,26 @@ gst_gpu_buffer_move_metas (
 {
   g_return_if_fail (GST_IS_BUFFER (source) && gst_buffer_is_writable (destination));
 
-  move_all (destination, source, geometry, &(GstGpuKeptRegions){ destination });
+  move_all (destination, source, geometry, NULL, &(GstGpuKeptRegions){ destination });
+}
+
+/**
+ * gst_gpu_buffer_move_metas_to_field:
+ * @destination: a writable buffer that was made from a field of @source
+ * @source: an interleaved frame
+ * @info: the size of both
+ *
+ * Does what gst_gpu_buffer_move_metas() does with no geometry, but objects grow by four rows up and
+ * down, which is how far a #GstGpuDeinterlacer carries their pixels.
+ */
+void
+gst_gpu_buffer_move_metas_to_field (
+    GstBuffer *destination, GstBuffer *source, const GstGpuImageInfo *info)
+{
+  g_return_if_fail (GST_IS_BUFFER (source) && gst_buffer_is_writable (destination) && info);
+
+  GstGpuGeometry spread = gst_gpu_geometry_of_deinterlacing (info->width, info->height);
+  move_all (destination, source, NULL, &spread, &(GstGpuKeptRegions){ destination });
 }
 
 /**
@@ -164,7 +170,7 @@ gst_gpu_buffer_renew_metas (
   gpointer state = NULL;
 
   gst_gpu_kept_regions_begin (&kept, destination);
-  move_all (destination, source, geometry, &kept);
+  move_all (destination, source, geometry, NULL, &kept);
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (destination, &state));) {
     if (meta->info->api == region_api || meta->info == geometry_info)
       GST_META_FLAG_SET (meta, GST_META_FLAG_POOLED);

@@ -109,6 +109,22 @@ add_warp (Chain *chain)
   end_at_random_size (chain);
 }
 
+/* With no frame of delay, and one picture of each frame. */
+static void
+add_deinterlace (Chain *chain)
+{
+  start_ours (chain, "gpudeinterlace method=bob fields=first");
+  chain->interlaced = FALSE;
+}
+
+static void
+add_color_map (Chain *chain)
+{
+  g_string_append (chain->text, "videoconvert ! video/x-raw,format=GRAY8 ! ");
+  start_ours (chain, "gpucolormap colormap=gray input-range=<0,255>");
+  end_with_caps (chain, chain->width, chain->height);
+}
+
 /* Each draws a little in black, so that a frame that it cannot write is copied. */
 static void
 add_drawer (Chain *chain)
@@ -152,7 +168,7 @@ make_chain (const TestVideo *video)
 {
   static void (*const steps[]) (Chain *) = { add_convert, add_convert, add_resize, add_resize,
     add_resize, add_tensor, add_warp, add_warp, add_drawer, add_drawer, add_tee, add_queue,
-    add_stock_scaler };
+    add_stock_scaler, add_deinterlace, add_color_map };
   Chain chain = { g_string_new ("identity ! "), video->width, video->height,
     video->interlace != 0 };
 

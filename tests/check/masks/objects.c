@@ -240,6 +240,63 @@ test_resampled_edges (void)
   }
 }
 
+/* Returns the luma of all pictures of three frames, with or without the still object in them. */
+static GByteArray *
+deinterlace_and_mask (const char *method, const Marker *marker, gboolean painted)
+{
+  TestVideo video = test_video ("GRAY8", 48, 48);
+  g_autoptr (TestRig) rig = test_rig_new ("gpudeinterlace method=%s ! " MASK, method);
+  GByteArray *bytes = g_byte_array_new ();
+
+  video.interlace = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  test_rig_set_input (rig, &video);
+  for (int frame = 0; frame < 3; frame++) {
+    g_autoptr (GstBuffer) white = marker_paint (&video, marker, painted, TEST_PACK_DEFAULT);
+    g_autoptr (TestImage) image = test_image_unpack (&video, white);
+
+    /* A background that changes, so that no row is simply woven. */
+    for (int i = 0; i < video.width * video.height; i++) {
+      double *value = test_image_at (image, 0, i % video.width, i / video.width);
+
+      *value = MAX (*value, 40 + (i * i + 50 * frame) % 101);
+    }
+    GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
+    marker_attach (buffer, marker, 1);
+    g_assert_cmpint (test_rig_push (rig, buffer), ==, GST_FLOW_OK);
+  }
+  gst_harness_push_event (rig->harness, gst_event_new_eos ());
+  for (int picture = 0; picture < 6; picture++) {
+    g_autoptr (GstBuffer) output = gst_harness_pull (rig->harness);
+    g_autoptr (TestImage) image = test_rig_unpack (rig, output);
+
+    for (int i = 0; i < video.width * video.height; i++)
+      g_byte_array_append (bytes,
+          &(guint8){ (guint8) *test_image_at (image, 0, i % video.width, i / video.width) }, 1);
+  }
+  g_assert_cmpuint (test_count_warnings (rig->bin, "method=bob"), ==, !g_str_equal (method, "bob"));
+  return bytes;
+}
+
+/* No pixel may tell whether the object was there. */
+static void
+test_deinterlaced (void)
+{
+  static const char *const methods[] = { "bob", "adaptive" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (methods); i++) {
+    for (MarkerKind kind = 0; kind <= marker_last_kind (); kind++) {
+      Marker marker = { kind, 12, 15, 20, 13, kind == MARKER_TURNED ? 0.1 : 0 };
+      g_autoptr (GByteArray) with = deinterlace_and_mask (methods[i], &marker, TRUE);
+      g_autoptr (GByteArray) without = deinterlace_and_mask (methods[i], &marker, FALSE);
+      int telling = 0;
+
+      for (guint k = 0; k < with->len; k++)
+        telling += with->data[k] != without->data[k];
+      test_assert (telling == 0, "%s, kind %d: %d pixels differ", methods[i], kind, telling);
+    }
+  }
+}
+
 static void
 test_classes (void)
 {
@@ -386,6 +443,7 @@ TEST_MAIN ({ "copied-by-elements", test_copied_by_elements, TEST_EACH_BACKEND },
     { "turned-boxes", test_turned_boxes, TEST_EACH_BACKEND },
     { "turned-boxes-keep-their-size", test_turned_boxes_keep_their_size, TEST_EACH_BACKEND },
     { "resampled-edges", test_resampled_edges, TEST_EACH_BACKEND },
+    { "deinterlaced", test_deinterlaced, TEST_EACH_BACKEND },
     { "classes", test_classes, TEST_EACH_BACKEND },
     { "many-labels", test_many_labels, TEST_EACH_BACKEND },
     { "stock-geometry", test_stock_geometry, TEST_EACH_BACKEND },

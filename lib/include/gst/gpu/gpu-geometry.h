@@ -52,6 +52,10 @@ void gst_gpu_buffer_move_metas (
     GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geometry);
 
 GST_GPU_API
+void gst_gpu_buffer_move_metas_to_field (
+    GstBuffer *destination, GstBuffer *source, const GstGpuImageInfo *info);
+
+GST_GPU_API
 void gst_gpu_buffer_renew_metas (
     GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geometry);
 
