@@ -28,7 +28,7 @@
  * one track, and the other two through another. PACKED loads its three as one pixel of four
  * samples. PIXELS does so too, and stores all four bytes with no change of colour. CHROMA is THREE
  * or PACKED with four taps, for two outputs and inputs that need no limits. A toned kernel has only
- * MIXED, and HALVED, which is MIXED with four taps and then one. */
+ * MIXED, alone has it with four taps, and has HALVED: MIXED with four taps and then one. */
 #define GPU_STAGED_FILL 0
 #define GPU_STAGED_ONE(taps) (taps)
 #define GPU_STAGED_THREE(taps) (8 + (taps))

@@ -232,7 +232,7 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
   ROUTINE (true, GPU_STAGED_THREE (4), 3, 4, false, false, 0, 0)
   ROUTINE (integers, GPU_STAGED_MIXED (1), 1, 1, false, false, 2, 2)
   ROUTINE (integers, GPU_STAGED_MIXED (2), 1, 2, false, false, 2, 2)
-  ROUTINE (integers, GPU_STAGED_MIXED (4), 1, 4, false, false, 2, 4)
+  ROUTINE (types->toned, GPU_STAGED_MIXED (4), 1, 4, false, false, 2, 4)
   ROUTINE (types->toned, GPU_STAGED_HALVED, 1, 4, false, true, 2, 1)
   ROUTINE (integers, GPU_STAGED_PACKED (4), 3, 4, true, false, 0, 0)
   ROUTINE (bytes, GPU_STAGED_PIXELS (1), 4, 1, true, false, 0, 0)

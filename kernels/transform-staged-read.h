@@ -196,8 +196,10 @@ push_row (Reader *reader, int row, Reading how, const Types *types)
     GPU_UNROLL
     for (int t = 0; t < MOST_TAPS; t++) {
       GPU_LOCAL const uchar *at = reader->starts[how.packed ? 0 : k][j] + row + t * reader->step;
+      /* Co-sited chroma has only three. */
+      bool idle = how.halves && t == 3 && reader->columns[j].weights[3] == 0.0f;
 
-      if (t < how.taps)
+      if (t < how.taps && !idle)
         samples[t] = how.packed ? load_from_pixel (at, reader->picks[k], types) : load (at, types);
       if (t > 0 && t < how.taps)
         reader->ring[k][j][t - 1] = reader->ring[k][j][t];

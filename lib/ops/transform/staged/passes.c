@@ -150,6 +150,9 @@ read_three (GstGpuStage *stage, gint sites, guint inputs, gboolean clamps)
     pass->tracks[0] = pass->tracks[1] = use_track (stage, sites, first, taps[0]);
   } else if (clamps) {
     return "components that lie differently are clamped before they mix";
+  } else if (MAX (taps[0], taps[1]) > 2 && !stage->picture.tone.from) {
+    /* The rings would not fit an item's registers, so the tiled kernel is faster. */
+    return "components that lie differently mix, with more than two taps";
   } else {
     params->routine = GPU_STAGED_HALVED;
     if (!stage->picture.tone.from || taps[0] != GPU_STAGED_MOST_TAPS || taps[1] != 1) {
