@@ -142,15 +142,13 @@ bench_measure_pipeline (BenchJob *job, GError **error)
   job->low /= frames_each_round;
   job->high /= frames_each_round;
   job->cpu_time /= frames_each_round;
-  /* An aggregator's push only queues the frame for another thread. */
-  if (!job->options->quick && !job->contender->inputs && !time_pushes (job, rigs->pdata[0], error))
-    return FALSE;
 
   for (guint i = 0; i < rigs->len; i++) {
     if (!bench_rig_take_output (rigs->pdata[i], error))
       return FALSE;
   }
-  return TRUE;
+  /* Last, since it puts one stream ahead. An aggregator's push only queues the frame. */
+  return job->options->quick || job->contender->inputs || time_pushes (job, rigs->pdata[0], error);
 }
 
 /* Milliseconds from the driver's context to the first output in the CPU's hands. */
