@@ -5,6 +5,11 @@
 
 #include "kernels/transform-staged-read.h"
 
+/* A CPU runs this kernel only to test it, and builds one routine for all far sooner. */
+#if defined(__OPENCL_VERSION__) && (defined(__x86_64__) || defined(__aarch64__))
+#define ONE_ROUTINE
+#endif
+
 /* Adding this rounds to an integer, and leaves it in the low bits. */
 #define ROUNDER 0x1.8p23f
 
@@ -217,13 +222,19 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
   bool any = types->input != MOSAIC, integers = any && types->input != FLOATS;
   bool bytes = types->input == BYTES && types->output == BYTES;
 
+#ifdef ONE_ROUTINE
+  Reading chosen[2] = { { 0 } };
+#define RUN(first, second) chosen[0] = first, chosen[1] = second
+#else
+#define RUN(first, second) \
+  filter_rows (shared, pass, writer, columns, top, bottom, first, second, types)
+#endif
 #define ROUTINE(possible, name, n_first, first_taps, packed, halves, n_second, second_taps) \
   if ((possible) && (!types->toned || (n_second) > 0) && routine == (name)) { \
     Reading first = { n_first, first_taps, packed, halves }; \
     Reading second = { n_second, second_taps, false, false }; \
-    filter_rows (shared, pass, writer, columns, top, bottom, first, second, types); \
-    return; \
-  }
+    RUN (first, second); \
+  } else
   ROUTINE (any, GPU_STAGED_ONE (1), 1, 1, false, false, 0, 0)
   ROUTINE (any, GPU_STAGED_ONE (2), 1, 2, false, false, 0, 0)
   ROUTINE (any, GPU_STAGED_ONE (4), 1, 4, false, true, 0, 0)
@@ -240,6 +251,10 @@ run_routine (GPU_LOCAL uchar *shared, GPU_LOCAL const GpuStagedPass *pass, Write
   ROUTINE (codes, GPU_STAGED_CHROMA (false), 3, 4, false, true, 0, 0)
   ROUTINE (codes && integers, GPU_STAGED_CHROMA (true), 3, 4, true, true, 0, 0)
   fill_rows (pass, writer, bottom - top, false, types);
+#ifdef ONE_ROUTINE
+  if (routine != GPU_STAGED_FILL)
+    filter_rows (shared, pass, writer, columns, top, bottom, chosen[0], chosen[1], types);
+#endif
 }
 
 GPU_FUNCTION void
