@@ -37,7 +37,7 @@ gst_gpu_drawer_start (GstBaseTransform *base)
   GstGpuStream *stream = gst_gpu_worker_get_stream (GST_GPU_FILTER (self)->device.worker);
 
   self->list = gst_gpu_draw_list_new (stream);
-  self->cropper = gst_gpu_transform_new (stream);
+  self->first_stream = stream;
   return PARENT_CLASS->start (base);
 }
 
@@ -47,7 +47,8 @@ gst_gpu_drawer_stop (GstBaseTransform *base)
   GstGpuDrawer *self = GST_GPU_DRAWER (base);
 
   g_clear_object (&self->list);
-  g_clear_object (&self->cropper);
+  g_clear_object (&self->croppers[0]);
+  g_clear_object (&self->croppers[1]);
   return TRUE;
 }
 
@@ -109,6 +110,24 @@ is_from_bounded_pool (GstGpuDrawer *self, GstBuffer *buffer)
   return self->pool_is_bounded;
 }
 
+static void
+switch_stream (GstGpuDrawer *self, GstBuffer *output)
+{
+  gst_gpu_draw_list_switch_stream (
+      self->list, gst_gpu_worker_switch_stream (self->parent.device.worker, output));
+}
+
+static GstGpuTransform *
+get_cropper (GstGpuDrawer *self)
+{
+  GstGpuStream *stream = gst_gpu_worker_get_stream (self->parent.device.worker);
+  GstGpuTransform **cropper = &self->croppers[stream != self->first_stream];
+
+  if (!*cropper)
+    *cropper = gst_gpu_transform_new (stream);
+  return *cropper;
+}
+
 /* Returns NULL unless the device can write the buffer's own memory, and nobody else sees it. */
 static GstGpuImage *
 map_in_place (GstGpuDrawer *self, GstBuffer *buffer)
@@ -121,6 +140,7 @@ map_in_place (GstGpuDrawer *self, GstBuffer *buffer)
       GST_MEMORY_IS_READONLY (gst_buffer_peek_memory (buffer, 0)) ||
       is_from_bounded_pool (self, buffer))
     return NULL;
+  switch_stream (self, buffer);
   /* A layout that cannot be written may still be copied, and if not, that reports the cause. */
   return gst_gpu_worker_map (worker, buffer, &filter->in_info, GST_MAP_READWRITE, NULL);
 }
@@ -169,7 +189,7 @@ copy_visible_part (GstGpuDrawer *self, GstBuffer *input, GstGpuImage *in, GstBuf
 
   gst_gpu_transform_options_init (&options);
   if (!gst_gpu_get_visible_part (input, info, &source.crop, error) ||
-      !gst_gpu_transform_run (self->cropper, &options, &source, 1, out, error) ||
+      !gst_gpu_transform_run (get_cropper (self), &options, &source, 1, out, error) ||
       !gst_gpu_transform_options_get_geometry (
           &options, info, &source.crop, gst_gpu_image_get_info (out), &geometry, error))
     return FALSE;
@@ -184,6 +204,7 @@ copy_frame (GstGpuDrawer *self, GstBuffer *input, GstBuffer *output, GError **er
   GstGpuFilter *filter = GST_GPU_FILTER (self);
   GstGpuWorker *worker = filter->device.worker;
 
+  switch_stream (self, output);
   filter->out_info.interleaved = filter->in_info.interleaved;
   GstGpuImage *in =
       gst_gpu_element_device_map_input (&filter->device, input, &filter->in_info, error);

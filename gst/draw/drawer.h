@@ -23,7 +23,9 @@ typedef struct
 
   /* The rest is the streaming thread's. */
   GstGpuDrawList *list;
-  GstGpuTransform *cropper;
+  /* For the worker's first stream and for its other, once needed. */
+  GstGpuStream *first_stream;
+  GstGpuTransform *croppers[2];
   /* The input's pixels, when the current frame is drawn in place. */
   GstGpuImage *in_place;
   gboolean needs_copy;

@@ -14,22 +14,29 @@
 G_DEFINE_TYPE (GstGpuDrawList, gst_gpu_draw_list, G_TYPE_OBJECT)
 
 static void
+clear_lane (GstGpuDrawLane *lane)
+{
+  if (lane->stream)
+    gst_gpu_stream_wait (lane->stream, NULL);
+  gst_gpu_table_clear (&lane->table);
+  g_clear_pointer (&lane->unpacked, gst_gpu_allocation_unref);
+  g_clear_object (&lane->stream);
+}
+
+static void
 gst_gpu_draw_list_finalize (GObject *object)
 {
   GstGpuDrawList *self = GST_GPU_DRAW_LIST (object);
 
-  if (self->stream)
-    gst_gpu_stream_wait (self->stream, NULL);
-  gst_gpu_table_clear (&self->table);
+  clear_lane (self->lane);
+  clear_lane (self->other);
   gst_gpu_atlas_clear (&self->atlas);
   gst_gpu_bins_clear (&self->bins);
   g_clear_pointer (&self->means, gst_gpu_allocation_unref);
-  g_clear_pointer (&self->unpacked, gst_gpu_allocation_unref);
   g_hash_table_unref (self->pictures);
   g_clear_error (&self->error);
   g_free (self->items.data);
   g_free (self->glyphs.data);
-  g_clear_object (&self->stream);
 
   G_OBJECT_CLASS (gst_gpu_draw_list_parent_class)->finalize (object);
 }
@@ -43,6 +50,8 @@ gst_gpu_draw_list_class_init (GstGpuDrawListClass *klass)
 static void
 gst_gpu_draw_list_init (GstGpuDrawList *self)
 {
+  self->lane = &self->lanes[0];
+  self->other = &self->lanes[1];
   self->pictures = g_hash_table_new (NULL, NULL);
 }
 
@@ -58,8 +67,35 @@ gst_gpu_draw_list_new (GstGpuStream *stream)
   g_return_val_if_fail (GST_IS_GPU_STREAM (stream), NULL);
 
   GstGpuDrawList *self = g_object_new (GST_TYPE_GPU_DRAW_LIST, NULL);
-  self->stream = g_object_ref (stream);
+  self->lane->stream = g_object_ref (stream);
   return self;
+}
+
+/**
+ * gst_gpu_draw_list_switch_stream:
+ * @list: a list
+ * @stream: a stream of the same context
+ *
+ * Queues later runs on @stream, such as the one from gst_gpu_worker_switch_stream(). Runs on two
+ * streams overlap on the device, unless they have masks or new glyphs or pictures. Switching to a
+ * third waits for the earlier of the two.
+ */
+void
+gst_gpu_draw_list_switch_stream (GstGpuDrawList *list, GstGpuStream *stream)
+{
+  g_return_if_fail (GST_IS_GPU_DRAW_LIST (list) && list->lane->stream);
+
+  GstGpuDrawLane *next = list->other;
+  if (stream == list->lane->stream)
+    return;
+  if (!stream || stream != next->stream) {
+    g_return_if_fail (GST_IS_GPU_STREAM (stream) && stream->context == list->lane->stream->context);
+
+    clear_lane (next);
+    *next = (GstGpuDrawLane){ g_object_ref (stream), .behind = TRUE };
+  }
+  list->other = list->lane;
+  list->lane = next;
 }
 
 /**

@@ -9,11 +9,26 @@
 #include <gst/gpu/gpu-draw.h>
 #include <string.h>
 
+/* What a list keeps for each of its streams. */
+typedef struct
+{
+  GstGpuStream *stream;
+  GstGpuTable table;
+  /* Where an image is unpacked to, if its format needs that. */
+  GstGpuAllocation *unpacked;
+  /* Whether the other stream has written the atlas or the means since this one last followed it. */
+  gboolean behind;
+} GstGpuDrawLane;
+
 struct _GstGpuDrawList
 {
   GObject parent;
 
-  GstGpuStream *stream;
+  /* The current one first. The other may have no stream. */
+  GstGpuDrawLane *lane;
+  GstGpuDrawLane *other;
+  GstGpuDrawLane lanes[2];
+
   gint width;
   gint height;
   GST_GPU_VECTOR (GpuDrawItem) items;
@@ -32,10 +47,7 @@ struct _GstGpuDrawList
   GpuDraw params;
 
   GstGpuBins bins;
-  GstGpuTable table;
   GstGpuAllocation *means;
-  /* Where an image is unpacked to, if its format needs that. */
-  GstGpuAllocation *unpacked;
   /* For any list, for a plain one, and for one on HDR. */
   gpointer tiles_kernels[3];
   gpointer chroma_kernel;

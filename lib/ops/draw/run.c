@@ -10,8 +10,8 @@
 #include "ops/sampling.h"
 #include "ops/tone.h"
 
-/* Enough for some hundreds of labelled boxes, so that a busier scene allocates nothing. */
-#define LEAST_TABLE_SIZE ((gsize) 256 * 1024)
+/* Enough for two hundred labelled boxes, so that a busier scene allocates nothing. */
+#define LEAST_TABLE_SIZE ((gsize) 128 * 1024)
 #define LEAST_MEANS_SIZE ((gsize) 256 * 1024)
 
 #define PIECE(vector) ((GstGpuTablePiece){ (vector).data, (vector).length * sizeof *(vector).data })
@@ -32,9 +32,9 @@ check_image (GstGpuDrawList *self, GstGpuImage *image, GError **error)
 {
   const GstGpuImageInfo *info = &image->info;
 
-  if (!self->stream)
+  if (!self->lane->stream)
     return gst_gpu_refuse (error, "the draw list was not made by gst_gpu_draw_list_new()");
-  if (!gst_gpu_image_check_stream (image, self->stream, error))
+  if (!gst_gpu_image_check_stream (image, self->lane->stream, error))
     return FALSE;
   if (info->format->model == GST_GPU_COLOR_MODEL_BAYER ||
       info->format->type == GST_GPU_DATA_TYPE_INT8 || info->batch != 1)
@@ -82,16 +82,16 @@ launch (GstGpuDrawList *self, gpointer *kernel, const GstGpuKernelInfo *info,
     const GstGpuLaunch *how, GError **error)
 {
   if (!*kernel)
-    *kernel = gst_gpu_context_load_kernel (self->stream->context, info, error);
-  return *kernel && gst_gpu_stream_launch (self->stream, *kernel, how, error);
+    *kernel = gst_gpu_context_load_kernel (self->lane->stream->context, info, error);
+  return *kernel && gst_gpu_stream_launch (self->lane->stream, *kernel, how, error);
 }
 
 static gboolean
 average_cells (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize jobs, GError **error)
 {
   GstGpuArg args[] = { GST_GPU_ARG (self->means->block.handle),
-    GST_GPU_ARG (image->allocation->block.handle), GST_GPU_ARG (self->table.device->block.handle),
-    GST_GPU_ARG (params) };
+    GST_GPU_ARG (image->allocation->block.handle),
+    GST_GPU_ARG (self->lane->table.device->block.handle), GST_GPU_ARG (params) };
   GstGpuLaunch how = { { jobs, 1, 1 }, { GPU_DRAW_AVERAGE_GROUP, 1, 1 }, args,
     G_N_ELEMENTS (args) };
 
@@ -102,7 +102,7 @@ static gboolean
 draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tiles, GError **error)
 {
   /* The table stands in for a buffer that no item reads. */
-  GstGpuAllocation *table = self->table.device, *means = self->means ? self->means : table,
+  GstGpuAllocation *table = self->lane->table.device, *means = self->means ? self->means : table,
                    *atlas = self->atlas.device ? self->atlas.device : table;
   GstGpuArg args[] = { GST_GPU_ARG (image->allocation->block.handle),
     GST_GPU_ARG (table->block.handle), GST_GPU_ARG (atlas->block.handle),
@@ -143,9 +143,10 @@ run_passes (GstGpuDrawList *self, GstGpuImage *image, GError **error)
   gint tiles = params.links + (gint) pieces[2].size, jobs = tiles + (gint) pieces[3].size;
 
   /* A list that is the same as the last, such as fixed masks, needs no upload. */
-  if (!gst_gpu_allocation_reserve (
-          &self->table.device, self->stream, GST_GPU_BLOCK_DEVICE, LEAST_TABLE_SIZE, error) ||
-      !gst_gpu_table_update (&self->table, self->stream, pieces, G_N_ELEMENTS (pieces), error))
+  if (!gst_gpu_allocation_reserve (&self->lane->table.device, self->lane->stream,
+          GST_GPU_BLOCK_DEVICE, LEAST_TABLE_SIZE, error) ||
+      !gst_gpu_table_update (
+          &self->lane->table, self->lane->stream, pieces, G_N_ELEMENTS (pieces), error))
     return FALSE;
 
   for (gsize i = 0; i < bins->passes.length; done = bins->passes.data[i++]) {
@@ -159,6 +160,23 @@ run_passes (GstGpuDrawList *self, GstGpuImage *image, GError **error)
     if (!draw_tiles (self, image, params, pass.tiles_end - done.tiles_end, error))
       return FALSE;
   }
+  return TRUE;
+}
+
+/* The two streams share the atlas and the means. */
+static gboolean
+order_lanes (GstGpuDrawList *self, GError **error)
+{
+  gboolean writes = self->atlas.pending.length > 0 || self->bins.cells > 0;
+
+  if (self->other->stream && (writes || self->lane->behind)) {
+    g_autoptr (GstGpuEvent) end = gst_gpu_stream_record_event (self->other->stream, error);
+
+    if (!end || !gst_gpu_stream_wait_event (self->lane->stream, end, error))
+      return FALSE;
+  }
+  self->lane->behind = FALSE;
+  self->other->behind |= writes;
   return TRUE;
 }
 
@@ -187,17 +205,18 @@ gst_gpu_draw_list_run (GstGpuDrawList *list, GstGpuImage *image, GError **error)
   if (list->items.length == 0)
     return TRUE;
   if (!gst_gpu_bins_fill (
-          &list->bins, list->items.data, list->items.length, list->width, list->height, error))
+          &list->bins, list->items.data, list->items.length, list->width, list->height, error) ||
+      !order_lanes (list, error))
     return FALSE;
 
+  GstGpuStream *stream = list->lane->stream;
   gsize means_size = list->bins.cells * sizeof (gfloat[4]);
   if ((means_size > 0 &&
-          !gst_gpu_allocation_reserve (&list->means, list->stream, GST_GPU_BLOCK_DEVICE,
+          !gst_gpu_allocation_reserve (&list->means, stream, GST_GPU_BLOCK_DEVICE,
               MAX (means_size, LEAST_MEANS_SIZE), error)) ||
-      !gst_gpu_atlas_upload (&list->atlas, list->stream, error))
+      !gst_gpu_atlas_upload (&list->atlas, stream, error))
     return FALSE;
 
-  g_autoptr (GstGpuImage) plain = gst_gpu_unpack (image, &list->unpacked, list->stream, error);
-  return plain && run_passes (list, plain, error) &&
-      gst_gpu_pack (plain, image, list->stream, error);
+  g_autoptr (GstGpuImage) plain = gst_gpu_unpack (image, &list->lane->unpacked, stream, error);
+  return plain && run_passes (list, plain, error) && gst_gpu_pack (plain, image, stream, error);
 }

@@ -249,7 +249,67 @@ test_waits_sleep (void)
   }
 }
 
-TEST_MAIN ({ "waits-sleep", test_waits_sleep, TEST_EACH_BACKEND },
+#define PICTURE_SIDE 16
+
+static void
+draw_picture (GstGpuDrawList *list, GstGpuStream *stream, GstVideoOverlayRectangle *picture,
+    GstGpuImage *image)
+{
+  gst_gpu_draw_list_begin (list, PICTURE_SIDE, PICTURE_SIDE);
+  gst_gpu_draw_list_add_picture (list, picture);
+  gst_gpu_draw_list_switch_stream (list, stream);
+  MUST (gst_gpu_draw_list_run (list, image, &error));
+}
+
+static GstVideoOverlayRectangle *
+new_picture (guint8 value)
+{
+  guint32 bgra = GUINT32_TO_LE (TEST_GREY (value));
+  g_autoptr (GstBuffer) pixels = gst_buffer_new_memdup (&bgra, sizeof bgra);
+
+  gst_buffer_add_video_meta (
+      pixels, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, 1, 1);
+  return gst_video_overlay_rectangle_new_raw (
+      pixels, 0, 0, PICTURE_SIDE, PICTURE_SIDE, GST_VIDEO_OVERLAY_FORMAT_FLAG_NONE);
+}
+
+/* A stream draws a picture that another has yet to upload, and later does not wait for that one. */
+static void
+test_draw_list_on_several_streams (void)
+{
+  g_autoptr (GstGpuStream) first = test_gpu_stream_new (), second = test_gpu_stream_new (),
+                           third = test_gpu_stream_new ();
+  g_autoptr (GstGpuImage) a = test_gpu_image_new ("GRAY8", PICTURE_SIDE, PICTURE_SIDE),
+                          b = test_gpu_image_new ("GRAY8", PICTURE_SIDE, PICTURE_SIDE);
+  g_autoptr (GstGpuDrawList) list = gst_gpu_draw_list_new (first);
+  g_autoptr (GstVideoOverlayRectangle) picture = NULL;
+
+  /* Until every table has its memory, an allocation may wait for a stream that is held. */
+  for (guint8 value = 1; value <= 6; value++) {
+    g_autoptr (TestGate) gate = value > 4 ? test_gate_new (first, TEST_GATE_BRIEF) : NULL;
+
+    g_clear_pointer (&picture, gst_video_overlay_rectangle_unref);
+    picture = new_picture (value);
+    draw_picture (list, first, picture, a);
+    draw_picture (list, second, picture, b);
+    test_assert_filled (a, value);
+    test_assert_filled (b, value);
+  }
+
+  g_autoptr (TestGate) gate = test_gate_new (first, TEST_GATE_LONG);
+  draw_picture (list, first, picture, a);
+  draw_picture (list, second, picture, b);
+  MUST (gst_gpu_stream_wait (second, &error));
+  g_assert_false (test_gate_is_open (gate));
+  test_gate_open (gate);
+
+  MUST (gst_gpu_image_fill (a, TEST_GREY (0), NULL, &error));
+  draw_picture (list, third, picture, a);
+  test_assert_filled (a, 6);
+}
+
+TEST_MAIN ({ "draw-list-on-several-streams", test_draw_list_on_several_streams, TEST_EACH_BACKEND },
+    { "waits-sleep", test_waits_sleep, TEST_EACH_BACKEND },
     { "query", test_query, TEST_EACH_BACKEND },
     { "blocking-calls-come-last", test_blocking_calls_come_last, TEST_EACH_BACKEND },
     { "callbacks-in-order", test_callbacks_in_order, TEST_EACH_BACKEND },

@@ -50,6 +50,9 @@ GST_GPU_API
 GstGpuDrawList *gst_gpu_draw_list_new (GstGpuStream *stream);
 
 GST_GPU_API
+void gst_gpu_draw_list_switch_stream (GstGpuDrawList *list, GstGpuStream *stream);
+
+GST_GPU_API
 void gst_gpu_draw_list_begin (GstGpuDrawList *list, gint width, gint height);
 
 GST_GPU_API
