@@ -5,7 +5,10 @@
 #include "waiting.h"
 
 /* Whoever waits for the first of them may wait for all. */
-#define MOST_FRAMES 4
+#define MOST_FRAMES 8
+/* After a deferred event was needed, some frames get theirs at once, which also flushes their work:
+ * twice as many each time running, up to this. */
+#define MOST_PROMPT_FRAMES 256
 
 /* With the lock held, which keeps the stream alive. Returns the stream's reference. */
 static GstGpuEvent *
@@ -23,6 +26,14 @@ record (GstGpuStream *stream)
   return event;
 }
 
+static GstGpuEvent *
+record_early (GstGpuStream *stream)
+{
+  stream->last_prompt_frames = CLAMP (2 * stream->last_prompt_frames, 1, MOST_PROMPT_FRAMES);
+  g_atomic_int_set (&stream->prompt_frames, stream->last_prompt_frames);
+  return record (stream);
+}
+
 void
 gst_gpu_stream_settle (GstGpuStream *stream)
 {
@@ -30,7 +41,7 @@ gst_gpu_stream_settle (GstGpuStream *stream)
     return;
 
   g_mutex_lock (&stream->context->deferred_lock);
-  g_autoptr (GstGpuEvent) recorded = stream->deferred ? record (stream) : NULL;
+  g_autoptr (GstGpuEvent) recorded = stream->deferred ? record_early (stream) : NULL;
   g_mutex_unlock (&stream->context->deferred_lock);
 }
 
@@ -43,7 +54,7 @@ gst_gpu_event_settle (GstGpuEvent *event, GError **error)
     return TRUE;
 
   g_mutex_lock (&context->deferred_lock);
-  g_autoptr (GstGpuEvent) recorded = event->due_on ? record (event->due_on) : NULL;
+  g_autoptr (GstGpuEvent) recorded = event->due_on ? record_early (event->due_on) : NULL;
   g_mutex_unlock (&context->deferred_lock);
 
   if (event->handle || g_atomic_int_get (&event->complete))
@@ -55,14 +66,15 @@ gst_gpu_event_settle (GstGpuEvent *event, GError **error)
   return FALSE;
 }
 
-/* NVIDIA's driver starts work at once. Others may need the flush that comes with an event. */
 static gboolean
 may_defer (GstGpuStream *stream)
 {
-  GstGpuContext *context = stream->context;
-
-  return context->driver->costly_events && context->device->description.spins &&
-      !g_atomic_int_get (&stream->exposed);
+  if (!stream->context->driver->costly_events || g_atomic_int_get (&stream->exposed))
+    return FALSE;
+  if (g_atomic_int_get (&stream->prompt_frames) <= 0)
+    return TRUE;
+  g_atomic_int_add (&stream->prompt_frames, -1);
+  return FALSE;
 }
 
 GstGpuEvent *
@@ -81,8 +93,11 @@ gst_gpu_stream_seal_frame (GstGpuStream *stream, GError **error)
     stream->deferred_frames = 0;
     g_atomic_pointer_set (&stream->deferred, event);
   }
-  GstGpuEvent *end = ++stream->deferred_frames < MOST_FRAMES ? gst_gpu_event_ref (stream->deferred)
-                                                             : record (stream);
+
+  gboolean full = ++stream->deferred_frames == MOST_FRAMES;
+  GstGpuEvent *end = full ? record (stream) : gst_gpu_event_ref (stream->deferred);
+  if (full)
+    stream->last_prompt_frames = 0;
   g_mutex_unlock (&stream->context->deferred_lock);
   return end;
 }

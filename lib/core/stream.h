@@ -34,10 +34,13 @@ struct _GstGpuStream
   gint exposed;
   gint has_callbacks;
 
-  /* Changed under the context's `deferred_lock`: its event that is yet to be recorded, and how
-   * many frames share that. */
+  /* Changed under the context's `deferred_lock`: its event that is yet to be recorded, how many
+   * frames share that, and what `prompt_frames` was last set to. */
   GstGpuEvent *deferred;
   guint deferred_frames;
+  gint last_prompt_frames;
+  /* How many more frames' events are not deferred. Changed atomically. */
+  gint prompt_frames;
 };
 
 struct _GstGpuEvent
