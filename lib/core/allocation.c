@@ -12,10 +12,10 @@
 GstGpuAllocation *
 gst_gpu_allocation_wrap (GstGpuContext *context, gpointer handle, gsize size)
 {
-  GstGpuAllocation *allocation = g_atomic_rc_box_new0 (GstGpuAllocation);
+  GstGpuAllocation *allocation = g_atomic_rc_box_new (GstGpuAllocation);
 
-  allocation->context = gst_object_ref (context);
-  allocation->block = (GstGpuBlock){ .kind = GST_GPU_BLOCK_DEVICE, .size = size, .handle = handle };
+  *allocation = (GstGpuAllocation){ gst_object_ref (context),
+    { .kind = GST_GPU_BLOCK_DEVICE, .size = size, .handle = handle } };
   return allocation;
 }
 

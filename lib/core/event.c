@@ -9,11 +9,9 @@ G_DEFINE_BOXED_TYPE (GstGpuEvent, gst_gpu_event, gst_gpu_event_ref, gst_gpu_even
 GstGpuEvent *
 gst_gpu_event_new (GstGpuContext *context, gpointer handle, gsize stream_id)
 {
-  GstGpuEvent *event = g_atomic_rc_box_new0 (GstGpuEvent);
+  GstGpuEvent *event = g_atomic_rc_box_new (GstGpuEvent);
 
-  event->context = gst_object_ref (context);
-  event->handle = handle;
-  event->stream_id = stream_id;
+  *event = (GstGpuEvent){ gst_object_ref (context), handle, .stream_id = stream_id };
   return event;
 }
 

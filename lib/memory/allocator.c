@@ -337,10 +337,17 @@ gst_gpu_allocator_get_transfers (GstGpuAllocator *allocator)
   return &allocator->transfers;
 }
 
+/* Asked several times for each frame, and quicker than by the allocator's type. */
+static gboolean
+is_ours (GstMemory *memory)
+{
+  return memory->allocator && memory->allocator->mem_map_full == memory_map;
+}
+
 GstGpuStorage *
 gst_gpu_memory_get_storage (GstMemory *memory)
 {
-  return GST_IS_GPU_ALLOCATOR (memory->allocator) ? ((Memory *) memory)->storage : NULL;
+  return is_ours (memory) ? ((Memory *) memory)->storage : NULL;
 }
 
 /**
@@ -354,7 +361,6 @@ gst_gpu_memory_get_context (GstMemory *memory)
 {
   g_return_val_if_fail (memory, NULL);
 
-  return GST_IS_GPU_ALLOCATOR (memory->allocator)
-      ? GST_GPU_ALLOCATOR (memory->allocator)->transfers.upload->context
-      : NULL;
+  return is_ours (memory) ? ((GstGpuAllocator *) memory->allocator)->transfers.upload->context
+                          : NULL;
 }

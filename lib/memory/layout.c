@@ -40,7 +40,8 @@ read_video_meta (GstGpuImageInfo *info, GstBuffer *buffer, const GstVideoMeta *m
 }
 
 gboolean
-gst_gpu_read_layout (GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
+gst_gpu_read_next_layout (
+    GstBuffer *buffer, GstGpuImageInfo *info, GstGpuGoodLayout *last, GError **error)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
 
@@ -49,6 +50,19 @@ gst_gpu_read_layout (GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
   const GstGpuMemoryKind *kind = meta ? NULL : gst_gpu_get_buffer_kind (buffer);
   if (kind && kind->get_layout)
     kind->get_layout (gst_buffer_peek_memory (buffer, 0), info);
-  return gst_gpu_image_info_check (info, error) &&
-      gst_gpu_image_info_check_bounds (info, gst_buffer_get_size (buffer), error);
+
+  gsize size = gst_buffer_get_size (buffer);
+  if (size == last->size && last->info.format && gst_gpu_image_info_is_equal (info, &last->info))
+    return TRUE;
+  if (!gst_gpu_image_info_check (info, error) ||
+      !gst_gpu_image_info_check_bounds (info, size, error))
+    return FALSE;
+  *last = (GstGpuGoodLayout){ *info, size };
+  return TRUE;
+}
+
+gboolean
+gst_gpu_read_layout (GstBuffer *buffer, GstGpuImageInfo *info, GError **error)
+{
+  return gst_gpu_read_next_layout (buffer, info, &(GstGpuGoodLayout){ .size = 0 }, error);
 }

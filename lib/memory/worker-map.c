@@ -1,7 +1,6 @@
 /* Maps buffers for the device, and orders their next users after the work.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "layout.h"
 #include "worker.h"
 
 static gboolean
@@ -68,11 +67,12 @@ gst_gpu_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const GstGpuImageIn
   g_return_val_if_fail (!(flags & GST_MAP_WRITE) || gst_buffer_is_writable (buffer), NULL);
 
   GstGpuImageInfo layout = *info;
-  if (!gst_gpu_read_layout (buffer, &layout, error))
+  gboolean write = (flags & GST_MAP_WRITE) != 0;
+  if (!gst_gpu_read_next_layout (buffer, &layout, &worker->layouts[write], error))
     return NULL;
 
-  GstGpuAccess access = { choose_kind (worker, buffer, layout), buffer, worker->stream,
-    (flags & GST_MAP_WRITE) != 0, worker };
+  GstGpuAccess access = { choose_kind (worker, buffer, layout), buffer, worker->stream, write,
+    worker };
   if (!access.kind->begin (&access, &layout, error))
     return NULL;
   /* Only a reference to the buffer stops its pool from issuing the memory again. */

@@ -265,8 +265,11 @@ gst_gpu_worker_submit (GstGpuWorker *worker, GError **error)
   gboolean ok = gst_gpu_worker_end_accesses (worker, done, error);
 
   ok &= release_last_frame (worker, ok ? error : NULL);
-  if (worker->n_in_flight == GST_GPU_FRAMES_IN_FLIGHT)
-    ok &= retire (worker, GST_GPU_FRAMES_IN_FLIGHT / 2, ok ? error : NULL);
+  guint most = worker->context->device->description.kind == GST_GPU_DEVICE_KIND_CPU
+      ? GST_GPU_CPU_FRAMES_IN_FLIGHT
+      : GST_GPU_FRAMES_IN_FLIGHT;
+  if (worker->n_in_flight == most)
+    ok &= retire (worker, most / 2, ok ? error : NULL);
   worker->in_flight[worker->n_in_flight++] = done;
 
   GArray *released = worker->held;

@@ -5,9 +5,12 @@
 
 #include "allocator.h"
 #include "kinds/kind.h"
+#include "layout.h"
 
-/* How many frames the host may be ahead of the device. */
-#define GST_GPU_FRAMES_IN_FLIGHT 16
+/* How many frames the host may be ahead of the device. Half of them must keep a GPU busy for as
+ * long as the host's shortest sleep lasts. */
+#define GST_GPU_FRAMES_IN_FLIGHT 32
+#define GST_GPU_CPU_FRAMES_IN_FLIGHT 8
 /* How many of upstream's buffers are kept between frames, until the device has read them. */
 #define GST_GPU_HELD_BUFFERS 1
 
@@ -40,6 +43,8 @@ struct _GstGpuWorker
   GstGpuAllocator *allocator;
   GstTaskPool *staging_threads;
 
+  /* Of the last buffer that was read, and of the last that was written. */
+  GstGpuGoodLayout layouts[2];
   /* A GstGpuMapping for each map since the last submit. */
   GArray *accesses;
   /* Of GstGpuHold: this frame's, and the last frame's. */

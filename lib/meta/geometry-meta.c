@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "move.h"
+#include "names.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,12 +27,42 @@ gst_gpu_structure_set_geometry (
   gst_structure_take_value (fields, "matrix", &array);
 }
 
+static struct
+{
+  GstGpuName matrix;
+  GstGpuName width;
+  GstGpuName height;
+} names;
+
+static void
+make_names (void)
+{
+  static gsize made;
+
+  if (g_once_init_enter (&made)) {
+    gst_gpu_name_set (&names.matrix, "matrix");
+    gst_gpu_name_set (&names.width, "source-width");
+    gst_gpu_name_set (&names.height, "source-height");
+    g_once_init_leave (&made, TRUE);
+  }
+}
+
+static gboolean
+read_int (const GValue *value, gint *number)
+{
+  if (!value || G_VALUE_TYPE (value) != G_TYPE_INT)
+    return FALSE;
+  *number = g_value_get_int (value);
+  return TRUE;
+}
+
 gboolean
 gst_gpu_structure_get_geometry (
     const GstStructure *fields, gint *source_width, gint *source_height, gdouble matrix[9])
 {
-  const GValue *array = gst_structure_get_value (fields, "matrix");
+  make_names ();
 
+  const GValue *array = gst_gpu_structure_get_field (fields, names.matrix);
   if (!array || !GST_VALUE_HOLDS_ARRAY (array) || gst_value_array_get_size (array) != 9)
     return FALSE;
   for (guint i = 0; i < 9; i++) {
@@ -41,8 +72,8 @@ gst_gpu_structure_get_geometry (
       return FALSE;
     matrix[i] = g_value_get_double (number);
   }
-  return gst_structure_get_int (fields, "source-width", source_width) &&
-      gst_structure_get_int (fields, "source-height", source_height);
+  return read_int (gst_gpu_structure_get_field (fields, names.width), source_width) &&
+      read_int (gst_gpu_structure_get_field (fields, names.height), source_height);
 }
 
 static void

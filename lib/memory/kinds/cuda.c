@@ -78,7 +78,8 @@ get_wrapper (GstGpuContext *context, GstCudaContext *offer)
 static gboolean
 is_same_context (GstCudaContext *theirs, GstGpuContext *ours)
 {
-  return theirs && gst_cuda_context_get_handle (theirs) == gst_gpu_context_get_handle (ours);
+  return theirs &&
+      gst_cuda_context_get_handle (theirs) == ours->driver->context_get_native (ours->state);
 }
 
 static GstGpuContext *
@@ -146,30 +147,26 @@ get_stream (GstMemory *memory)
   return gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory));
 }
 
-static gpointer
-get_stream_handle (GstMemory *memory)
-{
-  return gst_cuda_stream_get_handle (get_stream (memory));
-}
-
 /* Whether its stream and its flags tell all. Whoever has wrapped memory may do more with it. */
 static gboolean
-is_pooled_on_stream (GstMemory *memory)
+is_pooled_on_stream (GstMemory *memory, GstCudaStream *stream)
 {
-  return get_stream (memory) && GST_IS_CUDA_POOL_ALLOCATOR (memory->allocator);
+  return stream && GST_IS_CUDA_POOL_ALLOCATOR (memory->allocator);
 }
 
-/* A worker writes on the memory's own stream, so that the next user needs no event. */
+/* A worker writes on the memory's own stream, so that the next user needs no event. That stream's
+ * handle becomes the access's state. */
 static gboolean
 order_access (GstGpuAccess *access, gboolean uploads, GError **error)
 {
   GstMemory *memory = access->map.memory;
   GstGpuStream *stream = access->stream;
-  gpointer theirs = get_stream_handle (memory);
+  GstCudaStream *shared = get_stream (memory);
+  gpointer theirs = access->state = gst_cuda_stream_get_handle (shared);
 
   if (access->write && theirs && gst_gpu_stream_can_move (stream))
-    return gst_gpu_stream_move (stream, theirs, GST_MINI_OBJECT (get_stream (memory)), error);
-  if (!access->write && is_pooled_on_stream (memory)) {
+    return gst_gpu_stream_move (stream, theirs, GST_MINI_OBJECT (shared), error);
+  if (!access->write && is_pooled_on_stream (memory, shared)) {
     /* No stream holds up a producer that writes the host's side, from which an upload reads. */
     access->returns_early = !uploads;
     if (!GST_MEMORY_FLAG_IS_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
@@ -184,18 +181,13 @@ give_back (GstBuffer *buffer, GstGpuEvent *running, GError **error)
   GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
 
   if (running)
-    return gst_gpu_event_precede_native (running, get_stream_handle (memory), error);
+    return gst_gpu_event_precede_native (
+        running, gst_cuda_stream_get_handle (get_stream (memory)), error);
   /* The read came after the write, and nobody could write since. */
   g_atomic_int_and (&GST_MINI_OBJECT_FLAGS (memory), ~(guint) GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
   return TRUE;
 }
 #else
-static gpointer
-get_stream_handle (GstMemory *memory)
-{
-  return NULL;
-}
-
 static gboolean
 order_access (GstGpuAccess *access, gboolean uploads, GError **error)
 {
@@ -229,7 +221,7 @@ begin (GstGpuAccess *access, GstGpuImageInfo *info, GError **error)
 static gboolean
 end (GstGpuAccess *access, GstGpuEvent *done, GError **error)
 {
-  gpointer theirs = get_stream_handle (access->map.memory);
+  gpointer theirs = access->state;
 
   gst_buffer_unmap (access->buffer, &access->map);
   if (!done || !access->write)
