@@ -108,6 +108,15 @@ gpu_add_pair (uint weights, uint bytes, bool upper, uint sum)
 #endif
 }
 
+/* Asks for the bytes around an address to be brought into the GPU's outer cache. */
+GPU_FUNCTION void
+gpu_prefetch (GPU_GLOBAL const uchar *address)
+{
+#if GPU_NVIDIA
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 /* Starts copying 16 or 4 aligned bytes to shared memory. An item's copies are done once it has
  * called gpu_finish_fetches(). */
 GPU_FUNCTION void

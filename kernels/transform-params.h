@@ -22,6 +22,8 @@
 #define GPU_TILE_WIDTH 64
 #define GPU_TILE_HEIGHT 16
 #define GPU_TILE_CELLS 1984
+/* The groups that fit a multiprocessor. */
+#define GPU_RESIDENT_TILES 6
 /* A warp filters a block: this many chunks of one plane, in each row of a band. */
 #define GPU_TILE_BLOCK 8
 
@@ -122,6 +124,10 @@ typedef struct GPU_ALIGNED
    */
   int tone;
   int weighing;
+  /* The vertical taps of all the blocks that one warp filters, on average. */
+  int warp_taps;
+  /* Whether the outputs are three or four samples of a pixel, too large to share a word. */
+  int interleaved;
 
   GpuSampleType input_type;
   GpuSampleType output_type;

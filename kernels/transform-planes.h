@@ -14,11 +14,11 @@
 #define GPU_PLANNED_JOB GpuJob *
 #endif
 
-/* Lays the planes, which know their chunks, one after another in a tile's row. */
+/* Lays the planes, which know their chunks and taps, one after another in a tile's row. */
 GPU_PLANNING_FUNCTION void
 gpu_lay_out_planes (GPU_PLANNED_JOB job)
 {
-  int chunks = 0, blocks = 0;
+  int chunks = 0, blocks = 0, taps = 0;
   gpu_long block_planes = 0;
 
   for (int p = 0; p < job->n_planes; p++) {
@@ -27,19 +27,19 @@ gpu_lay_out_planes (GPU_PLANNED_JOB job)
     job->planes[p].tile_offset = chunks * GPU_SAMPLES_IN_CHUNK (job->input_type.type == GPU_UINT16);
     job->planes[p].first_block = blocks;
     chunks += most;
-    for (int i = 0; i < most; i += GPU_TILE_BLOCK)
+    for (int i = 0; i < most; i += GPU_TILE_BLOCK, taps += job->planes[p].most_taps)
       block_planes |= (gpu_long) p << 2 * blocks++;
   }
   job->n_blocks = blocks;
+  job->warp_taps = taps * job->tile_height / GPU_TILE_HEIGHT;
   job->block_planes = block_planes;
 }
 
 /* Then points component `c` at its plane. All in a plane have the same rows and vertical filter. */
 GPU_PLANNING_FUNCTION void
-gpu_link_input (GPU_PLANNED_JOB job, int c, int plane, int vertical_taps)
+gpu_link_input (GPU_PLANNED_JOB job, int c, int plane)
 {
   job->planes[plane].y = job->inputs[c].y;
-  job->planes[plane].most_taps = vertical_taps;
   job->inputs[c].tile_spans = job->planes[plane].spans;
   job->inputs[c].tile_offset += job->planes[plane].tile_offset;
 }

@@ -265,6 +265,10 @@ complete_job (GPU_LOCAL GpuJob *job, Pattern pattern, Region region, int first_f
     job->planes[p].spans = first_filled + region->chunks + 2 * p * count_tiles (pattern, region);
     job->planes[p].most_chunks = region->most_chunks[p];
   }
+  for (int c = 0; c < 4; c++) {
+    if (pattern->planes[c] >= 0)
+      job->planes[pattern->planes[c]].most_taps = region->taps[pattern->grids[c][1]][1];
+  }
   gpu_lay_out_planes (job);
 
   for (int c = 0; c < 4; c++) {
@@ -272,7 +276,7 @@ complete_job (GPU_LOCAL GpuJob *job, Pattern pattern, Region region, int first_f
     job->inputs[c].x = get_axis (region, first_filled, pattern->grids[c][0], 0);
     job->inputs[c].y = get_axis (region, first_filled, pattern->grids[c][1], 1);
     if (pattern->planes[c] >= 0)
-      gpu_link_input (job, c, pattern->planes[c], region->taps[pattern->grids[c][1]][1]);
+      gpu_link_input (job, c, pattern->planes[c]);
   }
 }
 

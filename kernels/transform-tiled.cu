@@ -3,29 +3,18 @@
 
 /* A group makes a tile in two steps. First it filters every plane vertically into shared memory. An
  * item loads whole chunks and keeps their samples in order, so it serves planar, semi-planar and
- * packed formats alike. Then each item takes one column of a band of four rows, filters it
- * horizontally, and converts and stores it. In a turned job the items first trade their results, so
- * that neighbours store along the destination's rows. */
+ * packed formats alike. Then each item takes a run of one column, filters it horizontally, and
+ * converts and stores it. */
 
 #include "kernels/tone.h"
-#include "kernels/transform.h"
+#include "kernels/transform-tiled-store.h"
 #include "kernels/weighing-params.h"
 
 /* An item has the loads of up to this many rows in flight before it uses the first. */
 #define MOST_TAPS 6
-#define BAND 4
-/* The samples that an item stores of each component. */
-#define RUN (GPU_TILE_WIDTH * GPU_TILE_HEIGHT / (GPU_TILE_LANES * GPU_TILE_WARPS))
-/* The cells for one component of a column while items trade. The spare one spreads the banks. */
-#define TRADED_CELLS (GPU_TILE_HEIGHT / BAND + 1)
-#define RESIDENT_ITEMS 768
-
-#define ITEM ((uint) (GPU_ITEM_Y * GPU_TILE_LANES + GPU_ITEM_X))
-
-/* Elsewhere no barrier depends on a condition, or PoCL would compile what follows it many times. */
-#define SKIPS_BARRIERS GPU_NVIDIA
-
-typedef GPU_LOCAL const GpuJob *LocalJob;
+/* The bytes that one prefetch brings. */
+#define PREFETCHED 128
+#define MOST_TAPS_UNFETCHED 12
 
 /* The chunk of a plane that one item is filtering vertically. */
 typedef struct
@@ -189,6 +178,39 @@ filter_chunk (GPU_SOURCE source, GPU_PLAN plan, LocalJob job, GpuPlane plane, in
     line[BAND * k] = strip.sums[k];
 }
 
+/* Sends for all that the tile reads, or each of a warp's loads would wait for memory in turn. The
+ * warps share out the planes. */
+GPU_FUNCTION void
+prefetch_tile (GPU_SOURCE source, GPU_PLAN plan, LocalJob job, int top, int bottom)
+{
+  int bits = job->n_planes > 2 ? 2 : job->n_planes - 1, p = GPU_ITEM_Y & ((1 << bits) - 1);
+
+  if (p >= job->n_planes)
+    return;
+
+  GpuPlane plane = job->planes[p];
+  GpuSpan chunks = gpu_get_span (plan, plane.spans, GPU_TILE_X (job));
+  GpuSpan first = gpu_get_span (plan, plane.y.spans, max (top, job->top) - job->top);
+  GpuSpan last = gpu_get_span (plan, plane.y.spans, min (bottom, job->bottom) - 1 - job->top);
+  int rows = last.first + (last.count - 1) * plane.y.tap_step + 1 - first.first;
+  int start = chunks.first * GPU_CHUNK, end = start + chunks.count * GPU_CHUNK;
+  int item = (GPU_ITEM_Y >> bits) * GPU_TILE_LANES + GPU_ITEM_X;
+
+  /* Without antialiasing, most rows may be skipped. */
+  if (rows > (bottom - top) * plane.most_taps)
+    return;
+
+  GPU_NO_UNROLL
+  for (int row = item / 4; row < rows; row += GPU_TILE_WARPS * GPU_TILE_LANES / 4 >> bits) {
+    GPU_GLOBAL const uchar *line =
+        source + plane.address.offset + (gpu_long) (first.first + row) * plane.address.y_step;
+
+    GPU_NO_UNROLL
+    for (int x = (start & -PREFETCHED) + (item & 3) * PREFETCHED; x < end; x += 4 * PREFETCHED)
+      gpu_prefetch (line + x);
+  }
+}
+
 /* log2 of the tile's bands, which are 1, 2 or 4. */
 GPU_FUNCTION int
 get_band_bits (LocalJob job)
@@ -277,25 +299,32 @@ filter_horizontally (GPU_PLAN plan, LocalJob job, int column, Taps taps,
 
 /* One of the colour map's two steps. */
 GPU_FUNCTION void
-apply_matrix (GPU_LOCAL const float4 *matrix, bool mixes, float values[RUN][4])
+mix_colors (GPU_LOCAL const float4 *matrix, float values[RUN][4])
 {
   float4 a = matrix[0], b = matrix[1], c = matrix[2];
 
-  if (mixes) {
-    GPU_UNROLL
-    for (int r = 0; r < RUN; r++) {
-      float x = values[r][0], y = values[r][1], z = values[r][2];
+  GPU_UNROLL
+  for (int r = 0; r < RUN; r++) {
+    float x = values[r][0], y = values[r][1], z = values[r][2];
 
-      values[r][0] = a.w + a.x * x + a.y * y + a.z * z;
-      values[r][1] = b.w + b.x * x + b.y * y + b.z * z;
-      values[r][2] = c.w + c.x * x + c.y * y + c.z * z;
-    }
-  } else {
-    GPU_UNROLL
-    for (int r = 0; r < RUN; r++) {
-      values[r][0] = a.w + a.x * values[r][0];
-      values[r][1] = b.w + b.y * values[r][1];
-      values[r][2] = c.w + c.z * values[r][2];
+    values[r][0] = a.w + a.x * x + a.y * y + a.z * z;
+    values[r][1] = b.w + b.x * x + b.y * y + b.z * z;
+    values[r][2] = c.w + c.x * x + c.y * y + c.z * z;
+  }
+}
+
+/* The same where no component depends on another, for those in `mask`. */
+GPU_FUNCTION void
+scale_colors (GPU_LOCAL const float4 *matrix, int mask, float values[RUN][4])
+{
+  GPU_UNROLL
+  for (int c = 0; c < 3; c++) {
+    if (mask & (1 << c)) {
+      float4 row = matrix[c];
+
+      GPU_UNROLL
+      for (int r = 0; r < RUN; r++)
+        values[r][c] = row.w + (c == 0 ? row.x : c == 1 ? row.y : row.z) * values[r][c];
     }
   }
 }
@@ -319,134 +348,40 @@ GPU_FUNCTION void
 convert (GPU_PLAN plan, LocalJob job, float values[RUN][4], bool toned)
 {
   float least = job->color.least, greatest = job->color.greatest;
+  bool tones = toned && job->tone;
+  int mask = tones || job->mixes & GPU_MIXES_AFTER ? 7 : job->output_mask;
 
   if (toned && job->weighing)
     unweigh (plan, job, values);
-  apply_matrix (
-      (GPU_LOCAL const float4 *) job->color.before, job->mixes & GPU_MIXES_BEFORE, values);
-  if (toned && job->tone) {
+  if (job->mixes & GPU_MIXES_BEFORE)
+    mix_colors ((GPU_LOCAL const float4 *) job->color.before, values);
+  else
+    scale_colors ((GPU_LOCAL const float4 *) job->color.before, mask, values);
+
+  if (tones) {
     GpuTone tone = *(GPU_GLOBAL const GpuTone *) (plan + job->tone);
 
     gpu_apply_tone (&tone, values, RUN);
-  } else {
-    GPU_UNROLL
-    for (int c = 0; c < 3; c++) {
+  }
+  GPU_UNROLL
+  for (int c = 0; c < 3; c++) {
+    if (!tones && mask & (1 << c)) {
       GPU_UNROLL
       for (int r = 0; r < RUN; r++)
         values[r][c] = gpu_clamp (values[r][c], least, greatest);
     }
   }
-  apply_matrix ((GPU_LOCAL const float4 *) job->color.after, job->mixes & GPU_MIXES_AFTER, values);
+
+  if (job->mixes & GPU_MIXES_AFTER)
+    mix_colors ((GPU_LOCAL const float4 *) job->color.after, values);
+  else
+    scale_colors ((GPU_LOCAL const float4 *) job->color.after, mask, values);
 
   if (job->output_mask & 8) {
     GPU_UNROLL
     for (int r = 0; r < RUN; r++)
       values[r][3] = gpu_clamp (values[r][3], least, greatest) * job->color.alpha_scale +
           job->color.alpha_offset;
-  }
-}
-
-/* An item's samples in the job: `count` of them from `x`, `y` on, down or, if it is turned, across.
- */
-typedef struct
-{
-  int x;
-  int y;
-  int count;
-} Run;
-
-GPU_FUNCTION void
-store_words (GPU_DESTINATION destination, LocalJob job, Run run, float values[RUN][4])
-{
-  GpuAddress address = job->outputs[0];
-  int step = job->turned ? address.x_step : address.y_step;
-
-  address.offset &= ~(gpu_long) 3;
-  GPU_GLOBAL uchar *pixel = destination + gpu_locate (address, run.x, run.y);
-  GPU_UNROLL
-  for (int r = 0; r < RUN; r++, pixel += step) {
-    uint word = 0;
-
-    GPU_UNROLL
-    for (int c = 0; c < 4; c++)
-      word |= (gpu_make_byte (values[r][c] * (1.0f / 255)) & 0xff)
-          << (8 * ((int) job->outputs[c].offset & 3));
-    if (r < run.count)
-      *(GPU_GLOBAL uint *) pixel = word;
-  }
-}
-
-GPU_FUNCTION void
-store_samples (
-    GPU_DESTINATION destination, LocalJob job, Run run, float values[RUN][4], int known_type)
-{
-  GpuSampleType type = job->output_type;
-  int mask = job->output_mask;
-
-  type.type = known_type;
-  GPU_UNROLL
-  for (int c = 0; c < 4; c++) {
-    if (mask & (1 << c)) {
-      GpuAddress address = job->outputs[c];
-      GPU_GLOBAL uchar *sample = destination + gpu_locate (address, run.x, run.y);
-      int step = job->turned ? address.x_step : address.y_step;
-
-      GPU_UNROLL
-      for (int r = 0; r < RUN; r++, sample += step) {
-        if (r < run.count)
-          gpu_store_sample (sample, type, values[r][c]);
-      }
-    }
-  }
-}
-
-/* Chooses by type once for the run, not for each sample. */
-GPU_FUNCTION void
-store_run (GPU_DESTINATION destination, LocalJob job, Run run, float values[RUN][4])
-{
-  int type = job->output_type.type;
-
-  if (type == GPU_FLOAT32)
-    store_samples (destination, job, run, values, GPU_FLOAT32);
-  else if (job->packed)
-    store_words (destination, job, run, values);
-  else if (type == GPU_FLOAT16)
-    store_samples (destination, job, run, values, GPU_FLOAT16);
-  else if (type == GPU_UINT16)
-    store_samples (destination, job, run, values, GPU_UINT16);
-  else
-    store_samples (destination, job, run, values, GPU_UINT8);
-}
-
-/* Gives the item columns of one row for its rows of one column, in the components of `mask`. */
-GPU_FUNCTION void
-trade (GPU_LOCAL float4 *cells, int mask, float values[RUN][4])
-{
-  const int plane = GPU_TILE_WIDTH * TRADED_CELLS;
-  GPU_LOCAL float4 *given =
-      cells + ITEM % GPU_TILE_WIDTH * TRADED_CELLS + ITEM / GPU_TILE_WIDTH * (RUN / BAND);
-  GPU_LOCAL const float *taken =
-      (GPU_LOCAL const float *) (cells + ITEM / GPU_TILE_HEIGHT * RUN * TRADED_CELLS) +
-      ITEM % GPU_TILE_HEIGHT;
-
-  GPU_BARRIER ();
-  GPU_UNROLL
-  for (int c = 0; c < 4; c++) {
-    if (mask & (1 << c)) {
-      GPU_UNROLL
-      for (int r = 0; r < RUN; r += BAND)
-        given[c * plane + r / BAND] =
-            GPU_FLOAT4 (values[r][c], values[r + 1][c], values[r + 2][c], values[r + 3][c]);
-    }
-  }
-  GPU_BARRIER ();
-  GPU_UNROLL
-  for (int c = 0; c < 4; c++) {
-    if (mask & (1 << c)) {
-      GPU_UNROLL
-      for (int r = 0; r < RUN; r++)
-        values[r][c] = taken[BAND * (c * plane + r * TRADED_CELLS)];
-    }
   }
 }
 
@@ -494,38 +429,6 @@ add_border (LocalJob job, Run run, float values[RUN][4])
   }
 }
 
-/* The group's tile, from `left`, `top` up to `right`, `bottom`. */
-typedef struct
-{
-  int left;
-  int top;
-  int right;
-  int bottom;
-} Tile;
-
-GPU_FUNCTION Tile
-get_tile (LocalJob job)
-{
-  Tile tile = { GPU_TILE_X (job) * job->tile_width, GPU_TILE_Y (job) * job->tile_height };
-
-  tile.right = min (tile.left + job->tile_width, job->width);
-  tile.bottom = min (tile.top + job->tile_height, job->height);
-  return tile;
-}
-
-GPU_FUNCTION Run
-get_run (Tile tile, bool across)
-{
-  Run run = { tile.left + (int) (across ? ITEM / GPU_TILE_HEIGHT * RUN : ITEM % GPU_TILE_WIDTH),
-    tile.top + (int) (across ? ITEM % GPU_TILE_HEIGHT : ITEM / GPU_TILE_WIDTH * RUN) };
-
-  if (across)
-    run.count = run.y < tile.bottom ? tile.right - run.x : 0;
-  else
-    run.count = run.x < tile.right ? tile.bottom - run.y : 0;
-  return run;
-}
-
 GPU_FUNCTION void
 make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, LocalJob job,
     GPU_LOCAL float4 *cells, bool deep, bool toned)
@@ -537,21 +440,22 @@ make_tile (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, LocalJ
       (tile.bottom > job->top);
 
   if (shows | !SKIPS_BARRIERS) {
+    /* A warp with few blocks of few taps has little to gain. */
+    if (shows & (GPU_NVIDIA > 0) & (job->warp_taps > MOST_TAPS_UNFETCHED))
+      prefetch_tile (source, plan, job, tile.top, tile.bottom);
     if (shows)
       filter_vertically (source, plan, job, tile.top, cells, deep, toned);
-    resample (plan, job, get_run (tile, false), cells, values, deep, toned);
-    add_border (job, get_run (tile, false), values);
-    if (job->turned | !SKIPS_BARRIERS)
-      trade (cells, job->turned ? job->output_mask : 0, values);
+    resample (plan, job, get_run (tile, ITEM, false), cells, values, deep, toned);
+  }
+
+  if (shows) {
+    add_border (job, get_run (tile, ITEM, false), values);
   } else {
     GPU_UNROLL
     for (int i = 0; i < RUN * 4; i++)
       values[i / 4][i % 4] = job->border[i % 4];
   }
-
-  Run run = get_run (tile, job->turned);
-  if (run.count > 0)
-    store_run (destination, job, run, values);
+  store_tile (destination, job, tile, !shows, cells, values);
 }
 
 /* Reading the job member by member would wait for global memory a dozen times in a row. */
@@ -563,6 +467,8 @@ fetch_job (GPU_LOCAL uint4 *copy, GPU_JOB job)
   GPU_BARRIER ();
   return (LocalJob) copy;
 }
+
+#define RESIDENT_ITEMS (GPU_TILE_LANES * GPU_TILE_WARPS * GPU_RESIDENT_TILES)
 
 /* clang-format off */
 #define TILED_KERNELS(define, name, deep, toned) \

@@ -3,6 +3,7 @@
 
 #include "tiles.h"
 
+#include "core/program.h"
 #include "kernels/transform-planes.h"
 
 #define WORD 4
@@ -86,16 +87,19 @@ add_chunks (GpuJob *job, const GstGpuFormat *format, const gint planes[4], gint 
 }
 
 static gboolean
-try_tiles (GpuJob *job, const GstGpuFormat *format, const gint planes[4], gint room, GArray *words)
+try_tile (GpuJob *job, const GstGpuFormat *format, const gint planes[4], const GstGpuTile *tile,
+    GArray *words)
 {
-  guint words_before = words->len;
+  gint room = gst_gpu_tile_get_room (tile, job);
 
+  job->tile_width = tile->width;
+  job->tile_height = tile->height;
   for (gint p = 0; p < job->n_planes; p++) {
     add_chunks (job, format, planes, p, words);
     room -= job->planes[p].most_chunks;
   }
-  if (room < 0)
-    g_array_set_size (words, words_before);
+  if (room >= 0)
+    gpu_lay_out_planes (job);
   return room >= 0;
 }
 
@@ -125,6 +129,17 @@ writes_whole_words (const GpuJob *job)
       return FALSE;
   }
   return TRUE;
+}
+
+static gboolean
+interleaves_wide_samples (const GpuJob *job)
+{
+  gint type = job->output_type.type, count = job->output_mask == 0x7 ? 3 : 4;
+  gint size = type == GPU_FLOAT32 ? 4 : 2;
+  const GpuAddress *first = &job->outputs[0];
+
+  return (job->output_mask & 0x7) == 0x7 && type != GPU_UINT8 && type != GPU_INT8 &&
+      ABS (job->turned ? first->y_step : first->x_step) == count * size;
 }
 
 static gboolean
@@ -173,6 +188,7 @@ gst_gpu_job_begin_tiles (GpuJob *job, const GstGpuPlanSource *source, gint plane
     return FALSE;
 
   job->packed = writes_whole_words (job);
+  job->interleaved = interleaves_wide_samples (job);
   job->mixes = GPU_MIXES_BEFORE * mixes_components (job->color.before) +
       GPU_MIXES_AFTER * mixes_components (job->color.after);
   if (source->info.format)
@@ -180,26 +196,44 @@ gst_gpu_job_begin_tiles (GpuJob *job, const GstGpuPlanSource *source, gint plane
   return TRUE;
 }
 
+/* Whether the device would wait for a few slow groups, where it has room for more and quicker ones.
+ */
+static gboolean
+is_too_large (const GpuJob *job, guint resident_tiles)
+{
+  guint n_tiles = gst_gpu_count_groups (job->right - job->left, job->tile_width) *
+      gst_gpu_count_groups (job->bottom - job->top, job->tile_height);
+  gint G = atoi (g_getenv ("TG") ?: "0"), T = atoi (g_getenv ("TT") ?: "8");
+  gboolean can_shrink =
+      job->tile_height > (job->turned ? 2 * BAND : BAND) || job->tile_width > GPU_TILE_LANES;
+
+  return can_shrink && 2 * n_tiles < G * resident_tiles && job->warp_taps > T;
+}
+
 gboolean
-gst_gpu_job_make_tiles (
-    GpuJob *job, const GstGpuPlanSource *source, const gint vertical_taps[4], GArray *words)
+gst_gpu_job_make_tiles (GpuJob *job, const GstGpuPlanSource *source, const gint vertical_taps[4],
+    guint resident_tiles, GArray *words)
 {
   GstGpuTile tile = GST_GPU_LARGEST_TILE;
+  guint words_before = words->len;
   gint planes[4];
 
   if (!gst_gpu_job_begin_tiles (job, source, planes))
     return FALSE;
-  do {
-    job->tile_width = tile.width;
-    job->tile_height = tile.height;
-    if (try_tiles (job, source->info.format, planes, gst_gpu_tile_get_room (&tile, job), words)) {
-      gpu_lay_out_planes (job);
-      for (gint c = 0; c < 4; c++) {
-        if (planes[c] >= 0)
-          gpu_link_input (job, c, planes[c], vertical_taps[c]);
-      }
-      return TRUE;
-    }
-  } while (gst_gpu_tile_shrink (&tile));
-  return FALSE;
+  for (gint c = 0; c < 4; c++) {
+    if (planes[c] >= 0)
+      job->planes[planes[c]].most_taps = vertical_taps[c];
+  }
+
+  while (!try_tile (job, source->info.format, planes, &tile, words) ||
+      is_too_large (job, resident_tiles)) {
+    g_array_set_size (words, words_before);
+    if (!gst_gpu_tile_shrink (&tile))
+      return FALSE;
+  }
+  for (gint c = 0; c < 4; c++) {
+    if (planes[c] >= 0)
+      gpu_link_input (job, c, planes[c]);
+  }
+  return TRUE;
 }

@@ -442,6 +442,34 @@ test_regions_are_never_stale (void)
   }
 }
 
+static void
+test_detections_fold (void)
+{
+#ifdef HAVE_GST_ANALYTICS
+  g_autoptr (GstBuffer) frame = gst_buffer_new ();
+  GstAnalyticsRelationMeta *meta = gst_buffer_add_analytics_relation_meta (frame);
+  GstAnalyticsMtd entry;
+
+  for (int i = 0; i < 3; i++)
+    gst_analytics_relation_meta_add_od_mtd (meta, 0, 10 * i, 2, 3, 4, 0.5F, &entry);
+
+  g_autoptr (GstBuffer) folded = gst_gpu_buffer_fold_objects (frame);
+  g_autoptr (GstBuffer) single = gst_gpu_buffer_unfold_object (folded, 1);
+  g_autoptr (GstBuffer) copy = gst_buffer_copy (single);
+  g_assert_null (gst_buffer_get_analytics_relation_meta (single));
+  g_assert_nonnull (gst_buffer_get_analytics_relation_meta (copy));
+  for (int i = 0; i < 2; i++) {
+    g_autoptr (GArray) objects = gst_gpu_buffer_get_objects (i ? copy : single);
+
+    g_assert_cmpuint (objects->len, ==, 3);
+    g_assert_cmpint (g_array_index (objects, GstGpuObject, 2).x, ==, 20);
+    g_assert_cmpint (g_array_index (objects, GstGpuObject, 2).id, ==, entry.id);
+  }
+#else
+  test_skip ("built without gstreamer-analytics");
+#endif
+}
+
 TEST_MAIN ({ "timestamps-flags-and-plain-metas", test_timestamps_flags_and_plain_metas,
                TEST_EACH_BACKEND },
     { "size-tagged-metas", test_size_tagged_metas, TEST_EACH_BACKEND },
@@ -449,6 +477,7 @@ TEST_MAIN ({ "timestamps-flags-and-plain-metas", test_timestamps_flags_and_plain
     { "regions-survive-conversion", test_regions_survive_conversion, TEST_EACH_BACKEND },
     { "regions-are-never-stale", test_regions_are_never_stale, TEST_EACH_BACKEND },
     { "detections-move", test_detections_move, TEST_EACH_BACKEND },
+    { "detections-fold", test_detections_fold, TEST_ONCE },
     { "overlay-compositions-move", test_overlay_compositions_move, TEST_EACH_BACKEND },
     { "overlay-with-wrong-stride", test_overlay_with_wrong_stride, TEST_EACH_BACKEND },
     { "geometry", test_geometry, TEST_EACH_BACKEND },

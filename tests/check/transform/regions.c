@@ -284,6 +284,25 @@ test_rising_ratios (void)
   }
 }
 
+/* Strips that are enlarged or shrunk thousands of times, on one axis or by the fit. */
+static void
+test_strips (void)
+{
+  for (int i = 0; i < 10; i++) {
+    Scenario scenario = random_scenario (test_format ("NV12"), test_format ("RGBA64_LE"));
+
+    scenario.input =
+        test_video (i % 2 ? "NV12" : "GRAY16_LE", i < 5 ? 16384 : 3, i < 5 ? 3 : 16384);
+    scenario.output = test_video ("RGBA64_LE", test_random_int (1, 5), test_random_int (1, 5));
+
+    g_auto (Pictures) source = pictures_new (&scenario.input, 1);
+    int width = scenario.input.width, height = scenario.input.height;
+    Slot slots[] = { { &source, { 0, 1, width, 1 } }, { &source, { 1, 0, 1, height } },
+      { &source, { width - 1, height - 1, 1, 1 } }, { &source, random_rect (width, height) } };
+    check (slots, G_N_ELEMENTS (slots), &scenario, AS_REGIONS);
+  }
+}
+
 /* More sources than a launch takes, of several kernels, with empty slots among them. */
 static void
 test_mixed_sources (void)
@@ -387,6 +406,7 @@ TEST_MAIN ({ "each-input", test_each_input, TEST_EACH_BACKEND },
     { "each-output", test_each_output, TEST_EACH_BACKEND },
     { "fields", test_fields, TEST_EACH_BACKEND },
     { "rising-ratios", test_rising_ratios, TEST_EACH_BACKEND },
+    { "strips", test_strips, TEST_EACH_BACKEND },
     { "mixed-sources", test_mixed_sources, TEST_EACH_BACKEND },
     { "sources-part", test_sources_part, TEST_EACH_BACKEND },
     { "moving-crop", test_moving_crop, TEST_EACH_BACKEND },
