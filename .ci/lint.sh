@@ -32,6 +32,14 @@ tidy() {
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
+# NVIDIA's OpenCL compiler reads kernels as OpenCL C 2.0, where a pointer parameter is generic and
+# an array parameter private. PoCL accepts what it refuses.
+check_as_nvidia_opencl() {
+  clang -x cl -cl-std=CL2.0 -target nvptx64-nvidia-nvcl -cl-no-stdinc -include opencl-c.h \
+    -D__OPENCL_VERSION__=300 -Dasm=__asm__ -DGPU_NVIDIA=90 -I . -fsyntax-only -Werror \
+    -pedantic-errors "$@"
+}
+
 # Each script is checked alone, as several may have the same name.
 type_check() {
   local file status=0
@@ -44,13 +52,14 @@ type_check() {
 
 # lint "BUILD..." [FILE...]
 lint() (
-  local file sources formatted=() compiled=() shell=() python=() typed=()
+  local file sources formatted=() compiled=() kernels=() shell=() python=() typed=()
 
   sources=$(list_sources "${@:2}") || check "List the files" false || return
   cd "$source_dir" || return
   while read -r file; do
     case $file:$(head -n 1 "$file" | tr -d '\0') in
       *.c:*) formatted+=("$file") compiled+=("$file") ;;
+      kernels/*.cu:*) formatted+=("$file") kernels+=("$file") ;;
       *.h:* | *.cc:* | *.cpp:* | *.cl:* | *.cu:* | *.cuh:*) formatted+=("$file") ;;
       *.sh:* | *:'#!'*sh) shell+=("$file") ;;
       *.py:* | *:'#!'*python3)
@@ -61,6 +70,7 @@ lint() (
   done <<<"$sources"
 
   ((${#formatted[@]})) && check clang-format clang-format --dry-run --Werror "${formatted[@]}"
+  ((${#kernels[@]})) && check "Kernels as NVIDIA's OpenCL" check_as_nvidia_opencl "${kernels[@]}"
   ((${#shell[@]})) && check shellcheck shellcheck -x "${shell[@]}"
   if ((${#python[@]})) && check "Install ruff and mypy" install_linters; then
     check "ruff check" "$linters/bin/ruff" check "${python[@]}"

@@ -206,9 +206,9 @@ convert_row (GPU_DESTINATION destination, GPU_SOURCE source, const GpuPacking *p
   source += GPU_GROUP_Z * params->from_size + plane.from.offset + y * plane.from.stride;
   destination += GPU_GROUP_Z * params->to_size + plane.to.offset + y * plane.to.stride;
 
-#define ROUTINE(number, ...) \
+#define ROUTINE(number, size, n_samples, sample_size, n_cells) \
   if (params->shape == (number)) { \
-    Shape shape = { __VA_ARGS__ }; \
+    Shape shape = { size, n_samples, sample_size, n_cells }; \
     convert_cells (destination, source, params, &plane, shape, packs); \
   }
   GPU_FOR_CELLS (ROUTINE)

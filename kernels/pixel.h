@@ -75,13 +75,13 @@ gpu_clamp_color (const GpuColorMap *map, float value, bool finite)
 
 /* One half of the map, with no clamp. */
 GPU_FUNCTION void
-gpu_apply_rows (const float rows[3][4], float *values)
+gpu_apply_rows (const GpuColorMap *map, bool after, float *values)
 {
   const float in[3] = { values[0], values[1], values[2] };
 
   GPU_UNROLL
   for (int i = 0; i < 3; i++)
-    values[i] = gpu_apply_row (rows[i], in, false);
+    values[i] = gpu_apply_row (after ? map->after[i] : map->before[i], in, false);
 }
 
 /* Converts three components and alpha in place. Unless the caller knows them to be `finite`, a NaN

@@ -151,9 +151,9 @@ gpu_apply_tone (const GpuTone *tone, GPU_REAL pixels[][4], int count)
 GPU_FUNCTION void
 gpu_convert_toned_color (const GpuColorMap *map, const GpuTone *tone, float pixel[1][4])
 {
-  gpu_apply_rows (map->before, pixel[0]);
+  gpu_apply_rows (map, false, pixel[0]);
   gpu_apply_tone (tone, pixel, 1);
-  gpu_apply_rows (map->after, pixel[0]);
+  gpu_apply_rows (map, true, pixel[0]);
   pixel[0][3] = gpu_clamp_color (map, pixel[0][3], false) * map->alpha_scale + map->alpha_offset;
 }
 #endif

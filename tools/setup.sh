@@ -47,6 +47,7 @@ test  python3-opencv                  module  cv2
 test  python3-matplotlib              module  matplotlib
 test  ffmpeg                          program ffmpeg
 test  locales                         file    /usr/share/i18n/locales/de_DE
+lint  clang                           program clang
 lint  clang-format                    program clang-format
 lint  clang-tidy                      program clang-tidy
 lint  shellcheck                      program shellcheck
