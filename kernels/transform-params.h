@@ -22,8 +22,6 @@
 #define GPU_TILE_WIDTH 64
 #define GPU_TILE_HEIGHT 16
 #define GPU_TILE_CELLS 1984
-/* The groups that fit a multiprocessor. */
-#define GPU_RESIDENT_TILES 6
 /* A warp filters a block: this many chunks of one plane, in each row of a band. */
 #define GPU_TILE_BLOCK 8
 

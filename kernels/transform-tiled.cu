@@ -468,7 +468,8 @@ fetch_job (GPU_LOCAL uint4 *copy, GPU_JOB job)
   return (LocalJob) copy;
 }
 
-#define RESIDENT_ITEMS (GPU_TILE_LANES * GPU_TILE_WARPS * GPU_RESIDENT_TILES)
+/* Six groups fit a multiprocessor. */
+#define RESIDENT_ITEMS (6 * GPU_TILE_LANES * GPU_TILE_WARPS)
 
 /* clang-format off */
 #define TILED_KERNELS(define, name, deep, toned) \

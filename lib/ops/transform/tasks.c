@@ -191,9 +191,6 @@ has_whole_pixels (const GstGpuFormat *format)
 static const gchar *
 make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job, Task *task)
 {
-  guint resident_tiles = planner->request->device->compute_units * GPU_RESIDENT_TILES /
-      (guint) planner->request->destination->batch;
-
   if (planner->request->forced == GST_GPU_FORCE_GENERAL)
     return "as GST_GPU_KERNELS asks";
   if (planner->request->for_cpu)
@@ -203,7 +200,7 @@ make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job
   if (!gst_gpu_tiles_take_taps (job->most_taps[1]))
     return "too many taps for tiles";
   if (!gst_gpu_job_make_tiles (
-          &task->job, picture->source, job->vertical_taps, resident_tiles, planner->plan->words))
+          &task->job, picture->source, job->vertical_taps, planner->plan->words))
     return "the input is not aligned integers, or no tile fits";
   task->tiled = TRUE;
   return NULL;

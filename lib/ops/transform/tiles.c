@@ -3,7 +3,6 @@
 
 #include "tiles.h"
 
-#include "core/program.h"
 #include "kernels/transform-planes.h"
 
 #define WORD 4
@@ -196,23 +195,9 @@ gst_gpu_job_begin_tiles (GpuJob *job, const GstGpuPlanSource *source, gint plane
   return TRUE;
 }
 
-/* Whether the device would wait for a few slow groups, where it has room for more and quicker ones.
- */
-static gboolean
-is_too_large (const GpuJob *job, guint resident_tiles)
-{
-  guint n_tiles = gst_gpu_count_groups (job->right - job->left, job->tile_width) *
-      gst_gpu_count_groups (job->bottom - job->top, job->tile_height);
-  gint G = atoi (g_getenv ("TG") ?: "0"), T = atoi (g_getenv ("TT") ?: "8");
-  gboolean can_shrink =
-      job->tile_height > (job->turned ? 2 * BAND : BAND) || job->tile_width > GPU_TILE_LANES;
-
-  return can_shrink && 2 * n_tiles < G * resident_tiles && job->warp_taps > T;
-}
-
 gboolean
-gst_gpu_job_make_tiles (GpuJob *job, const GstGpuPlanSource *source, const gint vertical_taps[4],
-    guint resident_tiles, GArray *words)
+gst_gpu_job_make_tiles (
+    GpuJob *job, const GstGpuPlanSource *source, const gint vertical_taps[4], GArray *words)
 {
   GstGpuTile tile = GST_GPU_LARGEST_TILE;
   guint words_before = words->len;
@@ -225,8 +210,7 @@ gst_gpu_job_make_tiles (GpuJob *job, const GstGpuPlanSource *source, const gint 
       job->planes[planes[c]].most_taps = vertical_taps[c];
   }
 
-  while (!try_tile (job, source->info.format, planes, &tile, words) ||
-      is_too_large (job, resident_tiles)) {
+  while (!try_tile (job, source->info.format, planes, &tile, words)) {
     g_array_set_size (words, words_before);
     if (!gst_gpu_tile_shrink (&tile))
       return FALSE;

@@ -26,7 +26,6 @@ gboolean gst_gpu_tiles_take_taps (gint vertical_taps);
 gboolean gst_gpu_job_begin_tiles (GpuJob *job, const GstGpuPlanSource *source, gint planes[4]);
 
 /* Fills in the job's planes and tiles, and appends their tables to `words`. `vertical_taps` has the
- * most of each component, and the device runs `resident_tiles` of this job at once. Returns FALSE
- * if the tiled kernels cannot serve the job. */
-gboolean gst_gpu_job_make_tiles (GpuJob *job, const GstGpuPlanSource *source,
-    const gint vertical_taps[4], guint resident_tiles, GArray *words);
+ * most of each component. Returns FALSE if the tiled kernels cannot serve the job. */
+gboolean gst_gpu_job_make_tiles (
+    GpuJob *job, const GstGpuPlanSource *source, const gint vertical_taps[4], GArray *words);
