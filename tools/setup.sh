@@ -143,10 +143,23 @@ describe_configuration() (
   true
 ) 2>/dev/null
 
+# Prints this machine's GPU generations, such as 86,90. Where nvcc knows none of them it prints the
+# oldest that it knows, whose code every driver can translate.
+list_architectures() (
+  set +e +o pipefail
+
+  known=$(PATH=$PATH:/usr/local/cuda/bin nvcc --list-gpu-code | tr -cs '0-9' '\n' | grep .)
+  own=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | grep -Fx "$known")
+  sort -nu <<<"${own:-$(sort -n <<<"$known" | head -n 1)}" | paste -sd ,
+) 2>/dev/null
+
 # configure [MESON_OPTION...]: sets build_dir to a folder that is configured with just these options.
 # It is $GST_GPU_BUILD_DIR or else build/; one that was set up by hand is left as it is.
 configure() {
   local stamp=.made-by-tools
+
+  # Each generation takes minutes to compile.
+  [[ " $* " == *' -Dcuda-architectures='* ]] || set -- "$@" "-Dcuda-architectures=$(list_architectures)"
 
   pkg-config --atleast-version=1.22 gstreamer-1.0 ||
     die "needs GStreamer 1.22 or later (Debian 12, Ubuntu 24.04), and found" \
