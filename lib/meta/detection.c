@@ -1,44 +1,19 @@
-/* A meta that keeps a slot's source frame, and the way from the slot's boxes back to that frame.
+/* An object as a value of its own, with all that a model may say of it.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "base/error.h"
-#include "fold.h"
-#include "geometry-meta.h"
+#include "detection.h"
 
-#include <gst/gpu/gpu-batch.h>
-#include <gst/gpu/gpu-detection.h>
-#include <gst/gpu/gpu-error.h>
-#include <gst/gpu/gpu-objects.h>
+#include "base/error.h"
+
 #include <math.h>
 #include <string.h>
+
+/* An edge this near to a whole pixel is on it, but for rounding error. */
+#define ON_THE_GRID 1e-6
 
 /* GLib never frees a quark, and spends about this much on one besides its text. */
 #define MOST_LABEL_MEBIBYTES 64
 #define BYTES_FOR_EACH_LABEL 64
-
-struct _GstGpuDetection
-{
-  GstGpuBox box;
-  /* 0 if there was no room for it. */
-  GQuark label;
-  gdouble confidence;
-  gboolean has_track;
-  guint64 track;
-};
-
-typedef struct
-{
-  GstSample *frame;
-  GstGpuGeometry geometry;
-} KeptFrame;
-
-typedef struct
-{
-  GstMeta parent;
-
-  /* A KeptFrame by slot. */
-  GHashTable *slots;
-} KeptFrames;
 
 G_DEFINE_BOXED_TYPE (
     GstGpuDetection, gst_gpu_detection, gst_gpu_detection_copy, gst_gpu_detection_free)
@@ -60,7 +35,7 @@ make_label (const gchar *text)
 
 /**
  * gst_gpu_detection_new:
- * @x1: the box's left edge in the tensor, where pixel (0,0) covers 0 to 1
+ * @x1: the box's left edge, where pixel (0,0) covers 0 to 1
  * @y1: its top edge
  * @x2: its right edge
  * @y2: its bottom edge
@@ -87,7 +62,17 @@ gst_gpu_detection_new (
 GstGpuDetection *
 gst_gpu_detection_copy (const GstGpuDetection *detection)
 {
-  return g_memdup2 (detection, sizeof *detection);
+  g_return_val_if_fail (detection, NULL);
+
+  GstGpuDetection *copy = g_memdup2 (detection, sizeof *detection);
+
+  if (copy->keypoints)
+    g_bytes_ref (copy->keypoints);
+  if (copy->mask.cells)
+    g_bytes_ref (copy->mask.cells);
+  if (copy->attributes)
+    copy->attributes = g_array_copy (copy->attributes);
+  return copy;
 }
 
 /**
@@ -99,6 +84,11 @@ gst_gpu_detection_copy (const GstGpuDetection *detection)
 void
 gst_gpu_detection_free (GstGpuDetection *detection)
 {
+  if (!detection)
+    return;
+  g_clear_pointer (&detection->keypoints, g_bytes_unref);
+  g_clear_pointer (&detection->mask.cells, g_bytes_unref);
+  g_clear_pointer (&detection->attributes, g_array_unref);
   g_free (detection);
 }
 
@@ -118,193 +108,340 @@ gst_gpu_detection_set_track (GstGpuDetection *detection, guint64 track)
   detection->track = track;
 }
 
-static void
-free_kept (gpointer kept)
+/**
+ * gst_gpu_detection_get_track:
+ * @detection: a detection
+ * @track: (out): its track, or 0
+ *
+ * Returns: whether it has a track
+ */
+gboolean
+gst_gpu_detection_get_track (const GstGpuDetection *detection, guint64 *track)
 {
-  gst_sample_unref (((KeptFrame *) kept)->frame);
-  g_free (kept);
-}
+  g_return_val_if_fail (detection && track, FALSE);
 
-static gboolean
-init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
-{
-  ((KeptFrames *) meta)->slots = g_hash_table_new_full (NULL, NULL, NULL, free_kept);
-  return TRUE;
-}
-
-static void
-free_meta (GstMeta *meta, GstBuffer *buffer)
-{
-  g_hash_table_unref (((KeptFrames *) meta)->slots);
-}
-
-static void
-copy_kept (gpointer slot, gpointer value, gpointer destination)
-{
-  const KeptFrame *kept = value;
-
-  gst_gpu_buffer_keep_frame (destination, GPOINTER_TO_UINT (slot), kept->frame, &kept->geometry);
-}
-
-static gboolean
-transform_meta (
-    GstBuffer *destination, GstMeta *meta, GstBuffer *source, GQuark type, gpointer data)
-{
-  if (!GST_META_TRANSFORM_IS_COPY (type))
-    return FALSE;
-  if (destination != source)
-    g_hash_table_foreach (((KeptFrames *) meta)->slots, copy_kept, destination);
-  return TRUE;
-}
-
-static gpointer
-register_meta (gpointer data)
-{
-  /* Its geometry is wrong once the pixels move again. */
-  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
-    GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
-
-  return (gpointer) gst_meta_register (gst_meta_api_type_register ("GstGpuKeptFrameMetaAPI", tags),
-      "GstGpuKeptFrameMeta", sizeof (KeptFrames), init_meta, free_meta, transform_meta);
-}
-
-static const GstMetaInfo *
-get_meta_info (void)
-{
-  static GOnce once = G_ONCE_INIT;
-
-  return g_once (&once, register_meta, NULL);
-}
-
-static const KeptFrame *
-find_kept (GstBuffer *tensor, guint slot)
-{
-  const KeptFrames *meta = (KeptFrames *) gst_buffer_get_meta (tensor, get_meta_info ()->api);
-
-  return meta ? g_hash_table_lookup (meta->slots, GUINT_TO_POINTER (slot)) : NULL;
+  *track = detection->has_track ? detection->track : 0;
+  return detection->has_track;
 }
 
 /**
- * gst_gpu_buffer_keep_frame:
- * @tensor: a writable buffer
- * @slot: the slot that was made from the frame; 0 if the buffer is no batch
- * @frame: the frame, with its caps
- * @geometry: how the frame's pixels got into the slot
+ * gst_gpu_detection_get_box:
+ * @detection: a detection
+ * @x1: (out): the left edge
+ * @y1: (out): the top edge
+ * @x2: (out): the right edge
+ * @y2: (out): the bottom edge
  *
- * Makes the tensor hold a reference to the frame, as the elements' `keep-frames` does.
+ * Gives the box as it is before it is turned by its angle.
  */
 void
-gst_gpu_buffer_keep_frame (
-    GstBuffer *tensor, guint slot, GstSample *frame, const GstGpuGeometry *geometry)
+gst_gpu_detection_get_box (
+    const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2)
 {
-  g_return_if_fail (gst_buffer_is_writable (tensor) && geometry);
-  g_return_if_fail (GST_IS_SAMPLE (frame) && gst_sample_get_buffer (frame));
+  g_return_if_fail (detection && x1 && y1 && x2 && y2);
 
-  GstMeta *meta = gst_buffer_get_meta (tensor, get_meta_info ()->api);
-  KeptFrame kept = { gst_sample_ref (frame), *geometry };
-
-  if (!meta)
-    meta = gst_buffer_add_meta (tensor, get_meta_info (), NULL);
-  g_hash_table_insert (
-      ((KeptFrames *) meta)->slots, GUINT_TO_POINTER (slot), g_memdup2 (&kept, sizeof kept));
+  *x1 = detection->box.x1;
+  *y1 = detection->box.y1;
+  *x2 = detection->box.x2;
+  *y2 = detection->box.y2;
 }
 
-/* Fails if no part of the box is on the frame. */
-static gboolean
-place_on_frame (const GstGpuGeometry *geometry, const GstGpuBox *box, GstVideoRectangle *place)
+/**
+ * gst_gpu_detection_get_label:
+ * @detection: a detection
+ *
+ * Returns: its label, which may be empty
+ */
+const gchar *
+gst_gpu_detection_get_label (const GstGpuDetection *detection)
 {
-  GstGpuGeometry frame = { .picture = { 0, 0, geometry->source_width, geometry->source_height } };
-  GstGpuBox bounds = { INFINITY, INFINITY, -INFINITY, -INFINITY };
+  g_return_val_if_fail (detection, NULL);
 
-  for (gint corner = 0; corner < 4; corner++) {
-    gdouble x = corner & 1 ? box->x2 : box->x1, y = corner & 2 ? box->y2 : box->y1;
+  return detection->label ? g_quark_to_string (detection->label) : "";
+}
 
-    if (gst_gpu_geometry_map_to_source (geometry, &x, &y))
-      bounds = (GstGpuBox){ MIN (bounds.x1, x), MIN (bounds.y1, y), MAX (bounds.x2, x),
-        MAX (bounds.y2, y) };
+/**
+ * gst_gpu_detection_get_confidence:
+ * @detection: a detection
+ *
+ * Returns: how sure the model is; negative if it does not say
+ */
+gdouble
+gst_gpu_detection_get_confidence (const GstGpuDetection *detection)
+{
+  g_return_val_if_fail (detection, -1);
+
+  return detection->confidence;
+}
+
+/**
+ * gst_gpu_detection_set_angle:
+ * @detection: a detection
+ * @angle: radians from the x axis towards the y axis
+ *
+ * Turns the box about its centre, as in GStreamer's oriented detections.
+ */
+void
+gst_gpu_detection_set_angle (GstGpuDetection *detection, gdouble angle)
+{
+  g_return_if_fail (detection);
+
+  detection->angle = angle;
+}
+
+/**
+ * gst_gpu_detection_get_angle:
+ * @detection: a detection
+ *
+ * Returns: the angle of its box in radians
+ */
+gdouble
+gst_gpu_detection_get_angle (const GstGpuDetection *detection)
+{
+  g_return_val_if_fail (detection, 0);
+
+  return detection->angle;
+}
+
+/**
+ * gst_gpu_detection_set_keypoints:
+ * @detection: a detection
+ * @numbers: (array length=n_numbers) (nullable): x, y and score of each keypoint, in the same
+ *   pixels as the box
+ * @n_numbers: three times the number of keypoints; 0 removes them
+ * @error: why not: they are too many, not in threes, or not finite
+ *
+ * Returns: whether the detection now has them
+ */
+gboolean
+gst_gpu_detection_set_keypoints (
+    GstGpuDetection *detection, const gfloat *numbers, guint n_numbers, GError **error)
+{
+  g_return_val_if_fail (detection && (numbers || n_numbers == 0), FALSE);
+
+  if (n_numbers % 3 != 0)
+    return gst_gpu_refuse (error, "keypoints take three numbers each: x, y and score");
+  if (n_numbers / 3 > GST_GPU_MOST_KEYPOINTS)
+    return gst_gpu_refuse (error, "an object has at most %d keypoints", GST_GPU_MOST_KEYPOINTS);
+  for (guint i = 0; i < n_numbers; i++) {
+    if (!isfinite (numbers[i]))
+      return gst_gpu_refuse (error, "keypoint %u is not finite", i / 3);
   }
-  return gst_gpu_geometry_clip_box (&frame, &bounds, place);
+
+  GBytes *old = detection->keypoints;
+  detection->keypoints = n_numbers ? g_bytes_new (numbers, n_numbers * sizeof *numbers) : NULL;
+  g_clear_pointer (&old, g_bytes_unref);
+  return TRUE;
 }
 
-static GstVideoRegionOfInterestMeta *
-add_object (GstBuffer *frame, const GstGpuDetection *detection, const GstVideoRectangle *place)
+/**
+ * gst_gpu_detection_get_keypoints:
+ * @detection: a detection
+ * @n_numbers: (out): three times the number of keypoints
+ *
+ * Returns: (array length=n_numbers) (transfer none) (nullable): x, y and score of each keypoint
+ */
+const gfloat *
+gst_gpu_detection_get_keypoints (const GstGpuDetection *detection, guint *n_numbers)
 {
-  GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta_id (
-      frame, detection->label, place->x, place->y, place->w, place->h);
+  g_return_val_if_fail (detection && n_numbers, NULL);
 
-  if (detection->confidence >= 0)
-    gst_video_region_of_interest_meta_add_param (region,
-        gst_structure_new ("detection", "confidence", G_TYPE_DOUBLE, detection->confidence, NULL));
-  if (detection->has_track)
-    gst_video_region_of_interest_meta_add_param (
-        region, gst_structure_new ("object_id", "id", G_TYPE_UINT64, detection->track, NULL));
-  return region;
+  gsize size = 0;
+  const gfloat *numbers =
+      detection->keypoints ? g_bytes_get_data (detection->keypoints, &size) : NULL;
+
+  *n_numbers = size / sizeof *numbers;
+  return numbers;
 }
 
-static gboolean
-check_detection (const GstGpuDetection *detection, guint index, GError **error)
+/**
+ * gst_gpu_detection_set_mask:
+ * @detection: a detection
+ * @cells: (nullable): a byte for each cell, row by row, which is 0 where the object is not; %NULL
+ *   removes the mask
+ * @width: cells in a row
+ * @height: the number of rows
+ * @error: why not: the size is beyond the limit, or is not that of @cells
+ *
+ * The mask is stretched over the box or, if that has an angle, over the upright box around it.
+ *
+ * Returns: whether the detection now has it
+ */
+gboolean
+gst_gpu_detection_set_mask (
+    GstGpuDetection *detection, GBytes *cells, gint width, gint height, GError **error)
+{
+  g_return_val_if_fail (detection, FALSE);
+
+  if (cells && !gst_gpu_mask_size_is_usable (width, height))
+    return gst_gpu_refuse (error, "a mask has 1 to %d cells on a side, not %dx%d",
+        GST_GPU_MOST_MASK_SIDE, width, height);
+  if (cells && g_bytes_get_size (cells) != (gsize) width * height)
+    return gst_gpu_refuse (error, "a mask of %dx%d has %d bytes, not %" G_GSIZE_FORMAT, width,
+        height, width * height, g_bytes_get_size (cells));
+
+  GBytes *old = detection->mask.cells;
+  detection->mask = (GstGpuMask){ cells ? g_bytes_ref (cells) : NULL, width, height };
+  g_clear_pointer (&old, g_bytes_unref);
+  return TRUE;
+}
+
+/**
+ * gst_gpu_detection_get_mask:
+ * @detection: a detection
+ * @width: (out): cells in a row, or 0
+ * @height: (out): the number of rows, or 0
+ *
+ * Returns: (transfer none) (nullable): the cells, as gst_gpu_detection_set_mask() takes them
+ */
+GBytes *
+gst_gpu_detection_get_mask (const GstGpuDetection *detection, gint *width, gint *height)
+{
+  g_return_val_if_fail (detection && width && height, NULL);
+
+  *width = detection->mask.cells ? detection->mask.width : 0;
+  *height = detection->mask.cells ? detection->mask.height : 0;
+  return detection->mask.cells;
+}
+
+/**
+ * gst_gpu_detection_add_attribute:
+ * @detection: a detection
+ * @label: what a classifier says of the object, from a fixed set like all labels
+ * @confidence: how sure it is; negative if it does not say
+ *
+ * Adds an attribute after those that the detection has.
+ */
+void
+gst_gpu_detection_add_attribute (GstGpuDetection *detection, const gchar *label, gdouble confidence)
+{
+  g_return_if_fail (detection && label);
+
+  if (!detection->attributes)
+    detection->attributes = g_array_new (FALSE, FALSE, sizeof (GstGpuAttribute));
+  g_array_append_vals (
+      detection->attributes, &(GstGpuAttribute){ make_label (label), confidence }, 1);
+}
+
+/**
+ * gst_gpu_detection_get_n_attributes:
+ * @detection: a detection
+ *
+ * Returns: how many attributes it has
+ */
+guint
+gst_gpu_detection_get_n_attributes (const GstGpuDetection *detection)
+{
+  g_return_val_if_fail (detection, 0);
+
+  return detection->attributes ? detection->attributes->len : 0;
+}
+
+/**
+ * gst_gpu_detection_get_attribute:
+ * @detection: a detection
+ * @index: which attribute, from 0
+ * @confidence: (out) (optional): its confidence, which is negative if it is not known
+ *
+ * Returns: (nullable): its label, or %NULL if there are not so many
+ */
+const gchar *
+gst_gpu_detection_get_attribute (const GstGpuDetection *detection, guint index, gdouble *confidence)
+{
+  const GstGpuAttribute *attribute = index < gst_gpu_detection_get_n_attributes (detection)
+      ? &g_array_index (detection->attributes, GstGpuAttribute, index)
+      : NULL;
+
+  if (confidence)
+    *confidence = attribute ? attribute->confidence : -1;
+  if (!attribute)
+    return NULL;
+  return attribute->label ? g_quark_to_string (attribute->label) : "";
+}
+
+gboolean
+gst_gpu_detection_check (const GstGpuDetection *detection, guint index, GError **error)
 {
   if (!detection)
     return gst_gpu_refuse (error, "detection %u is missing", index);
   if (!isfinite (detection->box.x1 + detection->box.y1 + detection->box.x2 + detection->box.y2))
     return gst_gpu_refuse (error, "the box of detection %u is not finite", index);
-  return detection->label ||
+  if (!(fabs (detection->angle) < G_MAXFLOAT))
+    return gst_gpu_refuse (error, "the angle of detection %u is not finite", index);
+
+  gboolean labelled = detection->label != 0;
+  for (guint i = 0; i < gst_gpu_detection_get_n_attributes (detection); i++)
+    labelled &= g_array_index (detection->attributes, GstGpuAttribute, i).label != 0;
+  return labelled ||
       gst_gpu_refuse (error,
           "detection %u has a new label, and labels, which are never freed, have filled their %d "
           "MiB; take them from a fixed set",
           index, MOST_LABEL_MEBIBYTES);
 }
 
-/**
- * gst_gpu_buffer_get_frame_with_detections:
- * @tensor: a buffer from gpunormalize or gpubatch with `keep-frames=true`
- * @slot: which slot; 0 if the buffer is no batch
- * @detections: (array length=n_detections) (nullable): what the model found in that slot
- * @n_detections: how many
- * @error: why not: the slot has no frame, or a detection is %NULL or unusable
- *
- * Returns the frame that the slot was made from, with a #GstVideoRegionOfInterestMeta for each
- * detection in the frame's own coordinates, ready for appsrc and the drawing elements. Boxes are
- * clipped to the frame, and dropped only if wholly outside it. Where the slot shows an object, that
- * is their parent.
- *
- * The pixels are not copied, and the tensor does not change.
- *
- * Returns: (transfer full): the frame with its caps and segment, or %NULL
- */
-GstSample *
-gst_gpu_buffer_get_frame_with_detections (GstBuffer *tensor, guint slot,
-    GstGpuDetection *const *detections, guint n_detections, GError **error)
+static void
+enclose_edges (gdouble a, gdouble b, gint *start, gint *size)
 {
-  g_return_val_if_fail (GST_IS_BUFFER (tensor) && (detections || n_detections == 0), NULL);
+  gdouble low = CLAMP (MIN (a, b), -GST_GPU_FARTHEST_EDGE, GST_GPU_FARTHEST_EDGE),
+          high = CLAMP (MAX (a, b), -GST_GPU_FARTHEST_EDGE, GST_GPU_FARTHEST_EDGE);
 
-  const KeptFrame *kept = find_kept (tensor, slot);
-  GstGpuBatchSlot shown;
-  gboolean batched = gst_gpu_buffer_get_batch_slot (tensor, slot, &shown);
+  *start = (gint) floor (low + ON_THE_GRID);
+  *size = MAX ((gint) ceil (high - ON_THE_GRID) - *start, 0);
+}
 
-  if (!kept) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "slot %u has no frame: %s", slot,
-        slot >= MAX (gst_gpu_buffer_get_n_batch_slots (tensor), 1) ? "there is no such slot"
-            : batched && !shown.valid                              ? "it is empty"
-                                                                   : "that takes keep-frames=true");
-    return NULL;
-  }
+GstGpuObjectShape
+gst_gpu_detection_get_shape (const GstGpuDetection *detection)
+{
+  GstGpuObjectShape shape = { { .angle = (gfloat) detection->angle }, detection->keypoints,
+    detection->mask };
+  GstVideoRectangle *box = &shape.box.upright;
 
-  g_autoptr (GstBuffer) frame =
-      gst_gpu_buffer_unfold_object (gst_sample_get_buffer (kept->frame), shown.object_id);
-  guint id = MAX (gst_gpu_buffer_get_highest_id (frame), shown.object_id);
-  for (guint i = 0; i < n_detections; i++) {
-    GstVideoRectangle place;
+  enclose_edges (detection->box.x1, detection->box.x2, &box->x, &box->w);
+  enclose_edges (detection->box.y1, detection->box.y2, &box->y, &box->h);
+  if (shape.keypoints)
+    g_bytes_ref (shape.keypoints);
+  if (shape.mask.cells)
+    g_bytes_ref (shape.mask.cells);
 
-    if (!check_detection (detections[i], i, error))
-      return NULL;
-    if (place_on_frame (&kept->geometry, &detections[i]->box, &place)) {
-      GstVideoRegionOfInterestMeta *region = add_object (frame, detections[i], &place);
+  /* The mask stays on its pixels, though the box has grown. */
+  if (shape.mask.cells && shape.box.angle == 0)
+    gst_gpu_mask_move (&shape.mask, &detection->box, box,
+        &(GstGpuGeometry){ .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } });
+  return shape;
+}
 
-      region->id = (gint) ++id;
-      region->parent_id = shown.object_id;
-    }
-  }
-  return gst_sample_new (
-      frame, gst_sample_get_caps (kept->frame), gst_sample_get_segment (kept->frame), NULL);
+void
+gst_gpu_detection_take_shape (GstGpuDetection *detection, GstGpuObjectShape *shape)
+{
+  g_clear_pointer (&detection->keypoints, g_bytes_unref);
+  g_clear_pointer (&detection->mask.cells, g_bytes_unref);
+  detection->box = gst_gpu_box_of_rectangle (shape->box.upright);
+  detection->angle = shape->box.angle;
+  detection->keypoints = g_steal_pointer (&shape->keypoints);
+  detection->mask = shape->mask;
+  shape->mask.cells = NULL;
+}
+
+/**
+ * gst_gpu_detection_move:
+ * @detection: a detection in the source's pixels
+ * @geometry: how those moved
+ *
+ * Moves all of it, as gst_gpu_buffer_move_metas() moves a buffer's objects.
+ *
+ * Returns: %FALSE, with @detection as it was, if it goes out of view or is unusable
+ */
+gboolean
+gst_gpu_detection_move (GstGpuDetection *detection, const GstGpuGeometry *geometry)
+{
+  g_return_val_if_fail (detection && geometry, FALSE);
+
+  if (!gst_gpu_detection_check (detection, 0, NULL))
+    return FALSE;
+
+  g_auto (GstGpuObjectShape) shape = gst_gpu_detection_get_shape (detection);
+  if (!gst_gpu_object_shape_move (&shape, geometry))
+    return FALSE;
+  gst_gpu_detection_take_shape (detection, &shape);
+  return TRUE;
 }

@@ -5,6 +5,7 @@
 
 #include "move.h"
 #include "names.h"
+#include "shape.h"
 
 static gboolean
 is_kept (const GstMeta *meta)
@@ -95,6 +96,8 @@ gst_gpu_kept_regions_rewrite (GstGpuKeptRegions *kept, const GstVideoRegionOfInt
   copy->w = box.w;
   copy->h = box.h;
   copy_parameters (copy, region);
+  if (geometry)
+    gst_gpu_region_move_shape (copy, region, geometry);
   advance (kept);
 }
 

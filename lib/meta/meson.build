@@ -1,10 +1,11 @@
-library_sources += files('batch-meta.c', 'detection.c', 'fold.c', 'geometry-meta.c',
-  'kept-regions.c', 'move-composition.c', 'move.c', 'objects.c')
+library_sources += files('add-objects.c', 'batch-meta.c', 'detection.c', 'fold.c',
+  'geometry-meta.c', 'kept-frames.c', 'kept-regions.c', 'mask.c', 'move-composition.c', 'move.c',
+  'objects.c', 'shape.c')
 
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system',
   required: get_option('analytics'))
 config.set10('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 if gst_analytics_dep.found()
-  library_sources += files('mend-analytics.c', 'move-analytics.c')
+  library_sources += files('mend-analytics.c', 'move-analytics.c', 'shape-analytics.c')
   library_deps += gst_analytics_dep
 endif

@@ -3,6 +3,7 @@
 
 #include "base/debug.h"
 #include "move.h"
+#include "shape.h"
 
 #include <gst/analytics/analytics.h>
 #include <math.h>
@@ -13,17 +14,18 @@
 /* The meta grows in steps of its first size, so whoever adds to it must find some room. */
 #define SPARE_ENTRIES 8
 
-typedef struct
+typedef struct Entry
 {
   GstAnalyticsMtd from;
   GstAnalyticsMtdType type;
   gboolean kept;
-  /* Whether it is related to a detection that is dropped, and to one that is kept. */
+  /* Whether it is related to a detection that is dropped. */
   gboolean lost_owner;
-  gboolean has_owner;
   /* Of a detection that has moved. */
   GstGpuTurnedBox box;
   gfloat confidence;
+  /* The first detection that it is related to and that is kept, or NULL. */
+  const struct Entry *owner;
   guint new_id;
 } Entry;
 
@@ -68,7 +70,7 @@ survives (Entry *entry, const GstGpuGeometry *geometry)
         gst_gpu_geometry_move_turned_box (geometry, &entry->box);
   if (entry->type == gst_analytics_cls_mtd_get_mtd_type () ||
       entry->type == gst_analytics_tracking_mtd_get_mtd_type () ||
-      !gst_gpu_geometry_moves_pixels (geometry))
+      gst_gpu_analytics_type_is_shape (entry->type) || !gst_gpu_geometry_moves_pixels (geometry))
     return TRUE;
   GST_INFO ("dropping analytics of the type %s, which cannot be moved",
       gst_analytics_mtd_type_get_name (entry->type));
@@ -111,7 +113,8 @@ static void
 note_owner (Entry *entry, const Entry *other)
 {
   if (is_detection (other) && !is_detection (entry)) {
-    entry->has_owner |= other->kept;
+    if (other->kept && !entry->owner)
+      entry->owner = other;
     entry->lost_owner |= !other->kept;
   }
 }
@@ -127,7 +130,7 @@ drop_orphans (Entry *entries, gsize count, const GArray *relations)
     note_owner (relation->second, relation->first);
   }
   for (Entry *entry = entries; entry < entries + count; entry++)
-    entry->kept &= entry->has_owner || !entry->lost_owner;
+    entry->kept &= entry->owner || !entry->lost_owner;
 }
 
 /* Each time that a meta grows it copies its square table of relations, so this one is made at its
@@ -172,6 +175,22 @@ add_moved_detection (Entry *entry, GstAnalyticsRelationMeta *meta, GstAnalyticsM
 #endif
 }
 
+/* Keypoints and masks move with their detection. Fails for one that is not its detection's. */
+static gboolean
+add_moved_shape (Entry *entry, const GstGpuGeometry *geometry, GstAnalyticsRelationMeta *meta,
+    GstAnalyticsMtd *added)
+{
+  g_auto (GstGpuObjectShape) shape = { 0 };
+  GstAnalyticsMtd owner = entry->owner ? entry->owner->from : (GstAnalyticsMtd){ 0 };
+  gfloat confidence;
+
+  return entry->owner && gst_gpu_read_detection (&owner, &shape.box, &confidence) &&
+      gst_gpu_analytics_read_shape (&entry->from, &shape) &&
+      gst_gpu_object_shape_move (&shape, geometry) &&
+      (gst_gpu_analytics_add_keypoints (meta, &shape, added) ||
+          gst_gpu_analytics_add_mask (meta, &shape, &entry->from, added));
+}
+
 /* An entry is its bytes, and then its type takes the references that those hold. A detection holds
  * none, and is not asked: in 1.28.1 it refuses to be copied. */
 static gboolean
@@ -210,9 +229,16 @@ gst_gpu_move_analytics (
     Entry *entry = &entries[i];
     GstAnalyticsMtd added = { 0 };
 
-    entry->kept = entry->kept &&
-        (geometry && is_detection (entry) ? add_moved_detection (entry, to, &added)
-                                          : add_copy (entry, destination, to, source, &added));
+    if (!entry->kept)
+      continue;
+    if (geometry && is_detection (entry))
+      entry->kept = add_moved_detection (entry, to, &added);
+    else if (geometry && gst_gpu_analytics_type_is_shape (entry->type))
+      entry->kept = add_moved_shape (entry, geometry, to, &added) ||
+          (!gst_gpu_geometry_moves_pixels (geometry) &&
+              add_copy (entry, destination, to, source, &added));
+    else
+      entry->kept = add_copy (entry, destination, to, source, &added);
     entry->new_id = added.id;
   }
 

@@ -6,6 +6,7 @@
 #include "fold.h"
 #include "kept-regions.h"
 #include "move.h"
+#include "shape.h"
 
 #if HAVE_GST_ANALYTICS
 #include <gst/analytics/analytics.h>
@@ -28,6 +29,7 @@ gst_gpu_move_region (GstBuffer *destination, const GstVideoRegionOfInterestMeta 
   moved->parent_id = region->parent_id;
   for (const GList *item = region->params; item; item = item->next)
     gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (item->data));
+  gst_gpu_region_move_shape (moved, region, geometry);
 }
 
 static gboolean

@@ -3,6 +3,7 @@
 
 #include "config.h"
 
+#include "detection.h"
 #include "fold.h"
 #include "move.h"
 #include "names.h"
@@ -101,6 +102,42 @@ count_regions (GstBuffer *buffer, GType api)
   return count;
 }
 
+static GstGpuDetection *
+new_detection (const GstGpuObject *object)
+{
+  return gst_gpu_detection_copy (
+      &(GstGpuDetection){ gst_gpu_box_of_rectangle ((GstVideoRectangle){
+                              object->x, object->y, object->width, object->height }),
+          object->label ? object->label : g_quark_from_static_string (""),
+          object->has_confidence ? object->confidence : -1, object->has_track, object->track });
+}
+
+static GstGpuDetection *
+read_whole_region (const GstVideoRegionOfInterestMeta *region)
+{
+  GstGpuObject object = { 0 };
+  GstGpuObjectShape shape = { 0 };
+
+  read_region (&object, region);
+
+  GstGpuDetection *detection = new_detection (&object);
+  if (gst_gpu_region_get_shape (region, &shape))
+    gst_gpu_detection_take_shape (detection, &shape);
+  for (const GList *item = region->params; item; item = item->next) {
+    const gchar *label = gst_structure_has_name (item->data, "attribute")
+        ? gst_structure_get_string (item->data, "label")
+        : NULL;
+    GValue number = G_VALUE_INIT;
+
+    if (label)
+      gst_gpu_detection_add_attribute (detection, label,
+          convert (gst_structure_get_value (item->data, "confidence"), G_TYPE_DOUBLE, &number)
+              ? g_value_get_double (&number)
+              : -1);
+  }
+  return detection;
+}
+
 #if HAVE_GST_ANALYTICS
 static gboolean
 has_entries (GstAnalyticsRelationMeta *meta, GstAnalyticsMtdType type)
@@ -175,6 +212,34 @@ add_detections (GArray *objects, GstAnalyticsRelationMeta *meta)
     g_array_append_val (objects, object);
   }
 }
+
+/* Of the related classes, the first is the label, and the others are attributes. */
+static GstGpuDetection *
+read_whole_entry (const GstGpuObject *object, GstAnalyticsRelationMeta *meta)
+{
+  GstGpuDetection *detection = new_detection (object);
+  GstAnalyticsMtd entry = { object->id, meta }, related;
+  GstGpuObjectShape shape = { 0 };
+  gpointer state = NULL;
+  guint n_classes = 0;
+  gfloat confidence;
+
+  gst_gpu_read_detection (&entry, &shape.box, &confidence);
+  while (gst_analytics_relation_meta_get_direct_related (
+      meta, entry.id, GST_ANALYTICS_REL_TYPE_ANY, GST_ANALYTICS_MTD_TYPE_ANY, &state, &related)) {
+    GstGpuObject likeliest = { .confidence = -1 };
+
+    if (gst_analytics_mtd_get_mtd_type (&related) != gst_analytics_cls_mtd_get_mtd_type ())
+      gst_gpu_analytics_read_shape (&related, &shape);
+    else if (n_classes++ > 0)
+      read_class (&likeliest, &related);
+    if (likeliest.label)
+      gst_gpu_detection_add_attribute (
+          detection, g_quark_to_string (likeliest.label), likeliest.confidence);
+  }
+  gst_gpu_detection_take_shape (detection, &shape);
+  return detection;
+}
 #endif
 
 /**
@@ -218,4 +283,44 @@ gst_gpu_buffer_get_objects (GstBuffer *buffer)
     }
   }
   return objects;
+}
+
+/**
+ * gst_gpu_buffer_get_detections:
+ * @buffer: a buffer
+ *
+ * Lists the objects of gst_gpu_buffer_get_objects(), in the same order, with their angles,
+ * keypoints, masks and attributes. That call is the faster one for upright boxes.
+ *
+ * Returns: (transfer full) (element-type GstGpuDetection): the objects, in the buffer's pixels
+ */
+GPtrArray *
+gst_gpu_buffer_get_detections (GstBuffer *buffer)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
+
+  GPtrArray *detections = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_detection_free);
+  gpointer state = NULL;
+
+  make_names ();
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
+    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
+      g_ptr_array_add (detections, read_whole_region ((GstVideoRegionOfInterestMeta *) meta));
+    } else if (gst_gpu_meta_is_fold (meta)) {
+      g_autoptr (GstBuffer) opened = gst_gpu_fold_open (meta);
+
+      g_ptr_array_extend_and_steal (detections, gst_gpu_buffer_get_detections (opened));
+#if HAVE_GST_ANALYTICS
+    } else if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE) {
+      g_autoptr (GArray) objects = g_array_new (FALSE, FALSE, sizeof (GstGpuObject));
+
+      add_detections (objects, (GstAnalyticsRelationMeta *) meta);
+      for (guint i = 0; i < objects->len; i++)
+        g_ptr_array_add (detections,
+            read_whole_entry (
+                &g_array_index (objects, GstGpuObject, i), (GstAnalyticsRelationMeta *) meta));
+#endif
+    }
+  }
+  return detections;
 }

@@ -1,4 +1,4 @@
-/* Keeping a tensor's source frames, and putting a model's detections onto them.
+/* Whole objects, putting them onto frames, and keeping a tensor's source frames for that.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -8,10 +8,38 @@
 G_BEGIN_DECLS
 
 /**
+ * GST_GPU_MOST_KEYPOINTS:
+ *
+ * How many keypoints an object may have.
+ */
+#define GST_GPU_MOST_KEYPOINTS 1024
+
+/**
+ * GST_GPU_MOST_MASK_SIDE:
+ *
+ * How many cells a mask may have in a row or a column.
+ */
+#define GST_GPU_MOST_MASK_SIDE 4096
+
+/**
+ * GstGpuObjectMeta:
+ * @GST_GPU_OBJECT_META_ROI: each is a #GstVideoRegionOfInterestMeta with parameters
+ * @GST_GPU_OBJECT_META_ANALYTICS: they are entries of the analytics meta, from GStreamer 1.24 on
+ *
+ * How objects travel on a buffer.
+ */
+typedef enum
+{
+  GST_GPU_OBJECT_META_ROI,
+  GST_GPU_OBJECT_META_ANALYTICS,
+} GstGpuObjectMeta;
+
+/**
  * GstGpuDetection:
  *
- * A box that a model found, in the pixels of its input tensor. The caller owns it: calls that
- * take one copy what they need. Threads may share it for reading.
+ * An object that a model found: a box with a label, and perhaps a confidence, a track, an angle,
+ * keypoints, a mask and attributes. The caller owns it: calls that take one copy what they need.
+ * Threads may share it for reading.
  */
 typedef struct _GstGpuDetection GstGpuDetection;
 
@@ -31,6 +59,60 @@ void gst_gpu_detection_free (GstGpuDetection *detection);
 
 GST_GPU_API
 void gst_gpu_detection_set_track (GstGpuDetection *detection, guint64 track);
+
+GST_GPU_API
+gboolean gst_gpu_detection_get_track (const GstGpuDetection *detection, guint64 *track);
+
+GST_GPU_API
+void gst_gpu_detection_get_box (
+    const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2);
+
+GST_GPU_API
+const gchar *gst_gpu_detection_get_label (const GstGpuDetection *detection);
+
+GST_GPU_API
+gdouble gst_gpu_detection_get_confidence (const GstGpuDetection *detection);
+
+GST_GPU_API
+void gst_gpu_detection_set_angle (GstGpuDetection *detection, gdouble angle);
+
+GST_GPU_API
+gdouble gst_gpu_detection_get_angle (const GstGpuDetection *detection);
+
+GST_GPU_API
+gboolean gst_gpu_detection_set_keypoints (
+    GstGpuDetection *detection, const gfloat *numbers, guint n_numbers, GError **error);
+
+GST_GPU_API
+const gfloat *gst_gpu_detection_get_keypoints (const GstGpuDetection *detection, guint *n_numbers);
+
+GST_GPU_API
+gboolean gst_gpu_detection_set_mask (
+    GstGpuDetection *detection, GBytes *cells, gint width, gint height, GError **error);
+
+GST_GPU_API
+GBytes *gst_gpu_detection_get_mask (const GstGpuDetection *detection, gint *width, gint *height);
+
+GST_GPU_API
+void gst_gpu_detection_add_attribute (
+    GstGpuDetection *detection, const gchar *label, gdouble confidence);
+
+GST_GPU_API
+guint gst_gpu_detection_get_n_attributes (const GstGpuDetection *detection);
+
+GST_GPU_API
+const gchar *gst_gpu_detection_get_attribute (
+    const GstGpuDetection *detection, guint index, gdouble *confidence);
+
+GST_GPU_API
+gboolean gst_gpu_detection_move (GstGpuDetection *detection, const GstGpuGeometry *geometry);
+
+GST_GPU_API
+gboolean gst_gpu_buffer_add_detections (GstBuffer *buffer, GstGpuDetection *const *detections,
+    guint n_detections, GstGpuObjectMeta meta, GError **error);
+
+GST_GPU_API
+GPtrArray *gst_gpu_buffer_get_detections (GstBuffer *buffer);
 
 GST_GPU_API
 void gst_gpu_buffer_keep_frame (

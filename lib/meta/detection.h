@@ -1,0 +1,46 @@
+/* The inside of a detection.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "shape.h"
+
+#include <gst/gpu/gpu-detection.h>
+
+/* Boxes end here, so that their sizes fit an integer. */
+#define GST_GPU_FARTHEST_EDGE 1e8
+
+typedef struct
+{
+  /* 0 if there was no room for it. */
+  GQuark label;
+  gdouble confidence;
+} GstGpuAttribute;
+
+struct _GstGpuDetection
+{
+  GstGpuBox box;
+  /* 0 if there was no room for it. */
+  GQuark label;
+  gdouble confidence;
+  gboolean has_track;
+  guint64 track;
+  gdouble angle;
+  GBytes *keypoints;
+  GstGpuMask mask;
+  /* Of GstGpuAttribute, or NULL. */
+  GArray *attributes;
+};
+
+/* The message calls it by its `index`. */
+gboolean gst_gpu_detection_check (const GstGpuDetection *detection, guint index, GError **error);
+
+/* The whole pixels that enclose its box, and new references to the rest. */
+GstGpuObjectShape gst_gpu_detection_get_shape (const GstGpuDetection *detection);
+
+/* Takes over the shape's references. */
+void gst_gpu_detection_take_shape (GstGpuDetection *detection, GstGpuObjectShape *shape);
+
+/* Adds a detection's label, confidence, track and attributes as a region at `place`. */
+GstVideoRegionOfInterestMeta *gst_gpu_buffer_add_region (
+    GstBuffer *buffer, const GstGpuDetection *detection, const GstVideoRectangle *place);

@@ -1,0 +1,184 @@
+/* Moves an object's shape, and keeps it in a parameter of a region of interest.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "shape.h"
+
+#include "names.h"
+
+#include <gst/gpu/gpu-detection.h>
+#include <math.h>
+#include <string.h>
+
+#define PARAMETER "object_shape"
+
+static const gchar *const region_fields[] = { "region-x", "region-y", "region-width",
+  "region-height" };
+static const gchar *const box_fields[] = { "x", "y", "width", "height" };
+
+void
+gst_gpu_object_shape_clear (GstGpuObjectShape *shape)
+{
+  g_clear_pointer (&shape->keypoints, g_bytes_unref);
+  g_clear_pointer (&shape->mask.cells, g_bytes_unref);
+}
+
+void
+gst_gpu_keypoints_move (GBytes **keypoints, const GstGpuGeometry *geometry, gboolean back)
+{
+  if (!*keypoints)
+    return;
+
+  gsize size;
+  gfloat *points = g_bytes_unref_to_data (*keypoints, &size);
+
+  for (gfloat *point = points; point < points + size / sizeof *points; point += 3) {
+    gdouble place[2] = { point[0], point[1] };
+    gboolean seen = back ? gst_gpu_geometry_map_to_source (geometry, &place[0], &place[1])
+                         : gst_gpu_geometry_map_point (geometry, place);
+
+    if (seen && fabs (place[0]) + fabs (place[1]) < G_MAXFLOAT) {
+      point[0] = (gfloat) place[0];
+      point[1] = (gfloat) place[1];
+    } else {
+      point[0] = point[1] = point[2] = 0;
+    }
+  }
+  *keypoints = g_bytes_new_take (points, size);
+}
+
+gboolean
+gst_gpu_object_shape_move (GstGpuObjectShape *shape, const GstGpuGeometry *geometry)
+{
+  GstGpuBox from = gst_gpu_box_of_rectangle (gst_gpu_turned_box_get_bounds (&shape->box));
+
+  if (!gst_gpu_geometry_move_turned_box (geometry, &shape->box))
+    return FALSE;
+
+  GstVideoRectangle to = gst_gpu_turned_box_get_bounds (&shape->box);
+  gst_gpu_keypoints_move (&shape->keypoints, geometry, FALSE);
+  gst_gpu_mask_move (&shape->mask, &from, &to, geometry);
+  return TRUE;
+}
+
+static GList *
+find_parameter (const GstVideoRegionOfInterestMeta *region)
+{
+  static GstGpuName name;
+  static gsize named;
+  GList *item = region->params;
+
+  if (g_once_init_enter (&named)) {
+    gst_gpu_name_set (&name, PARAMETER);
+    g_once_init_leave (&named, TRUE);
+  }
+  while (item && !gst_gpu_structure_has_name (item->data, name))
+    item = item->next;
+  return item;
+}
+
+static GstVideoRectangle
+get_place (const GstVideoRegionOfInterestMeta *region)
+{
+  return (
+      GstVideoRectangle){ (gint) region->x, (gint) region->y, (gint) region->w, (gint) region->h };
+}
+
+static void
+set_rectangle (GstStructure *fields, const gchar *const names[4], GstVideoRectangle r)
+{
+  gst_structure_set (fields, names[0], G_TYPE_INT, r.x, names[1], G_TYPE_INT, r.y, names[2],
+      G_TYPE_INT, r.w, names[3], G_TYPE_INT, r.h, NULL);
+}
+
+static gboolean
+get_rectangle (const GstStructure *fields, const gchar *const names[4], GstVideoRectangle *r)
+{
+  return gst_structure_get (fields, names[0], G_TYPE_INT, &r->x, names[1], G_TYPE_INT, &r->y,
+             names[2], G_TYPE_INT, &r->w, names[3], G_TYPE_INT, &r->h, NULL) &&
+      r->w >= 0 && r->h >= 0;
+}
+
+void
+gst_gpu_region_add_shape (GstVideoRegionOfInterestMeta *region, const GstGpuObjectShape *shape)
+{
+  if (shape->box.angle == 0 && !shape->keypoints && !shape->mask.cells)
+    return;
+
+  GstStructure *fields = gst_structure_new_empty (PARAMETER);
+
+  set_rectangle (fields, region_fields, get_place (region));
+  if (shape->box.angle != 0) {
+    set_rectangle (fields, box_fields, shape->box.upright);
+    gst_structure_set (fields, "angle", G_TYPE_DOUBLE, (gdouble) shape->box.angle, NULL);
+  }
+  if (shape->keypoints)
+    gst_structure_set (fields, "keypoints", G_TYPE_BYTES, shape->keypoints, NULL);
+  if (shape->mask.cells)
+    gst_structure_set (fields, "mask", G_TYPE_BYTES, shape->mask.cells, "mask-width", G_TYPE_INT,
+        shape->mask.width, "mask-height", G_TYPE_INT, shape->mask.height, NULL);
+  gst_video_region_of_interest_meta_add_param (region, fields);
+}
+
+/* NULL unless the field has bytes, as many as some multiple of `unit` from 1 to `most`. */
+static GBytes *
+get_bytes (const GstStructure *fields, const gchar *name, gsize unit, gsize most)
+{
+  const GValue *value = gst_structure_get_value (fields, name);
+  GBytes *bytes = value && G_VALUE_HOLDS (value, G_TYPE_BYTES) ? g_value_get_boxed (value) : NULL;
+  gsize size = bytes ? g_bytes_get_size (bytes) : 0;
+
+  return size > 0 && size % unit == 0 && size / unit <= most ? g_bytes_ref (bytes) : NULL;
+}
+
+gboolean
+gst_gpu_region_get_shape (const GstVideoRegionOfInterestMeta *region, GstGpuObjectShape *shape)
+{
+  const GList *item = find_parameter (region);
+  GstVideoRectangle place = get_place (region), box;
+  GstGpuMask *mask = &shape->mask;
+  gdouble angle;
+
+  if (!item || !get_rectangle (item->data, region_fields, &box) ||
+      memcmp (&box, &place, sizeof box) != 0)
+    return FALSE;
+
+  shape->box.upright = place;
+  if (gst_structure_get_double (item->data, "angle", &angle) && fabs (angle) < G_MAXFLOAT &&
+      get_rectangle (item->data, box_fields, &box))
+    shape->box = (GstGpuTurnedBox){ box, (gfloat) angle };
+  shape->keypoints =
+      get_bytes (item->data, "keypoints", GST_GPU_KEYPOINT_SIZE, GST_GPU_MOST_KEYPOINTS);
+  if (gst_structure_get_int (item->data, "mask-width", &mask->width) &&
+      gst_structure_get_int (item->data, "mask-height", &mask->height) &&
+      gst_gpu_mask_size_is_usable (mask->width, mask->height))
+    mask->cells = get_bytes (item->data, "mask", (gsize) mask->width * mask->height, 1);
+  return TRUE;
+}
+
+void
+gst_gpu_region_move_shape (GstVideoRegionOfInterestMeta *moved,
+    const GstVideoRegionOfInterestMeta *region, const GstGpuGeometry *geometry)
+{
+  GList *copied = find_parameter (moved);
+
+  if (G_LIKELY (!copied))
+    return;
+
+  g_auto (GstGpuObjectShape) shape = { 0 };
+  GstVideoRectangle place;
+
+  gst_structure_free (copied->data);
+  moved->params = g_list_delete_link (moved->params, copied);
+  if (!gst_gpu_region_get_shape (region, &shape) || !gst_gpu_object_shape_move (&shape, geometry))
+    return;
+
+  /* Around a turned box, this is tighter than the moved bounds of the old one. */
+  GstGpuBox bounds = gst_gpu_box_of_rectangle (gst_gpu_turned_box_get_bounds (&shape.box));
+  if (gst_gpu_geometry_clip_box (geometry, &bounds, &place)) {
+    moved->x = place.x;
+    moved->y = place.y;
+    moved->w = place.w;
+    moved->h = place.h;
+  }
+  gst_gpu_region_add_shape (moved, &shape);
+}
