@@ -10,6 +10,7 @@ subdir('draw')
 subdir('warp')
 subdir('deinterlace')
 subdir('colormap')
+subdir('objects')
 
 config.set('FOR_EACH_ELEMENT(F)', 'F (' + ') F ('.join(elements) + ')')
 

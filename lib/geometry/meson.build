@@ -1,1 +1,2 @@
-library_sources += files('distortion.c', 'geometry.c', 'lens.c', 'matrix.c', 'turned-box.c')
+geometry_sources = files('distortion.c', 'geometry.c', 'lens.c', 'matrix.c', 'turned-box.c')
+library_sources += geometry_sources

@@ -1,4 +1,4 @@
-library_sources += files('add-objects.c', 'batch-meta.c', 'detection.c', 'fold.c',
+meta_sources = files('add-objects.c', 'batch-meta.c', 'detection.c', 'fold.c',
   'geometry-meta.c', 'kept-frames.c', 'kept-regions.c', 'mask.c', 'move-composition.c', 'move.c',
   'objects.c', 'shape.c')
 
@@ -6,6 +6,9 @@ gst_analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system'
   required: get_option('analytics'))
 config.set10('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 if gst_analytics_dep.found()
-  library_sources += files('mend-analytics.c', 'move-analytics.c', 'shape-analytics.c')
+  meta_sources += files('mend-analytics.c', 'move-analytics.c', 'shape-analytics.c')
   library_deps += gst_analytics_dep
 endif
+library_sources += meta_sources
+
+subdir('files')

@@ -292,7 +292,7 @@ gst_gpu_buffer_get_objects (GstBuffer *buffer)
  * Lists the objects of gst_gpu_buffer_get_objects(), in the same order, with their angles,
  * keypoints, masks and attributes. That call is the faster one for upright boxes.
  *
- * Returns: (transfer full) (element-type GstGpuDetection): the objects, in the buffer's pixels
+ * Returns: (transfer container) (element-type GstGpuDetection): the objects, in the buffer's pixels
  */
 GPtrArray *
 gst_gpu_buffer_get_detections (GstBuffer *buffer)

@@ -67,8 +67,10 @@ def parse_default(kind, text):
 def documented_properties(element):
     """The sentence before each table says whose properties it holds. An enum's type is a set."""
     found = {}
+    has_device = not element.startswith("gpuobject")
     for sentence, table in itertools.pairwise(PAGE.split("\n\n")):
-        if table.startswith(HEADER) and (element in quoted(sentence) or "Every" in sentence):
+        applies = element in quoted(sentence) or (has_device and "Every" in sentence)
+        if table.startswith(HEADER) and applies:
             for names, words, default, meaning in rows(table):
                 kind = set(quoted(words)) or words
                 for name in quoted(names):

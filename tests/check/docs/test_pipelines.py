@@ -18,6 +18,7 @@ FRAMES = 30
 CLIP = Path(__file__).resolve().with_name("clip.mp4")
 FILES = {
     "street.mp4": CLIP,
+    "objects.jsonl": ROOT / "tests/fuzz/objects/version-1.jsonl",
     "logo.png": ROOT / "docs/images/demo.png",
     "camera.yaml": ROOT / "tests/fuzz/calibration/ros.yaml",
 }
@@ -105,7 +106,8 @@ def test_pipeline(backend, written):
     frames = output.count("last-message = chain")
     pictures = FRAMES * (2 if "gpudeinterlace" in words else 1)
     assert frames == pictures * words.count("fakesink"), f"{frames} frames: {report}"
-    assert len(sizes) == words.count("filesink") and all(sizes), f"files of {sizes} bytes: {report}"
+    writers = words.count("filesink") + words.count("gpuobjectwriter")
+    assert len(sizes) == writers and all(sizes), f"files of {sizes} bytes: {report}"
 
 
 def test_each_element_has_one(found):

@@ -26,7 +26,8 @@ configure (GstElement *element)
   if (GST_IS_BIN (element)) {
     for (GList *child = GST_BIN_CHILDREN (element); child; child = child->next)
       configure (child->data);
-  } else if (factory && g_str_has_prefix (GST_OBJECT_NAME (factory), "gpu")) {
+  } else if (factory && g_str_has_prefix (GST_OBJECT_NAME (factory), "gpu") &&
+      !g_str_has_prefix (GST_OBJECT_NAME (factory), "gpuobject")) {
     set_if_auto (element, "backend", test_config ()->backend);
     set_if_auto (element, "memory-mode", test_config ()->memory_mode);
   }

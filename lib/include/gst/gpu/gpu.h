@@ -8,6 +8,7 @@
 #include <gst/gpu/gpu-colormap.h>
 #include <gst/gpu/gpu-context.h>
 #include <gst/gpu/gpu-deinterlace.h>
+#include <gst/gpu/gpu-detection-file.h>
 #include <gst/gpu/gpu-detection.h>
 #include <gst/gpu/gpu-device.h>
 #include <gst/gpu/gpu-dlpack.h>

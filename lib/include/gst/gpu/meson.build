@@ -3,6 +3,7 @@ public_headers = files(
   'gpu-colormap.h',
   'gpu-context.h',
   'gpu-deinterlace.h',
+  'gpu-detection-file.h',
   'gpu-detection.h',
   'gpu-device.h',
   'gpu-dlpack.h',

@@ -1,0 +1,79 @@
+/* The gpuobjectreader element.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:element-gpuobjectreader
+ *
+ * Gives each frame its objects from a file of JSON Lines, MOT's rows or COCO's results.
+ *
+ * ```
+ * gst-launch-1.0 videotestsrc ! gpuobjectreader location=objects.jsonl ! \
+ *   gpurectfill mode=outline ! autovideosink
+ * ```
+ */
+
+#include "common/plugin.h"
+#include "object-file.h"
+
+G_DECLARE_FINAL_TYPE (
+    GstGpuObjectReader, gst_gpu_object_reader, GST, GPU_OBJECT_READER, GstGpuObjectFile)
+
+struct _GstGpuObjectReader
+{
+  GstGpuObjectFile parent;
+
+  GstGpuObjectMeta meta;
+};
+
+G_DEFINE_TYPE (GstGpuObjectReader, gst_gpu_object_reader, GST_TYPE_GPU_OBJECT_FILE)
+GST_ELEMENT_REGISTER_DEFINE (
+    gpuobjectreader, "gpuobjectreader", GST_RANK_NONE, gst_gpu_object_reader_get_type ())
+
+static gpointer
+open_file (GstGpuObjectFile *base, GError **error)
+{
+  GstGpuDetectionReader *reader =
+      gst_gpu_detection_reader_new (base->location, base->format, error);
+  const gchar *warning = reader ? gst_gpu_detection_reader_get_warning (reader) : NULL;
+
+  if (warning)
+    GST_ELEMENT_WARNING (base, STREAM, FORMAT, ("%s", warning), (NULL));
+  return reader;
+}
+
+static gboolean
+process (GstGpuObjectFile *base, GstBuffer *buffer, GError **error)
+{
+  const GstGpuFrameCount *frame = &base->frame;
+
+  if (!base->file)
+    return gst_gpu_refuse_property (error, "location must name a file of objects");
+
+  g_autoptr (GPtrArray) found = gst_gpu_detection_reader_read (
+      base->file, frame->number, frame->time, frame->duration, frame->width, frame->height, error);
+  return found &&
+      gst_gpu_buffer_add_detections (buffer, (GstGpuDetection *const *) found->pdata, found->len,
+          GST_GPU_OBJECT_READER (base)->meta, error);
+}
+
+static void
+gst_gpu_object_reader_class_init (GstGpuObjectReaderClass *klass)
+{
+  const GstGpuProperty table[] = {
+    { GST_GPU_MEMBER (GstGpuObjectReader, meta),
+        g_param_spec_enum ("meta", "Meta", "How the objects travel on a frame",
+            GST_TYPE_GPU_OBJECT_META, GST_GPU_OBJECT_META_ROI, GST_GPU_PARAM_FLAGS) },
+  };
+
+  gst_gpu_properties_install (klass, 0, table, G_N_ELEMENTS (table));
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Object reader",
+      "Filter/Metadata/Video", "Gives frames their objects from a file", GST_GPU_AUTHORS);
+  klass->parent_class.open = open_file;
+  klass->parent_class.process = process;
+}
+
+static void
+gst_gpu_object_reader_init (GstGpuObjectReader *self)
+{
+  gst_base_transform_set_in_place (GST_BASE_TRANSFORM (self), TRUE);
+}
