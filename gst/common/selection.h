@@ -23,3 +23,6 @@ void gst_gpu_selection_install_properties (gpointer klass, gsize offset);
 
 /* Returns a new array of the GstGpuObjects that the properties keep, empty boxes included. */
 GArray *gst_gpu_selection_get_objects (const GstGpuSelection *selection, GstBuffer *buffer);
+
+/* The same objects in the same order, whole, as GstGpuDetections. */
+GPtrArray *gst_gpu_selection_get_detections (const GstGpuSelection *selection, GstBuffer *buffer);

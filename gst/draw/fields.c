@@ -24,11 +24,12 @@ enum
   LABEL,
   CONFIDENCE,
   TRACK,
+  ATTRIBUTES,
 };
 
 const gchar *const gst_gpu_caption_fields[] = { "frame", "pts", "time", "time:", "fps", "objects",
   NULL };
-const gchar *const gst_gpu_label_fields[] = { "label", "confidence", "track", NULL };
+const gchar *const gst_gpu_label_fields[] = { "label", "confidence", "track", "attributes", NULL };
 
 void
 gst_gpu_caption_facts_measure (GstGpuCaptionFacts *facts)
@@ -96,8 +97,27 @@ gst_gpu_fill_in_caption (GString *text, guint field, const gchar *argument, gpoi
     append_date (text, facts, field == TIME ? DEFAULT_TIME_FORMAT : argument);
 }
 
+gboolean
+gst_gpu_label_fields_need_whole (guint fields)
+{
+  return (fields & 1U << ATTRIBUTES) != 0;
+}
+
+static gchar *
+join_attributes (const GstGpuDetection *whole)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < gst_gpu_detection_get_n_attributes (whole); i++) {
+    g_string_append (text, i > 0 ? ", " : "");
+    g_string_append (text, gst_gpu_detection_get_attribute (whole, i, NULL));
+  }
+  return g_string_free (text, text->len == 0);
+}
+
 void
-gst_gpu_label_facts_init (GstGpuLabelFacts *facts, const GstGpuObject *object, guint fields)
+gst_gpu_label_facts_init (
+    GstGpuLabelFacts *facts, const GstGpuObject *object, const GstGpuDetection *whole, guint fields)
 {
   facts->label = fields & 1U << LABEL ? object->label : 0;
   facts->has_confidence = (fields & 1U << CONFIDENCE) && object->has_confidence;
@@ -105,6 +125,7 @@ gst_gpu_label_facts_init (GstGpuLabelFacts *facts, const GstGpuObject *object, g
   facts->hundredths = facts->has_confidence ? round_size (object->confidence, 100) : 0;
   facts->has_track = (fields & 1U << TRACK) && object->has_track;
   facts->track = facts->has_track ? object->track : 0;
+  facts->attributes = whole ? join_attributes (whole) : NULL;
 }
 
 void
@@ -120,5 +141,7 @@ gst_gpu_fill_in_label (GString *text, guint field, const gchar *argument, gpoint
     gst_gpu_append_number (text, facts->hundredths, 1, 2);
   } else if (field == TRACK && facts->has_track) {
     gst_gpu_append_number (text, facts->track, 1, 0);
+  } else if (field == ATTRIBUTES && facts->attributes) {
+    g_string_append (text, facts->attributes);
   }
 }

@@ -42,10 +42,16 @@ typedef struct
   /* The confidence's size. */
   guint64 hundredths;
   guint64 track;
+  /* Their labels as one text, which the facts own, or NULL. */
+  gchar *attributes;
 } GstGpuLabelFacts;
 
-/* Leaves out what is not among `fields`, which has a bit for each of gst_gpu_label_fields. */
-void gst_gpu_label_facts_init (GstGpuLabelFacts *facts, const GstGpuObject *object, guint fields);
+/* Leaves out what is not among `fields`, which has a bit for each of gst_gpu_label_fields.
+ * `whole` is the same object if the fields need that, else NULL. */
+void gst_gpu_label_facts_init (GstGpuLabelFacts *facts, const GstGpuObject *object,
+    const GstGpuDetection *whole, guint fields);
+
+gboolean gst_gpu_label_fields_need_whole (guint fields);
 
 /* GstGpuFillIn functions, for a GstGpuCaptionFacts and a GstGpuLabelFacts. */
 void gst_gpu_fill_in_caption (GString *text, guint field, const gchar *argument, gpointer data);

@@ -169,7 +169,7 @@ is_in_view (const GstGpuObject *object, const GstGpuImageInfo *info)
 }
 
 static gboolean
-add_labels (GstGpuFontOverlay *self, GArray *objects, GError **error)
+add_labels (GstGpuFontOverlay *self, GstBuffer *buffer, GArray *objects, GError **error)
 {
   const GstGpuImageInfo *info = &self->parent.parent.in_info;
   guint32 color = self->settings.color, outline = self->settings.outline_color,
@@ -184,12 +184,16 @@ add_labels (GstGpuFontOverlay *self, GArray *objects, GError **error)
   else if (plate >> 24 == 0 && self->settings.shaded_background)
     plate = SHADE_COLOR;
 
+  g_autoptr (GPtrArray) whole = gst_gpu_labels_need_whole (self->labels)
+      ? gst_gpu_selection_get_detections (&self->parent.selection, buffer)
+      : NULL;
   for (guint i = 0; i < objects->len; i++) {
     GstGpuObject *object = &g_array_index (objects, GstGpuObject, i);
 
     if (!is_in_view (object, info))
       continue;
-    const GstGpuLabel *label = gst_gpu_labels_get (self->labels, object, &cause);
+    const GstGpuLabel *label =
+        gst_gpu_labels_get (self->labels, object, whole ? whole->pdata[i] : NULL, &cause);
     if (!label)
       return gst_gpu_refuse_property (error, "label-template: %s", cause->message);
     if (label->blank)
@@ -301,7 +305,7 @@ add_texts (GstGpuFontOverlay *self, GstBuffer *buffer, GError **error)
       ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
       : GST_BUFFER_PTS (buffer);
   return open_caption_font (self, error) &&
-      (objects->len == 0 || add_labels (self, objects, error)) && add_caption (self, error);
+      (objects->len == 0 || add_labels (self, buffer, objects, error)) && add_caption (self, error);
 }
 
 static gboolean

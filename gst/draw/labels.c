@@ -30,9 +30,17 @@ gst_gpu_labels_new (GstGpuTemplate *wording, GstGpuFont *font)
 void
 gst_gpu_labels_free (GstGpuLabels *self)
 {
-  for (gsize i = 0; i < N_PLACES; i++)
+  for (gsize i = 0; i < N_PLACES; i++) {
     g_clear_object (&self->places[i].text);
+    g_free (self->places[i].facts.attributes);
+  }
   g_free (self);
+}
+
+gboolean
+gst_gpu_labels_need_whole (const GstGpuLabels *self)
+{
+  return gst_gpu_label_fields_need_whole (self->fields);
 }
 
 static gboolean
@@ -40,23 +48,30 @@ are_equal (const GstGpuLabelFacts *a, const GstGpuLabelFacts *b)
 {
   return a->label == b->label && a->has_confidence == b->has_confidence &&
       a->negative == b->negative && a->hundredths == b->hundredths &&
-      a->has_track == b->has_track && a->track == b->track;
+      a->has_track == b->has_track && a->track == b->track &&
+      (a->attributes == b->attributes || g_strcmp0 (a->attributes, b->attributes) == 0);
 }
 
 const GstGpuLabel *
-gst_gpu_labels_get (GstGpuLabels *self, const GstGpuObject *object, GError **error)
+gst_gpu_labels_get (
+    GstGpuLabels *self, const GstGpuObject *object, const GstGpuDetection *whole, GError **error)
 {
   GstGpuLabelFacts facts;
 
-  gst_gpu_label_facts_init (&facts, object, self->fields);
+  gst_gpu_label_facts_init (&facts, object, whole, self->fields);
   guint64 key = facts.hundredths + (guint64) facts.label * LABEL_STEP + facts.track * TRACK_STEP;
+  if (facts.attributes)
+    key += g_str_hash (facts.attributes);
   GstGpuLabel *label = &self->places[key % N_PLACES];
-  if (label->text && are_equal (&label->facts, &facts))
+  if (label->text && are_equal (&label->facts, &facts)) {
+    g_clear_pointer (&facts.attributes, g_free);
     return label;
+  }
 
   gst_gpu_template_expand (self->wording, gst_gpu_fill_in_label, &facts);
   /* A missing value leaves its spaces behind. */
   const gchar *string = gst_gpu_template_strip (self->wording);
+  g_free (label->facts.attributes);
   label->facts = facts;
   label->blank = !*string;
   if (!label->text)

@@ -21,6 +21,9 @@ GstGpuLabels *gst_gpu_labels_new (GstGpuTemplate *wording, GstGpuFont *font);
 
 void gst_gpu_labels_free (GstGpuLabels *self);
 
-/* Returns the object's label, valid until the next call, or NULL if it cannot be shaped. */
+gboolean gst_gpu_labels_need_whole (const GstGpuLabels *self);
+
+/* Returns the object's label, valid until the next call, or NULL if it cannot be shaped. `whole` is
+ * the same object if the labels need that, else NULL. */
 const GstGpuLabel *gst_gpu_labels_get (
-    GstGpuLabels *self, const GstGpuObject *object, GError **error);
+    GstGpuLabels *self, const GstGpuObject *object, const GstGpuDetection *whole, GError **error);

@@ -44,7 +44,8 @@ gst_gpu_text_settings_install_properties (gpointer klass, gsize offset)
             G_TYPE_DATE_TIME, GST_GPU_PARAM_FLAGS) },
     { MEMBER (label_template),
         g_param_spec_string ("label-template", "Label template",
-            "Each object's label, with {label}, {confidence} and {track}; empty draws no labels",
+            "Each object's label, with {label}, {confidence}, {track} and {attributes}; empty "
+            "draws no labels",
             "{label} {confidence}", GST_GPU_PARAM_FLAGS) },
     { MEMBER (silent),
         g_param_spec_boolean ("silent", "Silent", "Draw nothing", FALSE, GST_GPU_PARAM_FLAGS) },

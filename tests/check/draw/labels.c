@@ -60,6 +60,35 @@ test_labels_share_the_palette (void)
   test_assert_close (actual, image);
 }
 
+/* Each frame has a label of its own, and an object before it that is not chosen. */
+static void
+test_attributes (void)
+{
+  static const char *const attributes[] = { "red", "late" };
+  static const char *const texts[] = { "bus", "bus red", "bus red, late" };
+  g_autoptr (TestRig) rig = test_rig_new ("gpufontoverlay auto-resize=false label-scale=1 "
+                                          "background-color=0xff000000 classes=bus "
+                                          "label-template=\"{label} {attributes}\"");
+  TestVideo video = test_video ("RGB", 160, 80);
+  RefBox box = { 10, 40, 30, 30 };
+
+  for (int frame = 0; frame < 6; frame++) {
+    g_autoptr (TestImage) image = test_image_new (&video);
+    GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
+
+    gst_video_region_of_interest_meta_add_param (test_add_object (buffer, "car", box, 0.5),
+        gst_structure_new ("attribute", "label", G_TYPE_STRING, "blue", NULL));
+    GstVideoRegionOfInterestMeta *bus = test_add_object (buffer, "bus", box, 0.5);
+    for (int i = 0; i < frame % 3; i++)
+      gst_video_region_of_interest_meta_add_param (
+          bus, gst_structure_new ("attribute", "label", G_TYPE_STRING, attributes[i], NULL));
+
+    g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
+    ref_label (image, texts[frame % 3], 16, box, BLACK);
+    test_assert_close (actual, image);
+  }
+}
+
 static void
 test_many_labels (void)
 {
@@ -129,4 +158,5 @@ test_no_stale_label (void)
 
 TEST_MAIN ({ "labels", test_labels },
     { "share-the-palette", test_labels_share_the_palette, TEST_EACH_BACKEND },
-    { "many", test_many_labels }, { "none-is-stale", test_no_stale_label, TEST_EACH_BACKEND })
+    { "attributes", test_attributes, TEST_EACH_BACKEND }, { "many", test_many_labels },
+    { "none-is-stale", test_no_stale_label, TEST_EACH_BACKEND })
