@@ -53,26 +53,31 @@ copy_field (GstGpuFieldName name, GValue *value, gpointer source)
 
 /* FALSE, with some values copied, unless the two have the same name and fields. */
 static gboolean
-copy_values (GstStructure *to, GstStructure *from)
+copy_values (GstStructure *to, GstStructure *from, gint *most_fields)
 {
-  return gst_gpu_structures_have_same_name (to, from) &&
-      gst_structure_n_fields (to) == gst_structure_n_fields (from) &&
+  gint n_fields = gst_structure_n_fields (from);
+
+  *most_fields = MAX (*most_fields, n_fields);
+  return gst_gpu_structures_have_same_name (to, from) && gst_structure_n_fields (to) == n_fields &&
       gst_gpu_structure_map (to, copy_field, from);
 }
 
-static void
+/* Returns whether one of them may be a shape. */
+static gboolean
 copy_parameters (GstVideoRegionOfInterestMeta *to, const GstVideoRegionOfInterestMeta *from)
 {
   const GList *own = to->params, *given = from->params;
+  gint most_fields = 0;
 
-  for (; own && given && copy_values (own->data, given->data); own = own->next)
+  for (; own && given && copy_values (own->data, given->data, &most_fields); own = own->next)
     given = given->next;
   if (!own && !given)
-    return;
+    return most_fields > GST_GPU_PLAIN_PARAMETER_FIELDS;
 
   g_clear_list (&to->params, (GDestroyNotify) gst_structure_free);
   for (given = from->params; given; given = given->next)
     gst_video_region_of_interest_meta_add_param (to, gst_structure_copy (given->data));
+  return TRUE;
 }
 
 void
@@ -95,8 +100,7 @@ gst_gpu_kept_regions_rewrite (GstGpuKeptRegions *kept, const GstVideoRegionOfInt
   copy->y = box.y;
   copy->w = box.w;
   copy->h = box.h;
-  copy_parameters (copy, region);
-  if (geometry)
+  if (copy_parameters (copy, region) && geometry)
     gst_gpu_region_move_shape (copy, region, geometry);
   advance (kept);
 }

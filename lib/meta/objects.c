@@ -48,7 +48,7 @@ convert (const GValue *value, GType type, GValue *result)
   return value && g_value_transform (value, g_value_init (result, type));
 }
 
-static void
+static inline __attribute__ ((always_inline)) void
 read_parameter (GstGpuObject *object, const GstStructure *parameter)
 {
   GValue number = G_VALUE_INIT;
@@ -68,7 +68,7 @@ read_parameter (GstGpuObject *object, const GstStructure *parameter)
 }
 
 /* `object` starts as zeros. */
-static void
+static inline __attribute__ ((always_inline)) void
 read_region (GstGpuObject *object, const GstVideoRegionOfInterestMeta *region)
 {
   /* Detectors put negative positions into these unsigned fields. */

@@ -32,6 +32,10 @@ gst_gpu_box_of_rectangle (GstVideoRectangle r)
   return (GstGpuBox){ r.x, r.y, (gdouble) r.x + r.w, (gdouble) r.y + r.h };
 }
 
+/* A region's parameter for its shape has more fields than this, which spares plain boxes the search
+ * for it. */
+#define GST_GPU_PLAIN_PARAMETER_FIELDS 4
+
 /* Gives a region, whose box is final, the parameter for a shape that is more than that box. */
 void gst_gpu_region_add_shape (
     GstVideoRegionOfInterestMeta *region, const GstGpuObjectShape *shape);

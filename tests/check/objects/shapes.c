@@ -145,7 +145,7 @@ check_chain (const char *chain, const TestVideo *video, gboolean whole)
   /* Pools give their buffers out again, with the last frame's regions. */
   for (int i = 0; i < 4 * (LAST_META + 1); i++) {
     test_context ("%s, frame %d", chain, i);
-    g_autoptr (GstGpuDetection) object = new_object (i % 2);
+    g_autoptr (GstGpuDetection) object = new_object (i % 4 == 3);
     g_autoptr (GstBuffer) output = test_rig_process (rig, paint (video, object, i / 4));
     g_autoptr (GstBuffer) copy = gst_buffer_copy (output);
     g_autoptr (TestImage) image = test_rig_unpack (rig, output);
