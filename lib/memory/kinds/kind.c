@@ -70,13 +70,13 @@ gst_gpu_memory_kind_from_features (const GstCapsFeatures *features)
 const GstGpuMemoryKind *
 gst_gpu_memory_get_kind (GstMemory *memory)
 {
-  const GstGpuMemoryKind *const *kind = kinds;
+  gsize i = 0;
 
   g_return_val_if_fail (memory, NULL);
 
-  while (!(*kind)->owns (memory))
-    kind++;
-  return *kind;
+  while (i + 1 < G_N_ELEMENTS (kinds) && !kinds[i]->owns (memory))
+    i++;
+  return kinds[i];
 }
 
 const GstGpuMemoryKind *

@@ -119,12 +119,15 @@ read_image (GstGpuTransform *self, Slot *slot, GstGpuImage *image, GstGpuImage *
     return FALSE;
   if (image->info.batch != 1)
     return gst_gpu_refuse (error, "a batch cannot be a source");
-  if (image->info.format->model == GST_GPU_COLOR_MODEL_BAYER && !self->direct)
-    image = readable = gst_gpu_demosaic (image, &slot->readable, self->stream, error);
-  else if (needs_stand_in (self, image->info.format))
-    image = readable = gst_gpu_unpack (image, &slot->readable, self->stream, error);
-  if (!image)
-    return FALSE;
+
+  gboolean demosaics = image->info.format->model == GST_GPU_COLOR_MODEL_BAYER && !self->direct;
+  if (demosaics || needs_stand_in (self, image->info.format)) {
+    readable = demosaics ? gst_gpu_demosaic (image, &slot->readable, self->stream, error)
+                         : gst_gpu_unpack (image, &slot->readable, self->stream, error);
+    if (!readable)
+      return FALSE;
+    image = readable;
+  }
   source->info = image->info;
   source->capacity = image->allocation->block.size;
   slot->source = image->allocation;

@@ -15,7 +15,7 @@ typedef struct
 static Folded
 fold_clamped (const GpuColorMap *map, const gfloat inner[4], gdouble gain, gdouble offset)
 {
-  if (gain == 0)
+  if (!inner || gain == 0)
     return (Folded){ { 0, 0, 0, offset }, { offset, offset } };
 
   Folded folded = { { gain * inner[0], gain * inner[1], gain * inner[2],
