@@ -65,7 +65,7 @@ gst_gpu_packer_begin (GstGpuPacker *packer, GArray *frames, const GstGpuSelectio
     GstGpuBatchFrame *frame = &g_array_index (frames, GstGpuBatchFrame, i);
     Piece piece = { frame, .object_id = -1 };
     g_autoptr (GArray) objects = selection && piece.frame->buffer
-        ? gst_gpu_selection_get_objects (selection, piece.frame->buffer)
+        ? gst_gpu_selection_get_objects (selection, piece.frame->buffer, NULL)
         : NULL;
 
     if (objects && objects->len > MOST_UNFOLDED_OBJECTS) {

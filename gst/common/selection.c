@@ -53,8 +53,15 @@ keeps (const GstGpuSelection *selection, const GstGpuObject *object)
       gst_gpu_classes_match (selection->labels, object->kind);
 }
 
+static gboolean
+is_blank (GQuark label)
+{
+  return !label || !*g_quark_to_string (label);
+}
+
 GArray *
-gst_gpu_selection_get_objects (const GstGpuSelection *selection, GstBuffer *buffer)
+gst_gpu_selection_get_objects (
+    const GstGpuSelection *selection, GstBuffer *buffer, gboolean *unlabelled)
 {
   GArray *objects = selection->use_meta ? gst_gpu_buffer_get_objects (buffer)
                                         : g_array_new (FALSE, FALSE, sizeof (GstGpuObject));
@@ -62,8 +69,12 @@ gst_gpu_selection_get_objects (const GstGpuSelection *selection, GstBuffer *buff
   guint kept = 0;
 
   for (guint i = 0; i < objects->len; i++) {
-    if (keeps (selection, &all[i]) && kept++ < i)
+    if (!keeps (selection, &all[i])) {
+      if (unlabelled && selection->labels && is_blank (all[i].label) && is_blank (all[i].kind))
+        *unlabelled = TRUE;
+    } else if (kept++ < i) {
       all[kept - 1] = all[i];
+    }
   }
   return g_array_set_size (objects, kept);
 }

@@ -21,8 +21,10 @@ typedef struct
 /* `offset` is that of the selection in the instance. */
 void gst_gpu_selection_install_properties (gpointer klass, gsize offset);
 
-/* Returns a new array of the GstGpuObjects that the properties keep, empty boxes included. */
-GArray *gst_gpu_selection_get_objects (const GstGpuSelection *selection, GstBuffer *buffer);
+/* Returns a new array of the GstGpuObjects that the properties keep, empty boxes included. Sets
+ * `unlabelled`, which may be NULL, if `classes` met an object with no label. */
+GArray *gst_gpu_selection_get_objects (
+    const GstGpuSelection *selection, GstBuffer *buffer, gboolean *unlabelled);
 
 /* The same objects in the same order, whole, as GstGpuDetections. */
 GPtrArray *gst_gpu_selection_get_detections (const GstGpuSelection *selection, GstBuffer *buffer);

@@ -297,7 +297,8 @@ static gboolean
 add_texts (GstGpuFontOverlay *self, GstBuffer *buffer, GError **error)
 {
   const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
-  g_autoptr (GArray) objects = gst_gpu_selection_get_objects (&self->parent.selection, buffer);
+  g_autoptr (GArray) objects =
+      gst_gpu_selection_get_objects (&self->parent.selection, buffer, NULL);
 
   self->facts.objects = objects->len;
   self->facts.epoch = self->settings.datetime_epoch;

@@ -56,6 +56,7 @@ struct _GstGpuRectFill
   /* Four doubles for each of `rects`. */
   GArray *boxes;
   gboolean invisible;
+  gboolean met_unlabelled;
 };
 
 G_DEFINE_TYPE (GstGpuRectFill, gst_gpu_rect_fill, GST_TYPE_GPU_DRAWER)
@@ -147,7 +148,14 @@ gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **err
     add_box (self, x, y, width, height, self->color);
   }
 
-  g_autoptr (GArray) objects = gst_gpu_selection_get_objects (&drawer->selection, buffer);
+  gboolean has_warned = self->met_unlabelled;
+  g_autoptr (GArray) objects =
+      gst_gpu_selection_get_objects (&drawer->selection, buffer, &self->met_unlabelled);
+  if (self->met_unlabelled && !has_warned)
+    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
+        ("classes=%s leaves out objects that have no label; unset it to cover them",
+            drawer->selection.classes),
+        (NULL));
   for (guint i = 0; i < objects->len; i++) {
     const GstGpuObject *object = &g_array_index (objects, GstGpuObject, i);
 

@@ -333,6 +333,7 @@ test_classes (void)
       g_assert_cmpint (marker_count_after (rig, marker_frame (&video, &marker, 1)), ==,
           cases[i].masked ? 0 : 25);
     }
+    g_assert_cmpuint (test_count_warnings (rig->bin, "no label"), ==, !*cases[i].label);
   }
 }
 
