@@ -166,40 +166,45 @@ clCreateKernel (cl_program program, const char *name, cl_int *status)
 {
   if (!passes (G_STRFUNC, CALL_OTHER, status))
     return NULL;
-  return note (LEDGER_KERNEL, REAL (clCreateKernel) (program, name, status), 0);
+  return note (LEDGER_KERNEL,
+      REAL (clCreateKernel) (g_dataset_get_data (program, "built"), name, status), 0);
 }
 
-/* A build takes far longer than all the rest of a run, so each program is built once and kept. The
- * library gives one string, which it never frees. */
+/* The library gives one string, which it never frees. */
 cl_program
 clCreateProgramWithSource (
     cl_context context, cl_uint count, const char **texts, const size_t *lengths, cl_int *status)
 {
-  static GData *programs;
-  g_autofree char *key = g_strdup_printf ("%p %p", (gpointer) context, texts[0]);
-
   if (!passes (G_STRFUNC, CALL_OTHER, status))
     return NULL;
 
-  cl_program program = g_datalist_get_data (&programs, key);
-  if (!program) {
-    program = REAL (clCreateProgramWithSource) (context, count, texts, lengths, NULL);
-    g_datalist_set_data (&programs, key, program);
-  }
-  *status = clRetainProgram (program);
+  cl_program program = REAL (clCreateProgramWithSource) (context, count, texts, lengths, status);
+  g_dataset_set_data_full (
+      program, "source", g_strdup_printf ("%p %p", (gpointer) context, texts[0]), g_free);
   return note (LEDGER_PROGRAM, program, 0);
 }
 
+/* A build takes far longer than all the rest of a run, so the first program with each source and
+ * options is kept, and makes the kernels of the later ones. */
 cl_int
 clBuildProgram (cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
     void (CL_CALLBACK *callback) (cl_program, void *), void *data)
 {
-  cl_build_status built = CL_BUILD_NONE;
+  static GData *programs;
+  g_autofree char *key = g_strconcat (g_dataset_get_data (program, "source"), options, NULL);
+  cl_program built = g_datalist_get_data (&programs, key);
   cl_int status = CL_SUCCESS;
 
-  clGetProgramBuildInfo (program, devices[0], CL_PROGRAM_BUILD_STATUS, sizeof built, &built, NULL);
-  if (!passes (G_STRFUNC, CALL_OTHER, &status) || built == CL_BUILD_SUCCESS)
+  if (!passes (G_STRFUNC, CALL_OTHER, &status))
     return status;
-  return REAL (clBuildProgram) (program, count, devices, options, callback, data);
+  if (!built) {
+    status = REAL (clBuildProgram) (program, count, devices, options, callback, data);
+    if (status != CL_SUCCESS)
+      return status;
+    clRetainProgram (built = program);
+    g_datalist_set_data (&programs, key, built);
+  }
+  g_dataset_set_data (program, "built", built);
+  return CL_SUCCESS;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
