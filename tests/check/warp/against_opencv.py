@@ -93,7 +93,10 @@ def map_cases(folder):
     file = write_storage(folder / "c.yml", cameraMatrix=K.astype(np.float32), D=RATIONAL + [0] * 6)
     yield case("rational", [file], cv2, RATIONAL, 0.8)
 
-    turn, shift = cv2.Rodrigues(np.array([0.02, -0.05, 0.03]))[0], np.array([-0.1, 0.004, 0.01])
+    turn, shift = (
+        cv2.Rodrigues(np.array([0.02, -0.05, 0.03]))[0],
+        np.array([[-0.1], [0.004], [0.01]]),
+    )
     d1, d2 = np.array(PLUMB_BOB), np.array(EQUIDISTANT)
     r1, r2, p1, p2, *_ = cv2.stereoRectify(K, d1, K, d1 / 2, SIZE, turn, shift, alpha=0.3)
     pair = {"M1": K, "D1": d1, "M2": K, "D2": d1 / 2, "R": turn, "T": shift}
