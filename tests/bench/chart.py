@@ -10,8 +10,9 @@ from html import escape
 from pathlib import Path
 from statistics import geometric_mean
 
-LEFT, WIDTH, ROW, TOP = 420, 340, 26, 56
-MAP_LEFT, MAP_TOP, CELL_WIDTH, CELL_HEIGHT = 130, 125, 25, 15
+LEFT, WIDTH, ROW, TOP = 480, 340, 26, 56
+MAP_LEFT, MAP_TOP, CELL_WIDTH, CELL_HEIGHT = 130, 80, 25, 15
+MOST_COLUMNS = 36
 MAP_TITLES = {
     "sweep1": "Every pair of formats at 4K, from row to column: times as fast as the peer",
     "sweep2": "Ratios and directions, the worst of the formats: times as fast as the peer",
@@ -136,17 +137,14 @@ def draw_cell(x: int, y: int, case: Case) -> str:
     )
 
 
-def draw_map(sweep: str, cases: list[Case], top: int) -> tuple[list[str], int, int]:
-    """Gives the map's parts, and its right and bottom edges. A cell shows its worst case."""
+def draw_band(cases: list[Case], columns: list[str], top: int) -> tuple[list[str], int]:
+    """Gives the parts of these columns, and their bottom edge. A cell shows its worst case."""
     rows = sorted({case.row for case in cases})
-    columns = DIRECTIONS if sweep == "sweep2" else sorted({case.column for case in cases})
-    cells = {(c.row, c.column): c for c in sorted(cases, key=lambda case: -case.margin)}
-    parts = [
-        f'<text x="12" y="{top + 20}" font-size="14">{MAP_TITLES[sweep]}</text>',
-        f'<text x="12" y="{top + 38}" font-size="12">{escape(summarize(sweep, cases))}</text>',
-    ]
     xs = {column: MAP_LEFT + CELL_WIDTH * i for i, column in enumerate(columns)}
     ys = {row: top + MAP_TOP + CELL_HEIGHT * i for i, row in enumerate(rows)}
+    best_first = sorted(cases, key=lambda case: -case.margin)
+    cells = {(c.row, c.column): c for c in best_first if c.column in xs}
+    parts = []
     for column, x in xs.items():
         turn = f"translate({x + 15} {top + MAP_TOP - 4}) rotate(-90)"
         parts.append(f'<text transform="{turn}">{escape(column)}</text>')
@@ -156,7 +154,21 @@ def draw_map(sweep: str, cases: list[Case], top: int) -> tuple[list[str], int, i
         )
     parts.append('<g text-anchor="middle">')
     parts += [draw_cell(xs[column], ys[row], case) for (row, column), case in cells.items()]
-    return [*parts, "</g>"], max(xs.values()) + CELL_WIDTH, max(ys.values()) + CELL_HEIGHT
+    return [*parts, "</g>"], max(ys.values()) + CELL_HEIGHT
+
+
+def draw_map(sweep: str, cases: list[Case], top: int) -> tuple[list[str], int, int]:
+    """Gives the map's parts, and its right and bottom edges."""
+    columns = DIRECTIONS if sweep == "sweep2" else sorted({case.column for case in cases})
+    parts = [
+        f'<text x="12" y="{top + 20}" font-size="14">{MAP_TITLES[sweep]}</text>',
+        f'<text x="12" y="{top + 38}" font-size="12">{escape(summarize(sweep, cases))}</text>',
+    ]
+    bottom = top + 45
+    for first in range(0, len(columns), MOST_COLUMNS):
+        band, bottom = draw_band(cases, columns[first : first + MOST_COLUMNS], bottom)
+        parts += band
+    return parts, MAP_LEFT + CELL_WIDTH * min(len(columns), MOST_COLUMNS), bottom
 
 
 def draw_sweeps(report: dict) -> str:
