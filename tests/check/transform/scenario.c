@@ -128,10 +128,10 @@ scenario_check (TestRig *rig, const Scenario *scenario)
 {
   const TestFormat *format = scenario->input.format;
   g_autoptr (TestImage) image = test_image_new_random (&scenario->input);
-  /* A frame that passes through keeps its padding bytes. */
+  /* A frame that passes through keeps its padding. */
   if (format->padded && format == scenario->output.format)
     for (int i = 0; i < scenario->input.width * scenario->input.height; i++)
-      image->planes[TEST_ALPHA].data[i] = 255;
+      image->planes[TEST_ALPHA].data[i] = test_format_max (format);
   test_image_free (scenario_run (rig, scenario, image));
 }
 
