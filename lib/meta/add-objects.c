@@ -45,7 +45,10 @@ add_regions (GstBuffer *buffer, GstGpuDetection *const *detections, guint count)
 
   for (guint i = 0; i < count; i++) {
     g_auto (GstGpuObjectShape) shape = gst_gpu_detection_get_shape (detections[i]);
-    GstVideoRectangle place = gst_gpu_turned_box_get_bounds (&shape.box);
+    GstVideoRectangle all = gst_gpu_turned_box_get_bounds (&shape.box);
+    /* A region's position is unsigned, and even videoconvert would send a negative one far away. */
+    GstVideoRectangle place = { MAX (all.x, 0), MAX (all.y, 0), MAX (all.w + MIN (all.x, 0), 0),
+      MAX (all.h + MIN (all.y, 0), 0) };
     GstVideoRegionOfInterestMeta *region =
         gst_gpu_buffer_add_region (buffer, detections[i], &place);
 
@@ -173,8 +176,8 @@ add_analytics (GstBuffer *buffer, GstGpuDetection *const *detections, guint coun
  * @error: why not: a detection is %NULL or unusable, or the build lacks that kind of meta
  *
  * Adds objects to those that the buffer has. Boxes are rounded outwards to whole pixels, and not
- * clipped. The analytics of GStreamer 1.24 hold no angle or mask, so there an object is the upright
- * box around it.
+ * clipped, though a region of interest starts no further left or up than 0. The analytics of
+ * GStreamer 1.24 hold no angle or mask, so there an object is the upright box around it.
  *
  * Returns: whether they were added
  */

@@ -147,6 +147,33 @@ gst_gpu_detection_get_box (
 }
 
 /**
+ * gst_gpu_detection_get_bounds:
+ * @detection: a detection
+ * @x1: (out): the left edge
+ * @y1: (out): the top edge
+ * @x2: (out): the right edge
+ * @y2: (out): the bottom edge
+ *
+ * Gives the upright box that its mask is stretched over. With an angle, that is the whole pixels
+ * around the turned box.
+ */
+void
+gst_gpu_detection_get_bounds (
+    const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2)
+{
+  g_return_if_fail (detection && x1 && y1 && x2 && y2);
+
+  GstGpuDetection upright = { detection->box };
+
+  if (detection->angle != 0) {
+    g_auto (GstGpuObjectShape) shape = gst_gpu_detection_get_shape (detection);
+
+    upright.box = gst_gpu_box_of_rectangle (gst_gpu_turned_box_get_bounds (&shape.box));
+  }
+  gst_gpu_detection_get_box (&upright, x1, y1, x2, y2);
+}
+
+/**
  * gst_gpu_detection_get_label:
  * @detection: a detection
  *

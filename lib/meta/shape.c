@@ -101,13 +101,17 @@ get_rectangle (const GstStructure *fields, const gchar *const names[4], GstVideo
 void
 gst_gpu_region_add_shape (GstVideoRegionOfInterestMeta *region, const GstGpuObjectShape *shape)
 {
-  if (shape->box.angle == 0 && !shape->keypoints && !shape->mask.cells)
+  GstVideoRectangle place = get_place (region);
+  gboolean own_box =
+      shape->box.angle != 0 || memcmp (&shape->box.upright, &place, sizeof place) != 0;
+
+  if (!own_box && !shape->keypoints && !shape->mask.cells)
     return;
 
   GstStructure *fields = gst_structure_new_empty (PARAMETER);
 
-  set_rectangle (fields, region_fields, get_place (region));
-  if (shape->box.angle != 0) {
+  set_rectangle (fields, region_fields, place);
+  if (own_box) {
     set_rectangle (fields, box_fields, shape->box.upright);
     gst_structure_set (fields, "angle", G_TYPE_DOUBLE, (gdouble) shape->box.angle, NULL);
   }

@@ -6,6 +6,7 @@
 #ifdef HAVE_GST_ANALYTICS
 #include <gst/analytics/analytics.h>
 #endif
+#include <gst/gpu/gpu.h>
 #include <math.h>
 
 MarkerKind
@@ -32,6 +33,8 @@ contains (const Marker *marker, double x, double y)
   double dx = x - marker->x - marker->width / 2.0, dy = y - marker->y - marker->height / 2.0;
   double c = cos (marker->angle), s = sin (marker->angle);
 
+  if (marker->round)
+    return hypot (dx / marker->width, dy / marker->height) < 0.5;
   return fabs (c * dx + s * dy) < marker->width / 2.0 &&
       fabs (c * dy - s * dx) < marker->height / 2.0;
 }
@@ -89,13 +92,45 @@ attach_detection (GstBuffer *buffer, const Marker *marker, GQuark label)
 }
 #endif
 
+/* A cell for each pixel, which is set if the marker reaches it. */
+static GBytes *
+make_mask (const Marker *marker)
+{
+  GByteArray *cells = g_byte_array_new ();
+
+  for (int y = marker->y; y < marker->y + marker->height; y++) {
+    for (int x = marker->x; x < marker->x + marker->width; x++) {
+      guint8 set = contains (marker, CLAMP (marker->x + marker->width / 2.0, x, x + 1),
+          CLAMP (marker->y + marker->height / 2.0, y, y + 1));
+
+      g_byte_array_append (cells, &set, 1);
+    }
+  }
+  return g_byte_array_free_to_bytes (cells);
+}
+
+static void
+attach_shaped (GstBuffer *buffer, const Marker *marker, GQuark label)
+{
+  g_autoptr (GstGpuDetection) detection = gst_gpu_detection_new (marker->x, marker->y,
+      marker->x + marker->width, marker->y + marker->height, g_quark_to_string (label), 0.9);
+  g_autoptr (GBytes) mask = marker->round ? make_mask (marker) : NULL;
+
+  gst_gpu_detection_set_angle (detection, marker->angle);
+  g_assert_true (gst_gpu_detection_set_mask (detection, mask, marker->width, marker->height, NULL));
+  g_assert_true (
+      gst_gpu_buffer_add_detections (buffer, &detection, 1, GST_GPU_OBJECT_META_ROI, NULL));
+}
+
 void
 marker_attach (GstBuffer *buffer, const Marker *markers, int count)
 {
   for (const Marker *marker = markers; marker < markers + count; marker++) {
     GQuark label = g_quark_from_string (marker->label ? marker->label : "face");
 
-    if (marker->kind == MARKER_REGION)
+    if (marker->kind == MARKER_SHAPED)
+      attach_shaped (buffer, marker, label);
+    else if (marker->kind == MARKER_REGION)
       gst_buffer_add_video_region_of_interest_meta_id (
           buffer, label, marker->x, marker->y, marker->width, marker->height);
 #ifdef HAVE_GST_ANALYTICS

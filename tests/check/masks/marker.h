@@ -9,6 +9,8 @@
 
 typedef enum
 {
+  /* A region with a GstGpuDetection's angle or mask. */
+  MARKER_SHAPED = -1,
   MARKER_REGION,
   /* These two need gstreamer-analytics, and the last 1.26. */
   MARKER_DETECTION,
@@ -23,6 +25,8 @@ typedef struct
   double angle;
   /* NULL is "face". */
   const char *label;
+  /* The ellipse in its box, which must be upright, with a mask. */
+  gboolean round;
 } Marker;
 
 /* The last kind that this build has. */

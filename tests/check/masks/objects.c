@@ -23,6 +23,23 @@ check_masked (const char *chain, const TestVideo *video, const Marker *marker)
     g_assert_cmpint (marker_count_after (rig, marker_frame (video, marker, 1)), ==, 0);
 }
 
+/* Stock elements scale a region's position as an unsigned number. */
+static void
+test_over_the_edge (void)
+{
+  static const Marker markers[] = { { MARKER_SHAPED, -9, 12, 20, 16 },
+    { MARKER_SHAPED, 10, -9, 20, 16, .round = TRUE }, { MARKER_SHAPED, 0, 0, 30, 12, 1 } };
+  TestVideo video = test_video ("RGB", 64, 48);
+
+  if (!test_require_elements ("videoconvert videoscale"))
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS (markers); i++) {
+    check_masked ("videoconvert ! video/x-raw,format=NV12", &video, &markers[i]);
+    check_masked ("videoscale method=nearest-neighbour ! video/x-raw,width=128,height=96", &video,
+        &markers[i]);
+  }
+}
+
 static void
 test_copied_by_elements (void)
 {
@@ -441,6 +458,7 @@ TEST_MAIN ({ "copied-by-elements", test_copied_by_elements, TEST_EACH_BACKEND },
     { "other-entries-are-copied", test_other_entries_are_copied, TEST_EACH_BACKEND },
     { "many-entries-keep-their-relations", test_many_entries_keep_their_relations,
         TEST_EACH_BACKEND },
+    { "over-the-edge", test_over_the_edge, TEST_EACH_BACKEND },
     { "turned-boxes", test_turned_boxes, TEST_EACH_BACKEND },
     { "turned-boxes-keep-their-size", test_turned_boxes_keep_their_size, TEST_EACH_BACKEND },
     { "resampled-edges", test_resampled_edges, TEST_EACH_BACKEND },

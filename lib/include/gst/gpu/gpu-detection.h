@@ -68,6 +68,10 @@ void gst_gpu_detection_get_box (
     const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2);
 
 GST_GPU_API
+void gst_gpu_detection_get_bounds (
+    const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2);
+
+GST_GPU_API
 const gchar *gst_gpu_detection_get_label (const GstGpuDetection *detection);
 
 GST_GPU_API
