@@ -34,10 +34,11 @@ struct _GstGpuFontOverlay
   GstGpuTemplate *label_template;
   GstGpuCaptionFacts facts;
 
-  /* Opened when a frame needs them, for `scale`. */
+  /* Opened when a frame needs them, for `scale` and `pixel_aspect_ratio`. */
   GstGpuFont *caption_font;
   GstGpuFont *label_font;
   gdouble scale;
+  gdouble pixel_aspect_ratio;
   gboolean font_is_new;
 
   GstGpuShapedText *caption;
@@ -86,10 +87,12 @@ gst_gpu_font_overlay_apply (GstGpuFilter *filter, GError **error)
     close_fonts (self);
     self->font_is_new = TRUE;
   }
-  if (gst_gpu_filter_changed (filter, &self->settings.label_scale) ||
-      gst_gpu_filter_changed (filter, &self->settings.label_template))
+
+  gboolean resized = gst_gpu_filter_changed (filter, &self->settings.label_scale) ||
+      gst_gpu_filter_changed (filter, &self->settings.min_label_size);
+  if (resized || gst_gpu_filter_changed (filter, &self->settings.label_template))
     forget_labels (self);
-  if (gst_gpu_filter_changed (filter, &self->settings.label_scale))
+  if (resized)
     g_clear_object (&self->label_font);
 
   if (gst_gpu_filter_changed (filter, &self->settings.template) &&
@@ -102,10 +105,11 @@ gst_gpu_font_overlay_apply (GstGpuFilter *filter, GError **error)
 }
 
 static GstGpuFont *
-open_font (GstGpuFontOverlay *self, gdouble scale, GError **error)
+open_font (GstGpuFontOverlay *self, gdouble scale, gint min_size, GError **error)
 {
   const gchar *file = self->settings.font_file;
-  GstGpuFont *font = gst_gpu_font_new (self->settings.font_desc, *file ? file : NULL, scale, error);
+  GstGpuFont *font = gst_gpu_font_new_full (self->settings.font_desc, *file ? file : NULL, scale,
+      min_size, self->pixel_aspect_ratio, error);
 
   if (!font)
     g_prefix_error (error, "%s: ",
@@ -125,7 +129,7 @@ open_caption_font (GstGpuFontOverlay *self, GError **error)
   if (scale != self->scale)
     close_fonts (self);
   self->scale = scale;
-  if (!self->caption_font && !(self->caption_font = open_font (self, scale, error)))
+  if (!self->caption_font && !(self->caption_font = open_font (self, scale, 0, error)))
     return FALSE;
 
   if (self->font_is_new && gst_gpu_font_is_substitute (self->caption_font)) {
@@ -145,7 +149,8 @@ open_labels (GstGpuFontOverlay *self, gint width, GError **error)
     return TRUE;
   forget_labels (self);
   if (!self->label_font &&
-      !(self->label_font = open_font (self, self->scale * self->settings.label_scale, error)))
+      !(self->label_font = open_font (
+            self, self->scale * self->settings.label_scale, self->settings.min_label_size, error)))
     return FALSE;
   gst_gpu_font_set_wrap (self->label_font, width, GST_GPU_LINE_ALIGNMENT_START);
   self->labels = gst_gpu_labels_new (self->label_template, self->label_font);
@@ -320,17 +325,25 @@ gst_gpu_font_overlay_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **
   return ok;
 }
 
-/* The nominal rate stands in until the real one is measured. */
 static gboolean
 gst_gpu_font_overlay_configure (GstGpuFilter *filter, GstCaps *output)
 {
-  GstGpuCaptionFacts *facts = &GST_GPU_FONT_OVERLAY (filter)->facts;
+  GstGpuFontOverlay *self = GST_GPU_FONT_OVERLAY (filter);
+  const GstStructure *fields = gst_caps_get_structure (output, 0);
   gint numerator, denominator;
+  gdouble ratio = 1;
 
-  if (facts->measuring_from == 0 &&
-      gst_structure_get_fraction (
-          gst_caps_get_structure (output, 0), "framerate", &numerator, &denominator))
-    facts->fps = (gdouble) numerator / denominator;
+  /* The nominal rate stands in until the real one is measured. */
+  if (self->facts.measuring_from == 0 &&
+      gst_structure_get_fraction (fields, "framerate", &numerator, &denominator))
+    self->facts.fps = (gdouble) numerator / denominator;
+
+  if (gst_structure_get_fraction (fields, "pixel-aspect-ratio", &numerator, &denominator) &&
+      numerator > 0)
+    ratio = (gdouble) numerator / denominator;
+  if (ratio != self->pixel_aspect_ratio)
+    close_fonts (self);
+  self->pixel_aspect_ratio = ratio;
   return TRUE;
 }
 

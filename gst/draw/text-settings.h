@@ -36,6 +36,7 @@ typedef struct
   const gchar *font_file;
   gboolean auto_resize;
   gdouble label_scale;
+  gint min_label_size;
   gboolean shaded_background;
   guint32 color;
   guint32 outline_color;

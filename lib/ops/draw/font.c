@@ -14,6 +14,7 @@
 #define DEFAULT_FONT "Sans 12"
 /* Pango's coordinates end at twice this. */
 #define WIDEST_LINE 1000000
+#define MOST_STRETCH 8.0
 
 /* The caches start again when they hold more than this. */
 #define MOST_CACHED_BYTES (3 << 20)
@@ -141,18 +142,34 @@ parse_description (const gchar *text)
 
 /* Returns the size in pixels, or 0 if that is too large. Smaller than 1 would not load. */
 static gdouble
-apply_scale (PangoContext *context, PangoFontDescription *description, gdouble scale)
+apply_scale (
+    PangoContext *context, PangoFontDescription *description, gdouble scale, gdouble min_size)
 {
   pango_cairo_context_set_resolution (context, DOTS_PER_INCH);
 
   gdouble unscaled = gst_gpu_get_pixel_size (context, description),
-          size = MAX (unscaled * scale, 1);
+          size = MAX (unscaled * scale, MAX (min_size, 1));
   if (size > GST_GPU_MAX_FONT_SIZE)
     return 0;
   pango_cairo_context_set_resolution (context, DOTS_PER_INCH * size / unscaled);
   if (pango_font_description_get_size_is_absolute (description))
     pango_font_description_set_absolute_size (description, size * PANGO_SCALE);
   return size;
+}
+
+/* Pango applies a pattern's matrix to the glyphs and to their advances. */
+static void
+stretch_pattern (FcPattern *pattern, gpointer factor)
+{
+  FcPatternAddMatrix (pattern, FC_MATRIX, &(FcMatrix){ .xx = *(gdouble *) factor, .yy = 1 });
+}
+
+static void
+stretch_fonts (PangoFontMap *map, gdouble factor)
+{
+  factor = CLAMP (factor, 1 / MOST_STRETCH, MOST_STRETCH);
+  pango_fc_font_map_set_default_substitute (
+      PANGO_FC_FONT_MAP (map), stretch_pattern, g_memdup2 (&factor, sizeof factor), g_free);
 }
 
 /* Grey antialiasing, and glyphs on whole pixels so that one bitmap serves every place. */
@@ -188,7 +205,28 @@ make_layout (PangoFontMap *map)
 GstGpuFont *
 gst_gpu_font_new (const gchar *description, const gchar *file, gdouble scale, GError **error)
 {
-  g_return_val_if_fail (scale >= 0, NULL);
+  return gst_gpu_font_new_full (description, file, scale, 0, 1, error);
+}
+
+/**
+ * gst_gpu_font_new_full:
+ * @description: (nullable): as for gst_gpu_font_new()
+ * @file: (nullable) (type filename): likewise
+ * @scale: likewise
+ * @min_size: the fewest pixels that the scaled size may have
+ * @pixel_aspect_ratio: the width of a shown pixel over its height, which is kept from 1/8 to 8
+ * @error: why not
+ *
+ * Opens a font that stays readable on small frames, and keeps its proportions on pixels that are
+ * not square. Its size counts rows.
+ *
+ * Returns: (transfer full): the font, or %NULL
+ */
+GstGpuFont *
+gst_gpu_font_new_full (const gchar *description, const gchar *file, gdouble scale, gdouble min_size,
+    gdouble pixel_aspect_ratio, GError **error)
+{
+  g_return_val_if_fail (scale >= 0 && min_size >= 0 && pixel_aspect_ratio > 0, NULL);
 
   g_autoptr (GstGpuFont) self = create_instance ();
   g_autoptr (PangoFontDescription) parsed = parse_description (description);
@@ -198,9 +236,11 @@ gst_gpu_font_new (const gchar *description, const gchar *file, gdouble scale, GE
   if (file && !gst_gpu_font_map_add_file (self->map, file, parsed, &unchosen, error))
     return NULL;
 
+  if (pixel_aspect_ratio != 1)
+    stretch_fonts (self->map, 1 / pixel_aspect_ratio);
   self->shaper.layout = make_layout (self->map);
   PangoContext *context = pango_layout_get_context (self->shaper.layout);
-  gdouble size = apply_scale (context, parsed, scale);
+  gdouble size = apply_scale (context, parsed, scale, min_size);
   if (size == 0) {
     gst_gpu_refuse (error, "the font \"%s\", scaled by %g, is beyond the limit of %d pixels", name,
         scale, GST_GPU_MAX_FONT_SIZE);

@@ -90,6 +90,79 @@ test_attributes (void)
 }
 
 static void
+test_small_frames (void)
+{
+  static const struct
+  {
+    const char *settings;
+    double size;
+  } cases[] = { { "label-scale=0.5", 11 }, { "min-label-size=20", 20 }, { "min-label-size=0", 4 },
+    { "min-label-size=11 label-scale=2", 16 } };
+  g_autoptr (TestRig) rig = test_rig_new ("gpufontoverlay background-color=0xff000000");
+  TestVideo video = test_video ("RGB", 320, 80);
+  RefBox box = { 10, 40, 30, 30 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (TestImage) image = test_image_new_numbered (&video, 1);
+    GstBuffer *buffer = test_image_pack (image, TEST_PACK_DEFAULT);
+
+    test_context ("%s", cases[i].settings);
+    test_set (test_rig_element (rig), "%s", cases[i].settings);
+    test_add_object (buffer, "bus", box, 0.5);
+    g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
+    ref_label (image, "bus 0.50", cases[i].size, box, BLACK);
+    test_assert_close (actual, image);
+  }
+}
+
+/* Around what is not black. */
+static RefBox
+find_ink (const TestImage *image)
+{
+  int left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
+
+  for (int y = 0; y < image->video.height; y++)
+    for (int x = 0; x < image->video.width; x++)
+      if (*test_image_at (image, 0, x, y) > 127) {
+        left = MIN (left, x), right = MAX (right, x + 1);
+        top = MIN (top, y), bottom = MAX (bottom, y + 1);
+      }
+  return (RefBox){ left, top, right - left, bottom - top };
+}
+
+/* As a caption and as a label. Each advance is rounded to whole pixels. */
+static void
+test_pixels_that_are_not_square (void)
+{
+  static const int ratios[][2] = { { 64, 45 }, { 1, 1 }, { 2, 1 }, { 10, 11 }, { 1, 2 } };
+  static const char *const texts[] = { "O", "Gate 42", "\U0001F600" };
+  g_autoptr (TestRig) rig = test_rig_new (
+      "gpufontoverlay auto-resize=false label-scale=1 font-desc=\"Sans 60px\" outline-color=0");
+  TestVideo video = test_video ("RGB", 640, 120);
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (texts) * G_N_ELEMENTS (ratios); i++) {
+    const char *text = texts[i / 2 % G_N_ELEMENTS (texts)];
+    const int *ratio = ratios[i / 2 / G_N_ELEMENTS (texts)];
+    g_autoptr (PangoLayout) layout = ref_layout_new ("Sans 60px", 1, text);
+    g_autoptr (TestImage) square = test_image_new (&video);
+    GstBuffer *buffer = test_image_pack (square, TEST_PACK_DEFAULT);
+
+    test_context ("%s on pixels of %d/%d", text, ratio[0], ratio[1]);
+    g_object_set (test_rig_element (rig), "text", i % 2 ? "" : text, NULL);
+    if (i % 2)
+      test_add_object (buffer, text, (RefBox){ 9, 100, 9, 9 }, -1);
+    video.par_n = ratio[0], video.par_d = ratio[1];
+    g_autoptr (TestImage) actual = test_draw (rig, &video, buffer);
+    ref_text (square, layout, 25, 25, 0xffffffff);
+
+    RefBox ink = find_ink (actual), expected = find_ink (square);
+    g_assert_cmpfloat_with_epsilon (ink.height, expected.height, 1.5);
+    g_assert_cmpfloat_with_epsilon (ink.width, (double) expected.width * ratio[1] / ratio[0],
+        1.5 + 0.5 * (double) g_utf8_strlen (text, -1));
+  }
+}
+
+static void
 test_many_labels (void)
 {
   g_autoptr (TestRig) rig = test_rig_new ("gpurectfill mode=outline ! gpufontoverlay");
@@ -159,4 +232,6 @@ test_no_stale_label (void)
 TEST_MAIN ({ "labels", test_labels },
     { "share-the-palette", test_labels_share_the_palette, TEST_EACH_BACKEND },
     { "attributes", test_attributes, TEST_EACH_BACKEND }, { "many", test_many_labels },
+    { "small-frames", test_small_frames, TEST_EACH_BACKEND },
+    { "pixels-that-are-not-square", test_pixels_that_are_not_square, TEST_EACH_BACKEND },
     { "none-is-stale", test_no_stale_label, TEST_EACH_BACKEND })

@@ -69,6 +69,10 @@ GstGpuFont *gst_gpu_font_new (
     const gchar *description, const gchar *file, gdouble scale, GError **error);
 
 GST_GPU_API
+GstGpuFont *gst_gpu_font_new_full (const gchar *description, const gchar *file, gdouble scale,
+    gdouble min_size, gdouble pixel_aspect_ratio, GError **error);
+
+GST_GPU_API
 gboolean gst_gpu_font_is_substitute (GstGpuFont *font);
 
 GST_GPU_API
