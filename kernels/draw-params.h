@@ -71,6 +71,43 @@ typedef struct
   int lane_bits;
 } GpuDrawCells;
 
+/* A figure's edges are listed for each band of this many rows, which holds whole quads. */
+#define GPU_DRAW_BAND 16
+
+#define GPU_DRAW_LINES 0
+/* The rest are what an odd number of loops enclose. */
+#define GPU_DRAW_AREA 1
+#define GPU_DRAW_OUTLINE 2
+/* All of each pixel that the area touches. */
+#define GPU_DRAW_TOUCHED 3
+
+typedef struct GPU_ALIGNED
+{
+  float x0;
+  float y0;
+  float x1;
+  float y1;
+} GpuDrawEdge;
+
+/* After it come ints: where each band's edges start and the last one's end, in records from here.
+ */
+typedef struct GPU_ALIGNED
+{
+  int style;
+  int first_band;
+  /* How far it reaches beyond its edges. */
+  float grow;
+  float line_width;
+} GpuDrawFigure;
+
+/* Lies behind the details of every kind of item. */
+typedef struct
+{
+  GpuDrawGlyphs details;
+  /* 1 more than the record of the figure that the item is cut to, or 0. */
+  int figure;
+} GpuDrawCut;
+
 typedef struct GPU_ALIGNED
 {
   /* Inside the frame, and not empty. */
@@ -86,6 +123,7 @@ typedef struct GPU_ALIGNED
     GpuDrawGlyphs glyphs;
     GpuDrawPicture picture;
     GpuDrawCells cells;
+    GpuDrawCut cut;
   } as;
 } GpuDrawItem;
 
@@ -139,4 +177,6 @@ typedef struct GPU_ALIGNED
   int work;
   /* What R, G and B go through first, in the kernel for HDR. */
   GpuTone tone;
+  /* Bytes into the table. */
+  int figures;
 } GpuDraw;

@@ -1,7 +1,7 @@
 /* Draws a list in place, on the tiles that it touches, after averaging the masks' cells.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "kernels/draw-shade.h"
+#include "kernels/draw-figure.h"
 
 GPU_FUNCTION bool
 is_chroma (int c)
@@ -223,10 +223,10 @@ store (GPU_GLOBAL uchar *frame, const GpuDraw *params, const Quad *quad, int tou
 }
 
 /* Each sample is written by one item only, and masks read the frame only through `means`. A
- * `plain` list has nothing but rectangles and glyphs. */
+ * `plain` list has nothing but rectangles and glyphs, and only a `cut` one has figures. */
 GPU_FUNCTION void
 draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL const uchar *atlas,
-    GPU_GLOBAL const float4 *means, const GpuDraw *params, bool plain, bool toned)
+    GPU_GLOBAL const float4 *means, const GpuDraw *params, bool plain, bool toned, bool cut)
 {
   GpuDrawTile tile = ((GPU_GLOBAL const GpuDrawTile *) (table + params->work))[GPU_GROUP_X];
   int x = tile.column * GPU_DRAW_TILE + 2 * (GPU_GROUP_Y * GPU_DRAW_SIDE + GPU_ITEM_X);
@@ -259,7 +259,10 @@ draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL co
     if (!meets (item->box, &quad) ||
         (item->kind == GPU_DRAW_RECTANGLE && encloses (item->as.hole, &quad)))
       continue;
-    shade (params, item, plain, toned, table, atlas, means, &quad, paints);
+    if (!cut)
+      shade (params, item, plain, toned, table, atlas, means, &quad, paints);
+    else if (!shade_figure (params, item, table, atlas, means, &quad, paints))
+      continue;
     GPU_UNROLL
     for (int i = 0; i < 4; i++)
       covered |= paints[i].cover > 0.0f ? 1 << i : 0;
@@ -285,7 +288,7 @@ draw_tiles (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RE
     GPU_GLOBAL const uchar *GPU_RESTRICT atlas, GPU_GLOBAL const float4 *GPU_RESTRICT means,
     GpuDraw params)
 {
-  draw_tile (frame, table, atlas, means, &params, false, false);
+  draw_tile (frame, table, atlas, means, &params, false, false, false);
 }
 
 /* Boxes and text on progressive 8-bit 4:2:0. The kernel mostly waits for memory, and with
@@ -302,7 +305,7 @@ draw_tiles_plain (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *
   known.components[3].x_step = 0;
   known.sub_x = known.sub_y = 1;
   known.fields = 0;
-  draw_tile (frame, table, atlas, means, &known, true, false);
+  draw_tile (frame, table, atlas, means, &known, true, false, false);
 }
 #endif
 
@@ -314,16 +317,27 @@ draw_tiles_toned (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *
     GpuDraw params)
 {
   params.tone.from = GPU_CURVE_POWER;
-  draw_tile (frame, table, atlas, means, &params, false, true);
+  draw_tile (frame, table, atlas, means, &params, false, true, false);
 }
 #endif
 
-#if GPU_WANTS(2)
+#if GPU_WANTS(3)
+GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
+void
+draw_tiles_cut (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RESTRICT table,
+    GPU_GLOBAL const uchar *GPU_RESTRICT atlas, GPU_GLOBAL const float4 *GPU_RESTRICT means,
+    GpuDraw params)
+{
+  draw_tile (frame, table, atlas, means, &params, false, false, true);
+}
+#endif
+
+#if GPU_WANTS(2) || GPU_WANTS(4)
 /* Blends an item onto a chroma sample, whose pixels are four wide and start at (x, y). */
 GPU_FUNCTION bool
 blend_wide_chroma (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item,
     GPU_GLOBAL const uchar *table, GPU_GLOBAL const uchar *atlas, GPU_GLOBAL const float4 *means,
-    int x, int y, float *chroma)
+    int x, int y, bool cut, float *chroma)
 {
   float sums[2] = { 0.0f, 0.0f }, cover = 0.0f, count = 0.0f;
 
@@ -337,7 +351,10 @@ blend_wide_chroma (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item,
     count += (float) max (columns, 0);
     if (columns <= 0 || !meets (item->box, &quad))
       continue;
-    shade (params, item, false, params->tone.from != 0, table, atlas, means, &quad, paints);
+    if (!cut)
+      shade (params, item, false, params->tone.from != 0, table, atlas, means, &quad, paints);
+    else if (!shade_figure (params, item, table, atlas, means, &quad, paints))
+      continue;
     GPU_UNROLL
     for (int i = 0; i < 2; i++) {
       sums[0] += i < columns ? paints[i].value[1] : 0.0f;
@@ -352,36 +369,56 @@ blend_wide_chroma (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item,
 }
 
 /* The chroma of 4:1:1 and 4:1:0, with an item for each sample. These formats have no alpha. */
+GPU_FUNCTION void
+draw_chroma_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table,
+    GPU_GLOBAL const uchar *atlas, GPU_GLOBAL const float4 *means, const GpuDraw *params, bool cut)
+{
+  GPU_GLOBAL const GpuDrawItem *items = (GPU_GLOBAL const GpuDrawItem *) table;
+  GpuDrawTile tile = ((GPU_GLOBAL const GpuDrawTile *) (table + params->work))[GPU_GROUP_X];
+  int row = (2 * GPU_GROUP_Z + GPU_GROUP_Y) * GPU_DRAW_SIDE + GPU_ITEM_Y;
+  int down = params->fields ? (row >> 1 << (params->sub_y + 1)) + (row & 1) : row << params->sub_y;
+  int x = tile.column * GPU_DRAW_TILE + 4 * GPU_ITEM_X, y = tile.row * GPU_DRAW_TILE + down;
+
+  if (down >= GPU_DRAW_TILE || x >= params->width || y >= params->height ||
+      get_chroma_row (params, y) > get_last_chroma_row (params))
+    return;
+
+  float chroma[2] = { load (frame, params, 1, x, y), load (frame, params, 2, x, y) };
+  bool touched = false;
+
+  for (int next = tile.link; next >= 0;) {
+    GpuDrawLink link = ((GPU_GLOBAL const GpuDrawLink *) (table + params->links))[next];
+
+    for (int index = link.item; index <= link.item + items[link.item].followers; index++)
+      touched |= blend_wide_chroma (params, items + index, table, atlas, means, x, y, cut, chroma);
+    next = link.next;
+  }
+  GPU_UNROLL
+  for (int c = 0; c < 2; c++) {
+    if (touched)
+      gpu_store_sample (frame + locate (params, c + 1, x, y), params->type, chroma[c]);
+  }
+}
+#endif
+
+#if GPU_WANTS(2)
 GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
 void
 draw_wide_chroma (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RESTRICT table,
     GPU_GLOBAL const uchar *GPU_RESTRICT atlas, GPU_GLOBAL const float4 *GPU_RESTRICT means,
     GpuDraw params)
 {
-  GPU_GLOBAL const GpuDrawItem *items = (GPU_GLOBAL const GpuDrawItem *) table;
-  GpuDrawTile tile = ((GPU_GLOBAL const GpuDrawTile *) (table + params.work))[GPU_GROUP_X];
-  int row = (2 * GPU_GROUP_Z + GPU_GROUP_Y) * GPU_DRAW_SIDE + GPU_ITEM_Y;
-  int down = params.fields ? (row >> 1 << (params.sub_y + 1)) + (row & 1) : row << params.sub_y;
-  int x = tile.column * GPU_DRAW_TILE + 4 * GPU_ITEM_X, y = tile.row * GPU_DRAW_TILE + down;
+  draw_chroma_tile (frame, table, atlas, means, &params, false);
+}
+#endif
 
-  if (down >= GPU_DRAW_TILE || x >= params.width || y >= params.height ||
-      get_chroma_row (&params, y) > get_last_chroma_row (&params))
-    return;
-
-  float chroma[2] = { load (frame, &params, 1, x, y), load (frame, &params, 2, x, y) };
-  bool touched = false;
-
-  for (int next = tile.link; next >= 0;) {
-    GpuDrawLink link = ((GPU_GLOBAL const GpuDrawLink *) (table + params.links))[next];
-
-    for (int index = link.item; index <= link.item + items[link.item].followers; index++)
-      touched |= blend_wide_chroma (&params, items + index, table, atlas, means, x, y, chroma);
-    next = link.next;
-  }
-  GPU_UNROLL
-  for (int c = 0; c < 2; c++) {
-    if (touched)
-      gpu_store_sample (frame + locate (&params, c + 1, x, y), params.type, chroma[c]);
-  }
+#if GPU_WANTS(4)
+GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
+void
+draw_wide_chroma_cut (GPU_GLOBAL uchar *GPU_RESTRICT frame,
+    GPU_GLOBAL const uchar *GPU_RESTRICT table, GPU_GLOBAL const uchar *GPU_RESTRICT atlas,
+    GPU_GLOBAL const float4 *GPU_RESTRICT means, GpuDraw params)
+{
+  draw_chroma_tile (frame, table, atlas, means, &params, true);
 }
 #endif

@@ -4,8 +4,9 @@
 /**
  * SECTION:element-gpurectfill
  *
- * Fills, outlines, blurs or pixelates fixed rectangles and then the buffer's objects. With nothing
- * to draw, buffers pass through untouched. If a rectangle cannot be drawn, no frame passes.
+ * Fills, outlines, blurs or pixelates fixed rectangles, polygons and then the buffer's objects.
+ * With nothing to draw, buffers pass through untouched. If a shape cannot be drawn, no frame
+ * passes.
  *
  * ```
  * gst-launch-1.0 videotestsrc ! gpurectfill mode=pixelate rects="<<40,60,200,120>>" ! fakesink
@@ -13,7 +14,9 @@
  */
 
 #include "drawer.h"
+#include "edges.h"
 #include "palette.h"
+#include "points.h"
 
 #include <math.h>
 
@@ -21,12 +24,15 @@
 #define FAR_AWAY (G_MAXINT / 4.0)
 /* A decimal fraction of the frame, such as 0.1 of 640, is a whole pixel but for this. */
 #define ROUNDING_ERROR 1e-6
+#define WIDEST_MARGIN 10
 
 typedef enum
 {
-  UNITS_PIXELS,
-  UNITS_FRACTION,
-} Units;
+  SHAPE_BOX,
+  SHAPE_ORIENTED,
+  SHAPE_ELLIPSE,
+  SHAPE_MASK,
+} Shape;
 
 typedef enum
 {
@@ -46,7 +52,14 @@ struct _GstGpuRectFill
   GstGpuDrawer parent;
 
   const GValue *rects;
-  Units units;
+  gdouble x;
+  gdouble y;
+  gdouble width;
+  gdouble height;
+  const GValue *polygons;
+  GstGpuUnits units;
+  Shape shape;
+  gdouble margin;
   Mode mode;
   guint32 color;
   GstGpuColorBy color_by;
@@ -55,6 +68,10 @@ struct _GstGpuRectFill
 
   /* Four doubles for each of `rects`. */
   GArray *boxes;
+  /* The points of each of `polygons`. */
+  GPtrArray *corners;
+  /* Of the shape at hand. */
+  GArray *edges;
   gboolean invisible;
   gboolean met_unlabelled;
 };
@@ -102,8 +119,10 @@ gst_gpu_rect_fill_apply (GstGpuFilter *filter, GError **error)
         (NULL));
   self->invisible = invisible;
 
-  return !gst_gpu_filter_changed (filter, &self->rects) ||
-      read_rects (self->boxes, self->rects, error);
+  return (!gst_gpu_filter_changed (filter, &self->rects) ||
+             read_rects (self->boxes, self->rects, error)) &&
+      (!gst_gpu_filter_changed (filter, &self->polygons) ||
+          gst_gpu_read_paths (&self->corners, self->polygons, "polygons", 3, error));
 }
 
 static void
@@ -132,20 +151,109 @@ round_outwards (gdouble start, gdouble length, gdouble unit, gint *first, gint *
   *count = length > 0 ? (gint) CLAMP (to, -FAR_AWAY, FAR_AWAY) - *first : 0;
 }
 
+static void
+add_rect (GstGpuRectFill *self, const gdouble rect[4], const gdouble scale[2], guint32 color)
+{
+  gint x, y, width, height;
+
+  round_outwards (rect[0], rect[2], scale[0], &x, &width);
+  round_outwards (rect[1], rect[3], scale[1], &y, &height);
+  add_box (self, x, y, width, height, color);
+}
+
+/* Draws what the edges so far enclose, and empties them. */
+static void
+add_area (GstGpuRectFill *self, gdouble grow, guint32 color)
+{
+  GstGpuDrawList *list = self->parent.list;
+
+  if (self->mode == MODE_BLUR || self->mode == MODE_PIXELATE)
+    gst_gpu_draw_list_add_area_mask (list, GST_GPU_EDGES (self->edges), grow,
+        self->mode == MODE_BLUR ? GST_GPU_MASK_BLUR : GST_GPU_MASK_PIXELATE, self->strength);
+  if (self->mode == MODE_FILL || self->mode == MODE_FILL_OUTLINE)
+    gst_gpu_draw_list_add_area_fill (list, GST_GPU_EDGES (self->edges), grow, color);
+  if (self->mode == MODE_OUTLINE || self->mode == MODE_FILL_OUTLINE)
+    gst_gpu_draw_list_add_area_outline (list, GST_GPU_EDGES (self->edges), grow, self->line_width,
+        self->mode == MODE_OUTLINE ? color : color | 0xff000000);
+  g_array_set_size (self->edges, 0);
+}
+
+/* These two fail where the object's upright box must stand in. */
+static gboolean
+add_turned_shape (GstGpuRectFill *self, const GstGpuDetection *detection, guint32 color)
+{
+  gdouble x1, y1, x2, y2, half = 0.5 + self->margin;
+
+  gst_gpu_detection_get_box (detection, &x1, &y1, &x2, &y2);
+  const GstGpuExtent extent = { (x1 + x2) / 2, (y1 + y2) / 2, (x2 - x1) * half, (y2 - y1) * half,
+    gst_gpu_detection_get_angle (detection) };
+  if (!(x1 < x2 && y1 < y2 && isfinite (extent.angle)) ||
+      MAX (extent.half_width, extent.half_height) > FAR_AWAY ||
+      (self->shape == SHAPE_ORIENTED && extent.angle == 0))
+    return FALSE;
+
+  if (self->shape == SHAPE_ELLIPSE)
+    gst_gpu_edges_add_ellipse (self->edges, &extent);
+  else
+    gst_gpu_edges_add_box (self->edges, &extent);
+  add_area (self, 0, color);
+  return TRUE;
+}
+
+/* Stretching a mask would uncover parts of it, so the margin goes all around its border. */
+static gboolean
+add_object_mask (GstGpuRectFill *self, const GstGpuDetection *detection, guint32 color)
+{
+  gint columns, rows;
+  GBytes *cells = gst_gpu_detection_get_mask (detection, &columns, &rows);
+  gdouble x1, y1, x2, y2;
+
+  gst_gpu_detection_get_bounds (detection, &x1, &y1, &x2, &y2);
+  const GstGpuExtent box = { (x1 + x2) / 2, (y1 + y2) / 2, (x2 - x1) / 2, (y2 - y1) / 2 };
+  gdouble grow = self->margin * MAX (x2 - x1, y2 - y1);
+  gboolean hides = self->mode >= MODE_BLUR || (self->mode != MODE_OUTLINE && color >> 24 == 0xff);
+
+  if (!cells || grow > GST_GPU_MAX_LINE_WIDTH ||
+      !gst_gpu_edges_add_cells (
+          self->edges, g_bytes_get_data (cells, NULL), columns, rows, &box, !hides))
+    return FALSE;
+  add_area (self, grow, color);
+  return TRUE;
+}
+
+/* `detection` is the same object, or NULL if only its box is needed. */
+static void
+add_object (GstGpuRectFill *self, const GstGpuObject *object, const GstGpuDetection *detection)
+{
+  guint32 color = gst_gpu_palette_pick (self->color_by, object, self->color);
+  gdouble across = self->margin * object->width, down = self->margin * object->height;
+
+  if (detection && object->width > 0 && object->height > 0 &&
+      (self->shape == SHAPE_MASK ? add_object_mask (self, detection, color)
+                                 : add_turned_shape (self, detection, color)))
+    return;
+  if (self->margin == 0)
+    add_box (self, object->x, object->y, object->width, object->height, color);
+  else
+    add_rect (self,
+        (gdouble[]){ object->x - across, object->y - down, object->width + 2 * across,
+            object->height + 2 * down },
+        (gdouble[]){ 1, 1 }, color);
+}
+
 static gboolean
 gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **error)
 {
   GstGpuRectFill *self = GST_GPU_RECT_FILL (drawer);
-  const GstGpuImageInfo *info = &drawer->parent.in_info;
-  gboolean fraction = self->units == UNITS_FRACTION;
+  gdouble scale[2];
 
-  for (guint i = 0; i < self->boxes->len; i++) {
-    const gdouble *rect = &g_array_index (self->boxes, gdouble, 4 * i);
-    gint x, y, width, height;
-
-    round_outwards (rect[0], rect[2], fraction ? info->width : 1, &x, &width);
-    round_outwards (rect[1], rect[3], fraction ? info->height : 1, &y, &height);
-    add_box (self, x, y, width, height, self->color);
+  gst_gpu_units_get_scale (self->units, &drawer->parent.in_info, scale);
+  for (guint i = 0; i < self->boxes->len; i++)
+    add_rect (self, &g_array_index (self->boxes, gdouble, 4 * i), scale, self->color);
+  add_rect (self, (gdouble[]){ self->x, self->y, self->width, self->height }, scale, self->color);
+  for (guint i = 0; i < self->corners->len; i++) {
+    gst_gpu_edges_add_path (self->edges, self->corners->pdata[i], scale, TRUE);
+    add_area (self, 0, self->color);
   }
 
   gboolean has_warned = self->met_unlabelled;
@@ -156,19 +264,23 @@ gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **err
         ("classes=%s leaves out objects that have no label; unset it to cover them",
             drawer->selection.classes),
         (NULL));
-  for (guint i = 0; i < objects->len; i++) {
-    const GstGpuObject *object = &g_array_index (objects, GstGpuObject, i);
 
-    add_box (self, object->x, object->y, object->width, object->height,
-        gst_gpu_palette_pick (self->color_by, object, self->color));
-  }
+  g_autoptr (GPtrArray) whole = self->shape != SHAPE_BOX && objects->len > 0
+      ? gst_gpu_selection_get_detections (&drawer->selection, buffer)
+      : NULL;
+  for (guint i = 0; i < objects->len; i++)
+    add_object (self, &g_array_index (objects, GstGpuObject, i), whole ? whole->pdata[i] : NULL);
   return TRUE;
 }
 
 static void
 gst_gpu_rect_fill_finalize (GObject *object)
 {
-  g_array_unref (GST_GPU_RECT_FILL (object)->boxes);
+  GstGpuRectFill *self = GST_GPU_RECT_FILL (object);
+
+  g_array_unref (self->boxes);
+  g_array_unref (self->edges);
+  g_clear_pointer (&self->corners, g_ptr_array_unref);
 
   G_OBJECT_CLASS (gst_gpu_rect_fill_parent_class)->finalize (object);
 }
@@ -176,9 +288,11 @@ gst_gpu_rect_fill_finalize (GObject *object)
 static void
 gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
 {
-  static const GEnumValue units[] = {
-    { UNITS_PIXELS, "Pixels", "pixels" },
-    { UNITS_FRACTION, "Fractions of the frame, rounded outwards", "fraction" },
+  static const GEnumValue shapes[] = {
+    { SHAPE_BOX, "The upright box around it", "box" },
+    { SHAPE_ORIENTED, "Its box, turned by its angle", "oriented" },
+    { SHAPE_ELLIPSE, "The ellipse in its turned box", "ellipse" },
+    { SHAPE_MASK, "Its mask, or else its upright box", "mask" },
     { 0 },
   };
   static const GEnumValue modes[] = {
@@ -194,11 +308,32 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
     { MEMBER (rects),
         gst_gpu_param_spec_numbers (
             "rects", "Rectangles", "Fixed rectangles, as <<x,y,width,height>,...>") },
+    { MEMBER (x),
+        g_param_spec_double ("x", "X", "The left edge of one more rectangle", -FAR_AWAY, FAR_AWAY,
+            0, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (y),
+        g_param_spec_double ("y", "Y", "The top edge of one more rectangle", -FAR_AWAY, FAR_AWAY, 0,
+            GST_GPU_PARAM_FLAGS) },
+    { MEMBER (width),
+        g_param_spec_double ("width", "Width", "The width of one more rectangle", 0, FAR_AWAY, 0,
+            GST_GPU_PARAM_FLAGS) },
+    { MEMBER (height),
+        g_param_spec_double ("height", "Height", "The height of one more rectangle", 0, FAR_AWAY, 0,
+            GST_GPU_PARAM_FLAGS) },
+    { MEMBER (polygons),
+        gst_gpu_param_spec_numbers (
+            "polygons", "Polygons", "Fixed polygons, as <<x1,y1,x2,y2,x3,y3,...>,...>") },
     { MEMBER (units),
-        g_param_spec_enum ("units", "Units", "What the numbers in rects count",
-            gst_gpu_register_enum ("GstGpuRectUnits", units), UNITS_PIXELS, GST_GPU_PARAM_FLAGS) },
+        gst_gpu_param_spec_units ("What rects, polygons, x, y, width and height count") },
+    { MEMBER (shape),
+        g_param_spec_enum ("shape", "Shape", "What to draw of each object",
+            gst_gpu_register_enum ("GstGpuRectShape", shapes), SHAPE_BOX, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (margin),
+        g_param_spec_double ("margin", "Margin",
+            "Grow each object by this share of its size on every side", 0, WIDEST_MARGIN, 0,
+            GST_GPU_PARAM_FLAGS) },
     { MEMBER (mode),
-        g_param_spec_enum ("mode", "Mode", "What to do to each rectangle",
+        g_param_spec_enum ("mode", "Mode", "What to do to each shape",
             gst_gpu_register_enum ("GstGpuRectMode", modes), MODE_FILL, GST_GPU_PARAM_FLAGS) },
     { MEMBER (color),
         gst_gpu_param_spec_color ("color", "Colour",
@@ -207,7 +342,7 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
         gst_gpu_param_spec_color_by ("Colour objects from a palette, with the alpha of color") },
     { MEMBER (line_width),
         g_param_spec_int ("line-width", "Line width",
-            "An outline's thickness in pixels, inside the rectangle", 0, GST_GPU_MAX_SIZE, 2,
+            "An outline's thickness in pixels, inside the shape", 0, GST_GPU_MAX_SIZE, 2,
             GST_GPU_PARAM_FLAGS) },
     { MEMBER (strength),
         g_param_spec_int ("strength", "Strength",
@@ -222,7 +357,7 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "GPU boxes and privacy masks",
       "Filter/Editor/Video/Hardware",
-      "Fills, outlines, blurs or pixelates the rectangles in rects and the objects in each "
+      "Fills, outlines, blurs or pixelates rectangles, polygons and the objects in each "
       "buffer's metadata, on a CUDA or OpenCL device",
       GST_GPU_AUTHORS);
 }
@@ -231,4 +366,5 @@ static void
 gst_gpu_rect_fill_init (GstGpuRectFill *self)
 {
   self->boxes = g_array_new (FALSE, FALSE, sizeof (gdouble[4]));
+  self->edges = gst_gpu_edges_new ();
 }

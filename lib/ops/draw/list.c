@@ -37,6 +37,8 @@ gst_gpu_draw_list_finalize (GObject *object)
   g_clear_error (&self->error);
   g_free (self->items.data);
   g_free (self->glyphs.data);
+  g_free (self->figures.data);
+  g_free (self->edges.data);
 
   G_OBJECT_CLASS (gst_gpu_draw_list_parent_class)->finalize (object);
 }
@@ -113,7 +115,7 @@ gst_gpu_draw_list_begin (GstGpuDrawList *list, gint width, gint height)
 
   list->width = CLAMP (width, 0, GST_GPU_MAX_SIZE);
   list->height = CLAMP (height, 0, GST_GPU_MAX_SIZE);
-  list->items.length = list->glyphs.length = 0;
+  list->items.length = list->glyphs.length = list->figures.length = 0;
   list->plain = TRUE;
   g_clear_error (&list->error);
   if (gst_gpu_atlas_begin (&list->atlas))

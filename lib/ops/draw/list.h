@@ -33,6 +33,10 @@ struct _GstGpuDrawList
   gint height;
   GST_GPU_VECTOR (GpuDrawItem) items;
   GST_GPU_VECTOR (GpuDrawGlyph) glyphs;
+  /* Records of that size: each GpuDrawFigure, its bands and their edges. */
+  GST_GPU_VECTOR (GpuDrawEdge) figures;
+  /* Those of the figure that is being added. */
+  GST_GPU_VECTOR (GpuDrawEdge) edges;
   /* Whether the items are all rectangles and glyphs. */
   gboolean plain;
   /* Why the first item that was lost could not be added. The list then refuses to run. */
@@ -48,9 +52,10 @@ struct _GstGpuDrawList
 
   GstGpuBins bins;
   GstGpuAllocation *means;
-  /* For any list, for a plain one, and for one on HDR. */
-  gpointer tiles_kernels[3];
-  gpointer chroma_kernel;
+  /* For any list, for a plain one, for one on HDR, and for one with figures. */
+  gpointer tiles_kernels[4];
+  /* Without figures, and with them. */
+  gpointer chroma_kernels[2];
   gpointer average_kernel;
 };
 

@@ -19,12 +19,15 @@
 extern const GstGpuProgramSource gst_gpu_program_draw;
 
 static const GstGpuKernelInfo average_kernel = { &gst_gpu_program_draw, "draw_average" };
-static const GstGpuKernelInfo chroma_kernel = { &gst_gpu_program_draw, "draw_wide_chroma",
-  .variant = 2 };
+static const GstGpuKernelInfo chroma_kernels[] = {
+  { &gst_gpu_program_draw, "draw_wide_chroma", .variant = 2 },
+  { &gst_gpu_program_draw, "draw_wide_chroma_cut", .variant = 4 },
+};
 static const GstGpuKernelInfo tiles_kernels[] = {
   { &gst_gpu_program_draw, "draw_tiles" },
   { &gst_gpu_program_draw, "draw_tiles_plain" },
   { &gst_gpu_program_draw, "draw_tiles_toned", .variant = 1 },
+  { &gst_gpu_program_draw, "draw_tiles_cut", .variant = 3 },
 };
 
 static gboolean
@@ -109,9 +112,10 @@ draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tile
     GST_GPU_ARG (means->block.handle), GST_GPU_ARG (params) };
   GstGpuLaunch how = { { tiles, 2, 2 }, { GPU_DRAW_SIDE, GPU_DRAW_SIDE, 1 }, args,
     G_N_ELEMENTS (args) };
+  gboolean cut = self->figures.length > 0;
 
   if (params.sub_x > 1) {
-    if (!launch (self, &self->chroma_kernel, &chroma_kernel, &how, error))
+    if (!launch (self, &self->chroma_kernels[cut], &chroma_kernels[cut], &how, error))
       return FALSE;
     /* The other kernel then sees only luma. */
     params.components[1].x_step = params.components[2].x_step = params.fields = 0;
@@ -119,7 +123,7 @@ draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tile
 
   gboolean plain = self->plain && params.type.type == GPU_UINT8 && params.sub_x == 1 &&
       params.sub_y && !params.fields && !params.components[GST_GPU_ALPHA].x_step;
-  gint kind = params.tone.from ? 2 : plain;
+  gint kind = cut ? 3 : params.tone.from ? 2 : plain;
 
   return launch (self, &self->tiles_kernels[kind], &tiles_kernels[kind], &how, error);
 }
@@ -136,11 +140,12 @@ run_passes (GstGpuDrawList *self, GstGpuImage *image, GError **error)
 
   /* In order of falling alignment. */
   const GstGpuTablePiece pieces[] = { PIECE (bins->items), PIECE (self->glyphs),
-    PIECE (bins->links), PIECE (bins->tiles), PIECE (bins->jobs) };
+    PIECE (self->figures), PIECE (bins->links), PIECE (bins->tiles), PIECE (bins->jobs) };
   GpuDraw params = self->params;
   params.glyphs = (gint) pieces[0].size;
-  params.links = params.glyphs + (gint) pieces[1].size;
-  gint tiles = params.links + (gint) pieces[2].size, jobs = tiles + (gint) pieces[3].size;
+  params.figures = params.glyphs + (gint) pieces[1].size;
+  params.links = params.figures + (gint) pieces[2].size;
+  gint tiles = params.links + (gint) pieces[3].size, jobs = tiles + (gint) pieces[4].size;
 
   /* A list that is the same as the last, such as fixed masks, needs no upload. */
   if (!gst_gpu_allocation_reserve (&self->lane->table.device, self->lane->stream,

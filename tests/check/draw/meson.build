@@ -1,6 +1,6 @@
-# Suites of the draw list, gpurectfill, gpufontoverlay and gpuoverlay.
+# Suites of the draw list, gpurectfill, gpudraw, gpufontoverlay and gpuoverlay.
 draw_reference_dep = declare_dependency(
-  link_with: static_library('drawreference', 'canvas.c', 'lettering.c',
+  link_with: static_library('drawreference', 'canvas.c', 'lettering.c', 'tracing.c',
     dependencies: [test_support_dep, pango_deps]),
   dependencies: [test_support_dep, pango_deps])
 
@@ -9,8 +9,10 @@ draw_suites = {
   'buffers': [],
   'files': [gstgpu_dep, png_dep],
   'labels': [],
+  'lines': [gstgpu_dep],
   'list': [gstgpu_dep],
   'overlay': [],
+  'shapes': [gstgpu_dep],
   'text': [],
 }
 

@@ -21,6 +21,7 @@ static const char *const elements[] = {
   "gpubatch name=it width=8 height=8",
   "gpuwarp name=it angle=10",
   "gpurectfill name=it rects=\"<<0,0,32,16>>\"",
+  "gpudraw name=it lines=\"<<0,0,32,16>>\"",
   "gpufontoverlay name=it text=A xpad=0 ypad=0 auto-resize=false",
   "gpuoverlay name=it",
 };

@@ -244,6 +244,12 @@ test_rectfill (void)
 }
 
 static void
+test_lines (void)
+{
+  check ("INPUT ! gpudraw lines=<<0,0,32,16>>" READER);
+}
+
+static void
 test_fontoverlay (void)
 {
   check ("INPUT ! gpufontoverlay template={frame} auto-resize=false xpad=0 ypad=0" READER);
@@ -268,7 +274,7 @@ main (void)
   static const TestCase cases[] = { { "gpuconvert", test_convert }, { "gpuresize", test_resize },
     { "gpunormalize", test_normalize }, { "scratch", test_scratch }, { "gpubatch", test_batch },
     { "gpuwarp", test_warp }, { "gpudeinterlace", test_deinterlace },
-    { "gpucolormap", test_colormap }, { "gpurectfill", test_rectfill },
+    { "gpucolormap", test_colormap }, { "gpurectfill", test_rectfill }, { "gpudraw", test_lines },
     { "gpufontoverlay", test_fontoverlay }, { "gpuoverlay", test_overlay },
     { "chain-with-no-reader", test_chain_with_no_reader } };
 

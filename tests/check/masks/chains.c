@@ -130,7 +130,8 @@ static void
 add_drawer (Chain *chain)
 {
   static const char *const drawers[] = { MASK " use-meta=false rects=<<0,0,2,2>>",
-    "gpufontoverlay use-meta=false text=. xpad=0 ypad=0 color=0xff000000", "gpuoverlay" };
+    "gpufontoverlay use-meta=false text=. xpad=0 ypad=0 color=0xff000000", "gpuoverlay",
+    "gpudraw use-meta=false color=0xff000000 lines=<<0,0,2,2>>" };
 
   start_ours (chain, test_random_pick (drawers));
 }
@@ -169,6 +170,8 @@ make_chain (const TestVideo *video)
   static void (*const steps[]) (Chain *) = { add_convert, add_convert, add_resize, add_resize,
     add_resize, add_tensor, add_warp, add_warp, add_drawer, add_drawer, add_tee, add_queue,
     add_stock_scaler, add_deinterlace, add_color_map };
+  /* With that margin, an ellipse holds the box that it grew from. */
+  static const char *const shapes[] = { "box", "oriented", "mask", "ellipse margin=0.21" };
   Chain chain = { g_string_new ("identity ! "), video->width, video->height,
     video->interlace != 0 };
 
@@ -176,7 +179,7 @@ make_chain (const TestVideo *video)
     test_random_pick (steps) (&chain);
     g_string_append (chain.text, " ! ");
   }
-  g_string_append (chain.text, MASK " classes=face");
+  g_string_append_printf (chain.text, MASK " classes=face shape=%s", test_random_pick (shapes));
   return g_string_free (chain.text, FALSE);
 }
 
@@ -189,7 +192,7 @@ make_markers (const TestVideo *video, Marker *markers, GString *description)
   for (int i = 0; i < count; i++) {
     Marker *marker = &markers[i];
 
-    *marker = (Marker){ test_random_int (MARKER_REGION, marker_last_kind ()) };
+    *marker = (Marker){ test_random_int (MARKER_SHAPED, marker_last_kind ()) };
     marker->width = test_random_int (1, half[0] * 2 / 3);
     marker->height = test_random_int (1, half[1] * 2 / 3);
     marker->x = i % 2 * video->width + (i % 2 ? -1 : 1) * test_random_int (0, half[0] / 4) -
@@ -200,7 +203,9 @@ make_markers (const TestVideo *video, Marker *markers, GString *description)
       marker->x = test_random_int (0, video->width - marker->width);
       marker->y = test_random_int (0, video->height - marker->height);
     }
-    marker->angle = marker->kind == MARKER_TURNED ? (float) test_random_double (-G_PI, G_PI) : 0;
+    marker->round = marker->kind == MARKER_SHAPED && test_random_bool ();
+    if (marker->kind == MARKER_TURNED || (marker->kind == MARKER_SHAPED && !marker->round))
+      marker->angle = (float) test_random_double (-G_PI, G_PI);
     g_string_append_printf (description, "; kind %d at %d,%d, %dx%d, turned %.9g", marker->kind,
         marker->x, marker->y, marker->width, marker->height, marker->angle);
   }

@@ -46,7 +46,7 @@ test_templates (void)
     gboolean takes, makes;
   } elements[] = { { "gpuconvert", TRUE, TRUE }, { "gpuresize", TRUE, TRUE },
     { "gpunormalize", TRUE, TRUE }, { "gpuwarp", TRUE, TRUE }, { "gpurectfill", TRUE, TRUE },
-    { "gpuoverlay", TRUE, TRUE }, { "gpufontoverlay", TRUE, TRUE },
+    { "gpudraw", TRUE, TRUE }, { "gpuoverlay", TRUE, TRUE }, { "gpufontoverlay", TRUE, TRUE },
     { "gpudeinterlace", TRUE, TRUE }, { "gpubatch", TRUE, FALSE },
     { "gpudenormalize", FALSE, TRUE }, { "gpucolormap", FALSE, TRUE } };
   if (!test_require_elements ("videoconvert"))

@@ -1,4 +1,4 @@
-/* Drawing rectangles, text and pictures onto an image.
+/* Drawing rectangles, shapes, text and pictures onto an image.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -11,9 +11,16 @@ G_BEGIN_DECLS
 /**
  * GST_GPU_MAX_DRAW_ITEMS:
  *
- * The most rectangles, masks, pictures and glyphs in view in one draw list.
+ * The most rectangles, shapes, masks, pictures and glyphs in view in one draw list.
  */
 #define GST_GPU_MAX_DRAW_ITEMS 1048576
+
+/**
+ * GST_GPU_MAX_LINE_WIDTH:
+ *
+ * The most pixels that a shape's line may be thick, and that an area may grow by.
+ */
+#define GST_GPU_MAX_LINE_WIDTH 65536
 
 /**
  * GST_GPU_MAX_PICTURE_PIXELS:
@@ -66,6 +73,22 @@ void gst_gpu_draw_list_add_outline (
 GST_GPU_API
 void gst_gpu_draw_list_add_mask (
     GstGpuDrawList *list, gint x, gint y, gint width, gint height, GstGpuMask mask, gint strength);
+
+GST_GPU_API
+void gst_gpu_draw_list_add_lines (
+    GstGpuDrawList *list, const gdouble *edges, guint n_numbers, gdouble line_width, guint32 color);
+
+GST_GPU_API
+void gst_gpu_draw_list_add_area_fill (
+    GstGpuDrawList *list, const gdouble *edges, guint n_numbers, gdouble grow, guint32 color);
+
+GST_GPU_API
+void gst_gpu_draw_list_add_area_outline (GstGpuDrawList *list, const gdouble *edges,
+    guint n_numbers, gdouble grow, gdouble line_width, guint32 color);
+
+GST_GPU_API
+void gst_gpu_draw_list_add_area_mask (GstGpuDrawList *list, const gdouble *edges, guint n_numbers,
+    gdouble grow, GstGpuMask mask, gint strength);
 
 GST_GPU_API
 void gst_gpu_draw_list_add_picture (GstGpuDrawList *list, GstVideoOverlayRectangle *picture);
