@@ -233,3 +233,5 @@ gboolean bench_measure_pytorch_detector (BenchJob *job, GError **error);
 gboolean bench_measure_cvcuda_detector (BenchJob *job, GError **error);
 gboolean bench_measure_cvcuda_objects (BenchJob *job, GError **error);
 gboolean bench_measure_cvcuda_labels (BenchJob *job, GError **error);
+gboolean bench_measure_cvcuda_skeletons (BenchJob *job, GError **error);
+gboolean bench_measure_cvcuda_masks (BenchJob *job, GError **error);

@@ -169,3 +169,15 @@ bench_measure_cvcuda_labels (BenchJob *job, GError **error)
 {
   return measure_cvcuda (job, "labels", NV12_SIZE, error);
 }
+
+gboolean
+bench_measure_cvcuda_skeletons (BenchJob *job, GError **error)
+{
+  return measure_cvcuda (job, "skeletons", NV12_SIZE, error);
+}
+
+gboolean
+bench_measure_cvcuda_masks (BenchJob *job, GError **error)
+{
+  return measure_cvcuda (job, "masks", NV12_SIZE, error);
+}

@@ -1,4 +1,4 @@
-"""The detector's input, a frame's objects or labelled boxes, made with CV-CUDA.
+"""The detector's input, a frame's objects, or drawing, made with CV-CUDA.
 
 The exchange is that of peer_pytorch.py, with two more arguments: the batch's size and the task.
 Every tensor, box and label is made before the timing.
@@ -8,6 +8,7 @@ Every tensor, box and label is made before the timing.
 
 import sys
 from collections.abc import Callable
+from functools import partial
 
 ABSENT = 3
 
@@ -23,6 +24,8 @@ if not torch.cuda.is_available():
 SIDE, OBJECT_SIDE, OBJECTS, BOXES = 640, 224, 64, 100
 LABELS = ["person", "car", "bicycle", "truck", "dog"]
 FONT_SIZE, PLATE_HEIGHT = 8, 32  # CV-CUDA triples the size
+KEYPOINTS, MASK_SIDE = 17, 28
+BONES = "0-1 0-2 1-2 1-3 2-4 3-5 4-6 5-6 5-7 7-9 6-8 8-10 5-11 6-12 11-12 11-13 13-15 12-14 14-16"
 
 torch.cuda.set_device(sys.argv[1])
 width, height, length, batch = map(int, sys.argv[2:6])
@@ -97,13 +100,42 @@ def objects(frames: torch.Tensor) -> Task:
     return work, lambda _: latest[0]
 
 
-def make_elements(frame: int) -> cvcuda.Elements:
-    """As in workloads-draw.c."""
+def make_box(frame: int, i: int) -> tuple[int, int, int, int]:
+    """As in workloads-draw.c, and so are the labels, skeletons and masks."""
+    x = (i * 197 + frame * (1 + i % 7)) % 1700
+    y = 40 + (i * 89 + frame * (1 + i % 3)) % 800
+    return x, y, 60 + i * 37 % 160, 60 + i * 53 % 180
+
+
+def make_skeletons(frame: int) -> cvcuda.Elements:
+    shapes, white = [], (255, 255, 255, 255)
+    for i in range(BOXES):
+        x, y, across, down = make_box(frame, i)
+        points = [
+            (x + across * (k * 5 % 9) // 8, y + down * k // (KEYPOINTS - 1))
+            for k in range(KEYPOINTS)
+        ]
+        for bone in BONES.split():
+            start, end = (points[int(k)] for k in bone.split("-"))
+            shapes.append(cvcuda.Line(pos0=start, pos1=end, thickness=2, color=white))
+        shapes += [cvcuda.Point(centerPos=point, radius=3, color=white) for point in points]
+    return cvcuda.Elements(elements=[shapes])
+
+
+def make_masks(frame: int) -> cvcuda.Elements:
+    offsets = (2 * torch.arange(MASK_SIDE) + 1 - MASK_SIDE) ** 2
+    disc = (offsets[:, None] + offsets < MASK_SIDE**2).float().numpy()
+    shapes = [
+        cvcuda.Segment(make_box(frame, i), 0, disc, 0.5, (0, 0, 0, 0), (255, 255, 255, 128))
+        for i in range(BOXES)
+    ]
+    return cvcuda.Elements(elements=[shapes])
+
+
+def make_labels(frame: int) -> cvcuda.Elements:
     boxes, plates = [], []
     for i in range(BOXES):
-        x = (i * 197 + frame * (1 + i % 7)) % 1700
-        y = 40 + (i * 89 + frame * (1 + i % 3)) % 800
-        box = (x, y, 60 + i * 37 % 160, 60 + i * 53 % 180)
+        box = make_box(frame, i)
         boxes.append(
             cvcuda.BndBoxI(box=box, thickness=2, borderColor=(0, 255, 0), fillColor=(0, 0, 0, 0))
         )
@@ -111,7 +143,7 @@ def make_elements(frame: int) -> cvcuda.Elements:
             cvcuda.Label(
                 utf8Text=f"{LABELS[i % 5]} 0.{50 + (i * 7 + frame) % 50}",
                 fontSize=FONT_SIZE,
-                tlPos=(x, y - PLATE_HEIGHT),
+                tlPos=(box[0], box[1] - PLATE_HEIGHT),
                 fontColor=(255, 255, 255),
                 bgColor=(0, 96, 0, 255),
             )
@@ -119,7 +151,7 @@ def make_elements(frame: int) -> cvcuda.Elements:
     return cvcuda.Elements(elements=[boxes + plates])
 
 
-def labels(frames: torch.Tensor) -> Task:
+def drawing(make_elements: Callable[[int], cvcuda.Elements], frames: torch.Tensor) -> Task:
     """Draws on grey RGBA, whose green then stands for the luma."""
     pictures = frames[:, :height].repeat(1, 1, 1, 4)
     pictures[..., 3] = 255
@@ -140,7 +172,14 @@ def main() -> None:
     answers.flush()
     noise = bytearray(commands.read(length * width * height * 3 // 2))
     frames = torch.frombuffer(noise, dtype=torch.uint8).view(length, -1, width, 1).cuda()
-    work, fetch = {"detector": detector, "objects": objects, "labels": labels}[sys.argv[6]](frames)
+    tasks: dict[str, Callable[[torch.Tensor], Task]] = {
+        "detector": detector,
+        "objects": objects,
+        "labels": partial(drawing, make_labels),
+        "skeletons": partial(drawing, make_skeletons),
+        "masks": partial(drawing, make_masks),
+    }
+    work, fetch = tasks[sys.argv[6]](frames)
     torch.cuda.synchronize()
     done = 0
     for line in commands:
