@@ -238,20 +238,21 @@ gst_gpu_mot_read (GstGpuMot *mot, GString *text, gint64 line, GstGpuKeys *keys, 
 void
 gst_gpu_mot_append (GString *text, GstBuffer *buffer, gint64 frame)
 {
-  g_autoptr (GArray) objects = gst_gpu_buffer_get_objects (buffer);
+  g_autoptr (GPtrArray) objects = gst_gpu_buffer_get_detections (buffer);
 
   for (guint i = 0; i < objects->len; i++) {
-    const GstGpuObject *object = &g_array_index (objects, GstGpuObject, i);
+    const GstGpuDetection *object = objects->pdata[i];
+    gdouble x1, y1, x2, y2, confidence = gst_gpu_detection_get_confidence (object);
+    guint64 track;
 
     g_string_append_printf (text, "%" G_GUINT64_FORMAT ",", (guint64) frame + 1);
-    if (object->has_track)
-      g_string_append_printf (text, "%" G_GUINT64_FORMAT, object->track);
+    if (gst_gpu_detection_get_track (object, &track))
+      g_string_append_printf (text, "%" G_GUINT64_FORMAT, track);
     else
       g_string_append (text, "-1");
-    g_string_append_printf (
-        text, ",%d,%d,%d,%d,", object->x, object->y, object->width, object->height);
-    gst_gpu_append_real (
-        text, object->has_confidence && object->confidence >= 0 ? object->confidence : -1);
+    gst_gpu_detection_get_bounds (object, &x1, &y1, &x2, &y2);
+    g_string_append_printf (text, ",%.0f,%.0f,%.0f,%.0f,", x1, y1, x2 - x1, y2 - y1);
+    gst_gpu_append_real (text, confidence >= 0 ? confidence : -1);
     g_string_append (text, ",-1,-1,-1\n");
   }
 }
