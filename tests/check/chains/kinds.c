@@ -127,7 +127,8 @@ check_caption (
   g_autoptr (TestImage) expected = test_image_copy (input);
   g_autofree char *font = g_strdup_printf ("Sans %dpx", drawing->size);
   g_autofree char *time = g_strdup_printf ("0:00:%02u.%03u", number / 30, number % 30 * 100 / 3);
-  g_autoptr (PangoLayout) layout = ref_layout_new (font, 1, drawing->text ? drawing->text : time);
+  g_autoptr (PangoLayout) layout =
+      ref_layout_new_for_video (font, &input->video, drawing->text ? drawing->text : time);
 
   pango_layout_set_width (layout, input->video.width * PANGO_SCALE);
   if (!setting->idle)

@@ -4,11 +4,12 @@
 #include "lettering.h"
 
 #include <math.h>
+#include <pango/pangofc-fontmap.h>
 
-PangoLayout *
-ref_layout_new (const char *font, double scale, const char *text)
+static PangoLayout *
+make_layout (PangoFontMap *map, const char *font, double scale, const char *text)
 {
-  PangoContext *context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
+  PangoContext *context = pango_font_map_create_context (map);
   cairo_font_options_t *options = cairo_font_options_create ();
   cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
   cairo_font_options_set_hint_metrics (options, CAIRO_HINT_METRICS_ON);
@@ -22,6 +23,34 @@ ref_layout_new (const char *font, double scale, const char *text)
   pango_layout_set_font_description (layout, description);
   pango_layout_set_wrap (layout, PANGO_WRAP_WORD_CHAR);
   pango_layout_set_text (layout, text, -1);
+  return layout;
+}
+
+PangoLayout *
+ref_layout_new (const char *font, double scale, const char *text)
+{
+  return make_layout (pango_cairo_font_map_get_default (), font, scale, text);
+}
+
+static void
+add_matrix (FcPattern *pattern, gpointer matrix)
+{
+  FcPatternAddMatrix (pattern, FC_MATRIX, matrix);
+}
+
+PangoLayout *
+ref_layout_new_for_video (const char *font, const TestVideo *video, const char *text)
+{
+  if (video->par_n == video->par_d)
+    return ref_layout_new (font, 1, text);
+
+  PangoFontMap *map = pango_cairo_font_map_new ();
+  FcMatrix matrix = { (double) video->par_d / video->par_n, 0, 0, 1 };
+
+  pango_fc_font_map_set_default_substitute (
+      PANGO_FC_FONT_MAP (map), add_matrix, g_memdup2 (&matrix, sizeof matrix), g_free);
+  PangoLayout *layout = make_layout (map, font, 1, text);
+  g_object_unref (map);
   return layout;
 }
 

@@ -9,6 +9,8 @@
 
 /* Lays out @text in @font with its size multiplied by @scale. Set wrapping or markup afterwards. */
 PangoLayout *ref_layout_new (const char *font, double scale, const char *text);
+/* At a scale of 1, with letters that look right on the video's pixels. */
+PangoLayout *ref_layout_new_for_video (const char *font, const TestVideo *video, const char *text);
 
 /* Its logical extents. */
 RefBox ref_layout_box (PangoLayout *layout);
