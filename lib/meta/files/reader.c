@@ -287,8 +287,8 @@ read_places (GstGpuDetectionReader *self, GstGpuKey key, const Search *search, G
  * frame, they are those of the time that is nearest to @pts, within half of @duration. Otherwise
  * they go by @frame.
  *
- * Returns: (transfer container) (element-type GstGpuDetection): the objects, of which there may be none,
- *   or %NULL
+ * Returns: (transfer container) (element-type GstGpuDetection): the objects, of which there may be
+ * none, or %NULL
  */
 GPtrArray *
 gst_gpu_detection_reader_read (GstGpuDetectionReader *self, gint64 frame, GstClockTime pts,
