@@ -331,16 +331,13 @@ gst_gpu_font_overlay_configure (GstGpuFilter *filter, GstCaps *output)
   GstGpuFontOverlay *self = GST_GPU_FONT_OVERLAY (filter);
   const GstStructure *fields = gst_caps_get_structure (output, 0);
   gint numerator, denominator;
-  gdouble ratio = 1;
+  gdouble ratio = (gdouble) filter->in_info.par_n / filter->in_info.par_d;
 
   /* The nominal rate stands in until the real one is measured. */
   if (self->facts.measuring_from == 0 &&
       gst_structure_get_fraction (fields, "framerate", &numerator, &denominator))
     self->facts.fps = (gdouble) numerator / denominator;
 
-  if (gst_structure_get_fraction (fields, "pixel-aspect-ratio", &numerator, &denominator) &&
-      numerator > 0)
-    ratio = (gdouble) numerator / denominator;
   if (ratio != self->pixel_aspect_ratio)
     close_fonts (self);
   self->pixel_aspect_ratio = ratio;
