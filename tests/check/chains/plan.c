@@ -161,9 +161,9 @@ random_frame (const TestVideo *video)
 {
   g_autoptr (TestImage) image = test_image_new_random (video);
 
-  /* A frame that passes through keeps its padding bytes. */
+  /* A frame that passes through keeps its padding. */
   for (int i = 0; video->format->padded && i < video->width * video->height; i++)
-    image->planes[TEST_ALPHA].data[i] = 255;
+    image->planes[TEST_ALPHA].data[i] = test_format_max (video->format);
 
   g_autoptr (GstBuffer) buffer = test_image_pack (image, TEST_PACK_RANDOM);
   g_autoptr (GstCaps) caps = test_video_to_caps (video);
