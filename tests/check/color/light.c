@@ -2,6 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "reference/parts.h"
+#include "support/on-device.h"
 #include "transform/scenario.h"
 #include "warp/case.h"
 
@@ -212,19 +213,6 @@ open_context (void)
   return gst_gpu_context_get_default (gst_gpu_device_find (backend, -1, NULL), NULL);
 }
 
-static GstGpuImage *
-map (GstGpuWorker *worker, GstBuffer *buffer, const TestVideo *video, GstMapFlags flags)
-{
-  g_autoptr (GstCaps) caps = test_video_to_caps (video);
-  g_autoptr (GError) error = NULL;
-  GstGpuImageInfo info;
-
-  g_assert_true (gst_gpu_image_info_from_caps (&info, caps, NULL));
-  GstGpuImage *image = gst_gpu_worker_map (worker, buffer, &info, flags, &error);
-  g_assert_no_error (error);
-  return image;
-}
-
 /* A crop that moves has its filters made on the device. */
 static void
 test_regions (void)
@@ -331,7 +319,7 @@ test_drawing (void)
         gst_buffer_new_allocate (GST_ALLOCATOR (gst_gpu_worker_get_allocator (worker)),
             test_layout_default (&video).size, NULL);
     gst_buffer_memset (buffer, 0, round, gst_buffer_get_size (buffer));
-    GstGpuImage *image = map (worker, buffer, &video, GST_MAP_READWRITE);
+    GstGpuImage *image = test_worker_map (worker, buffer, &video, GST_MAP_READWRITE);
 
     test_context ("0x%08x on %s in round %d", argb, video.format->name, round);
     g_autoptr (GstVideoOverlayRectangle) picture = new_picture (argb);

@@ -26,6 +26,24 @@ test_worker_new (void)
   return gst_gpu_worker_new (context, GST_GPU_MEMORY_MODE_AUTO, NULL);
 }
 
+/* Valid until the worker submits. */
+static inline GstGpuImage *
+test_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const TestVideo *video, GstMapFlags flags)
+{
+  g_autoptr (GstCaps) caps = test_video_to_caps (video);
+  g_autoptr (GError) error = NULL;
+  GstGpuImageInfo info;
+
+  g_assert_true (gst_gpu_image_info_from_caps (&info, caps, NULL));
+  /* Caps do not tell the order of a tensor's channels. */
+  if (g_str_has_prefix (video->format->name, "nhwc-bgr"))
+    g_assert_true (gst_gpu_image_info_from_tensor_caps (
+        &info, caps, GST_GPU_LAYOUT_NHWC, GST_GPU_CHANNELS_BGR, NULL));
+  GstGpuImage *image = gst_gpu_worker_map (worker, buffer, &info, flags, &error);
+  g_assert_no_error (error);
+  return image;
+}
+
 /* Rows start at random multiples of @alignment, or of the sample's size if that is more. */
 static inline TestMapped *
 test_mapped_new (GstGpuWorker *worker, const TestImage *image, int alignment)
@@ -44,9 +62,6 @@ test_mapped_new (GstGpuWorker *worker, const TestImage *image, int alignment)
   TestMapped *mapped = g_new (TestMapped, 1);
   GstMemory *memory = gst_allocator_alloc (
       GST_ALLOCATOR (gst_gpu_worker_get_allocator (worker)), layout.size, NULL);
-  g_autoptr (GstCaps) caps = test_video_to_caps (video);
-  g_autoptr (GError) error = NULL;
-  GstGpuImageInfo info;
   GstMapInfo bytes;
 
   mapped->video = *video;
@@ -56,9 +71,7 @@ test_mapped_new (GstGpuWorker *worker, const TestImage *image, int alignment)
   gst_memory_unmap (memory, &bytes);
   gst_buffer_replace_all_memory (mapped->buffer, memory);
 
-  g_assert_true (gst_gpu_image_info_from_caps (&info, caps, NULL));
-  mapped->image = gst_gpu_worker_map (worker, mapped->buffer, &info, GST_MAP_READWRITE, &error);
-  g_assert_no_error (error);
+  mapped->image = test_worker_map (worker, mapped->buffer, video, GST_MAP_READWRITE);
   return mapped;
 }
 

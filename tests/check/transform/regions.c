@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "library/fixture.h"
+#include "options.h"
 #include "scenario.h"
 
 #define MOST_SLOTS 80
@@ -84,25 +85,6 @@ pictures_clear (Pictures *pictures)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pictures, pictures_clear)
 
-static GstGpuTransformOptions
-get_options (const RefParams *params)
-{
-  static const GstGpuMethod methods[] = { GST_GPU_METHOD_BILINEAR, GST_GPU_METHOD_NEAREST,
-    GST_GPU_METHOD_BICUBIC, GST_GPU_METHOD_LANCZOS, GST_GPU_METHOD_AREA };
-  static const GstGpuFit fits[] = { GST_GPU_FIT_STRETCH, GST_GPU_FIT_CONTAIN, GST_GPU_FIT_COVER };
-  GstGpuTransformOptions options;
-
-  gst_gpu_transform_options_init (&options);
-  options.method = methods[params->method];
-  options.antialias = !params->no_antialias;
-  options.fit = fits[params->fit];
-  options.anchor = params->top_left ? GST_GPU_ANCHOR_TOP_LEFT : GST_GPU_ANCHOR_CENTER;
-  options.crop_fraction = params->crop_fraction ? params->crop_fraction : 1;
-  options.border_color = params->border;
-  options.direction = params->direction;
-  return options;
-}
-
 /* With no source, a slot is all border. */
 typedef struct
 {
@@ -153,7 +135,7 @@ static void
 run (GstGpuTransform *transform, const Slot *slots, int n_slots, const RefParams *params,
     const Pictures *result)
 {
-  GstGpuTransformOptions options = get_options (params);
+  GstGpuTransformOptions options = test_transform_options (params);
   GstGpuTransformInput inputs[MOST_SLOTS] = { 0 };
 
   for (int i = 0; i < n_slots; i++) {

@@ -3,6 +3,7 @@
 
 #include "scenario.h"
 #include "support/device.h"
+#include "support/on-device.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -23,19 +24,6 @@ new_cpu_worker (void)
   GstGpuDevice *device = gst_gpu_device_find (GST_GPU_BACKEND_OPENCL, -1, NULL);
   g_autoptr (GstGpuContext) context = gst_gpu_context_get_default (device, NULL);
   return gst_gpu_worker_new (context, GST_GPU_MEMORY_MODE_AUTO, NULL);
-}
-
-static GstGpuImage *
-map (GstGpuWorker *worker, GstBuffer *buffer, const TestVideo *video, GstMapFlags flags)
-{
-  g_autoptr (GstCaps) caps = test_video_to_caps (video);
-  g_autoptr (GError) error = NULL;
-  GstGpuImageInfo info;
-
-  g_assert_true (gst_gpu_image_info_from_caps (&info, caps, NULL));
-  GstGpuImage *image = gst_gpu_worker_map (worker, buffer, &info, flags, &error);
-  g_assert_no_error (error);
-  return image;
 }
 
 /* Noise and guard bytes, in memory that the device can write. */
@@ -125,8 +113,8 @@ check (GstGpuWorker *worker, const Scenario *scenario)
   options.fit = params->fit == REF_CONTAIN ? GST_GPU_FIT_CONTAIN : GST_GPU_FIT_STRETCH;
   options.border_color = params->border;
   g_assert_true (gst_gpu_transform_apply (transform, &options,
-      map (worker, input, &scenario->input, GST_MAP_READ), map (worker, output, &to, GST_MAP_WRITE),
-      NULL));
+      test_worker_map (worker, input, &scenario->input, GST_MAP_READ),
+      test_worker_map (worker, output, &to, GST_MAP_WRITE), NULL));
   g_assert_true (gst_gpu_worker_submit (worker, NULL));
   gst_clear_buffer (&input);
 

@@ -1,6 +1,7 @@
 /* The staged kernel against the reference, into rows whose padding must stay as it is.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "options.h"
 #include "scenario.h"
 
 #include <gst/gpu/gpu.h>
@@ -74,31 +75,12 @@ pack_on_device (Runner *runner, const TestImage *image)
   return buffer;
 }
 
-static GstGpuTransformOptions
-options_of (const RefParams *params)
-{
-  static const GstGpuMethod methods[] = { GST_GPU_METHOD_BILINEAR, GST_GPU_METHOD_NEAREST,
-    GST_GPU_METHOD_BICUBIC, GST_GPU_METHOD_LANCZOS, GST_GPU_METHOD_AREA };
-  static const GstGpuFit fits[] = { GST_GPU_FIT_STRETCH, GST_GPU_FIT_CONTAIN, GST_GPU_FIT_COVER };
-  GstGpuTransformOptions options;
-
-  gst_gpu_transform_options_init (&options);
-  options.method = methods[params->method];
-  options.antialias = !params->no_antialias;
-  options.fit = fits[params->fit];
-  options.anchor = params->top_left ? GST_GPU_ANCHOR_TOP_LEFT : GST_GPU_ANCHOR_CENTER;
-  options.crop_fraction = params->crop_fraction ? params->crop_fraction : 1;
-  options.border_color = params->border;
-  options.direction = params->direction;
-  return options;
-}
-
 /* Returns whether the staged kernel ran it. */
 static gboolean
 check (Runner *runner, Scenario *scenario)
 {
   const RefRect *crop = &scenario->params.crop;
-  GstGpuTransformOptions options = options_of (&scenario->params);
+  GstGpuTransformOptions options = test_transform_options (&scenario->params);
   int plans = test_log_count ();
 
   scenario->output = test_video_resolve (&scenario->output);

@@ -2,34 +2,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "case.h"
-
-#include <gst/gpu/gpu.h>
-
-static GstGpuWorker *
-new_worker (void)
-{
-  GstGpuBackend backend = test_backend_is ("cuda") ? GST_GPU_BACKEND_CUDA : GST_GPU_BACKEND_OPENCL;
-  GstGpuDevice *device = gst_gpu_device_find (backend, -1, NULL);
-  g_autoptr (GstGpuContext) context = gst_gpu_context_get_default (device, NULL);
-  return gst_gpu_worker_new (context, GST_GPU_MEMORY_MODE_AUTO, NULL);
-}
-
-static GstGpuImage *
-map (GstGpuWorker *worker, GstBuffer *buffer, const TestVideo *video, GstMapFlags flags)
-{
-  g_autoptr (GstCaps) caps = test_video_to_caps (video);
-  g_autoptr (GError) error = NULL;
-  GstGpuImageInfo info;
-
-  g_assert_true (gst_gpu_image_info_from_caps (&info, caps, NULL));
-  /* Caps do not tell the order of a tensor's channels. */
-  if (g_str_has_prefix (video->format->name, "nhwc-bgr"))
-    g_assert_true (gst_gpu_image_info_from_tensor_caps (
-        &info, caps, GST_GPU_LAYOUT_NHWC, GST_GPU_CHANNELS_BGR, NULL));
-  GstGpuImage *image = gst_gpu_worker_map (worker, buffer, &info, flags, &error);
-  g_assert_no_error (error);
-  return image;
-}
+#include "support/on-device.h"
 
 /* Noise and guard bytes, in memory that the device can write. */
 static GstBuffer *
@@ -58,7 +31,7 @@ test_crop_to_each_kind_of_output (void)
     { "NV12", "I420" }, { "RGB", "RGB" }, { "grbg12le", "RGBA64_LE" }, { "NV12", "BGRx" },
     { "RGBA", "NV12" }, { "I420", "nhwc-bgr-int8" }, { "NV21", "nhwc-bgr-float32" },
     { "P010_10LE", "nhwc-rgb-float16" } };
-  g_autoptr (GstGpuWorker) worker = new_worker ();
+  g_autoptr (GstGpuWorker) worker = test_worker_new ();
   g_autoptr (GstGpuWarp) warp = gst_gpu_warp_new (gst_gpu_worker_get_stream (worker));
   GstGpuWarpOptions options;
 
@@ -81,9 +54,10 @@ test_crop_to_each_kind_of_output (void)
     g_autoptr (GstBuffer) output = new_dirty_output (worker, &c.output);
 
     test_context ("%s to %s", pairs[i][0], pairs[i][1]);
-    g_assert_true (gst_gpu_warp_run (warp, &options, map (worker, input, &c.input, GST_MAP_READ),
-        &(GstVideoRectangle){ 4, 6, 50, 40 }, map (worker, output, &c.output, GST_MAP_WRITE),
-        NULL));
+    g_assert_true (
+        gst_gpu_warp_run (warp, &options, test_worker_map (worker, input, &c.input, GST_MAP_READ),
+            &(GstVideoRectangle){ 4, 6, 50, 40 },
+            test_worker_map (worker, output, &c.output, GST_MAP_WRITE), NULL));
     g_assert_true (gst_gpu_worker_submit (worker, NULL) && gst_gpu_worker_drain (worker, NULL));
 
     g_autoptr (TestImage) actual = test_image_unpack (&c.output, output);
@@ -113,7 +87,7 @@ assert_refused (GstGpuWarp *warp, const GstGpuWarpOptions *options, GstGpuImage 
 static void
 test_bad_arguments (void)
 {
-  g_autoptr (GstGpuWorker) worker = new_worker ();
+  g_autoptr (GstGpuWorker) worker = test_worker_new ();
   GstGpuStream *stream = gst_gpu_worker_get_stream (worker);
   g_autoptr (GstGpuWarp) warp = gst_gpu_warp_new (stream);
   g_autoptr (GstGpuImage) from = new_image (stream, "RGBA"), to = new_image (stream, "RGBA");
