@@ -11,19 +11,27 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-GstVideoRegionOfInterestMeta *
-gst_gpu_buffer_add_region (
-    GstBuffer *buffer, const GstGpuDetection *detection, const GstVideoRectangle *place)
+static void
+set_track (GstVideoRegionOfInterestMeta *region, guint64 track)
 {
-  GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta_id (
-      buffer, detection->label, place->x, place->y, place->w, place->h);
+  gboolean found = FALSE;
 
-  if (detection->confidence >= 0)
-    gst_video_region_of_interest_meta_add_param (region,
-        gst_structure_new ("detection", "confidence", G_TYPE_DOUBLE, detection->confidence, NULL));
-  if (detection->has_track)
+  for (GList *item = region->params; item; item = item->next) {
+    if (gst_structure_has_name (item->data, "object_id")) {
+      gst_structure_set (item->data, "id", G_TYPE_UINT64, track, NULL);
+      found = TRUE;
+    }
+  }
+  if (!found)
     gst_video_region_of_interest_meta_add_param (
-        region, gst_structure_new ("object_id", "id", G_TYPE_UINT64, detection->track, NULL));
+        region, gst_structure_new ("object_id", "id", G_TYPE_UINT64, track, NULL));
+}
+
+void
+gst_gpu_region_add_findings (GstVideoRegionOfInterestMeta *region, const GstGpuDetection *detection)
+{
+  if (detection->has_track)
+    set_track (region, detection->track);
 
   for (guint i = 0; i < gst_gpu_detection_get_n_attributes (detection); i++) {
     gdouble confidence;
@@ -35,6 +43,19 @@ gst_gpu_buffer_add_region (
       gst_structure_set (attribute, "confidence", G_TYPE_DOUBLE, confidence, NULL);
     gst_video_region_of_interest_meta_add_param (region, attribute);
   }
+}
+
+GstVideoRegionOfInterestMeta *
+gst_gpu_buffer_add_region (
+    GstBuffer *buffer, const GstGpuDetection *detection, const GstVideoRectangle *place)
+{
+  GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta_id (
+      buffer, detection->label, place->x, place->y, place->w, place->h);
+
+  if (detection->confidence >= 0)
+    gst_video_region_of_interest_meta_add_param (region,
+        gst_structure_new ("detection", "confidence", G_TYPE_DOUBLE, detection->confidence, NULL));
+  gst_gpu_region_add_findings (region, detection);
   return region;
 }
 
@@ -45,10 +66,7 @@ add_regions (GstBuffer *buffer, GstGpuDetection *const *detections, guint count)
 
   for (guint i = 0; i < count; i++) {
     g_auto (GstGpuObjectShape) shape = gst_gpu_detection_get_shape (detections[i]);
-    GstVideoRectangle all = gst_gpu_turned_box_get_bounds (&shape.box);
-    /* A region's position is unsigned, and even videoconvert would send a negative one far away. */
-    GstVideoRectangle place = { MAX (all.x, 0), MAX (all.y, 0), MAX (all.w + MIN (all.x, 0), 0),
-      MAX (all.h + MIN (all.y, 0), 0) };
+    GstVideoRectangle place = gst_gpu_object_shape_get_region (&shape);
     GstVideoRegionOfInterestMeta *region =
         gst_gpu_buffer_add_region (buffer, detections[i], &place);
 
@@ -59,11 +77,6 @@ add_regions (GstBuffer *buffer, GstGpuDetection *const *detections, guint count)
 }
 
 #if HAVE_GST_ANALYTICS
-/* The meta holds a byte for each pair of its entries. */
-#define MOST_ENTRIES 16384
-/* More than an entry takes, besides its keypoints. */
-#define ENTRY_SIZE 128
-
 static gfloat
 get_level (gdouble confidence)
 {
@@ -86,6 +99,48 @@ add_class (const GstAnalyticsMtd *box, GQuark label, gdouble confidence)
     relate (box, &part);
 }
 
+void
+gst_gpu_analytics_add_findings (gpointer entry, const GstGpuDetection *detection, GstClockTime time)
+{
+  GstAnalyticsMtd *box = entry, part;
+  gfloat confidence = -1;
+
+  if (detection->has_track &&
+      gst_analytics_relation_meta_add_tracking_mtd (box->meta, detection->track, time, &part))
+    relate (box, &part);
+  if (!detection->attributes)
+    return;
+
+  /* Readers take the first class for the label. */
+  if (!gst_analytics_relation_meta_get_direct_related (box->meta, box->id,
+          GST_ANALYTICS_REL_TYPE_ANY, gst_analytics_cls_mtd_get_mtd_type (), NULL, &part)) {
+    gst_analytics_od_mtd_get_confidence_lvl (box, &confidence);
+    add_class (box, gst_analytics_od_mtd_get_obj_type (box), confidence);
+  }
+  for (guint i = 0; i < detection->attributes->len; i++) {
+    const GstGpuAttribute *attribute = &g_array_index (detection->attributes, GstGpuAttribute, i);
+
+    add_class (box, attribute->label, attribute->confidence);
+  }
+}
+
+gsize
+gst_gpu_analytics_count_findings (const GstGpuDetection *detection)
+{
+  return !!detection->has_track + (detection->attributes ? 1 + detection->attributes->len : 0);
+}
+
+gboolean
+gst_gpu_analytics_check_count (gsize n_entries, GError **error)
+{
+  /* The meta holds a byte for each pair of its entries. */
+  const guint most = 16384;
+
+  return n_entries <= most ||
+      gst_gpu_refuse (
+          error, "these objects take over %u analytics entries; use regions of interest", most);
+}
+
 static gboolean
 add_entries (GstAnalyticsRelationMeta *meta, const GstGpuDetection *detection, GstClockTime time)
 {
@@ -104,23 +159,11 @@ add_entries (GstAnalyticsRelationMeta *meta, const GstGpuDetection *detection, G
     return FALSE;
 #endif
 
-  if (detection->has_track &&
-      gst_analytics_relation_meta_add_tracking_mtd (meta, detection->track, time, &part))
-    relate (&box, &part);
   if (gst_gpu_analytics_add_keypoints (meta, &shape, &part))
     relate (&box, &part);
   if (gst_gpu_analytics_add_mask (meta, &shape, NULL, &part))
     relate (&box, &part);
-  if (!detection->attributes)
-    return TRUE;
-
-  /* Readers take the first class for the label. */
-  add_class (&box, detection->label, detection->confidence);
-  for (guint i = 0; i < detection->attributes->len; i++) {
-    const GstGpuAttribute *attribute = &g_array_index (detection->attributes, GstGpuAttribute, i);
-
-    add_class (&box, attribute->label, attribute->confidence);
-  }
+  gst_gpu_analytics_add_findings (&box, detection, time);
   return TRUE;
 }
 
@@ -133,19 +176,18 @@ add_analytics (GstBuffer *buffer, GstGpuDetection *const *detections, guint coun
   for (guint i = 0; i < count; i++) {
     const GstGpuDetection *detection = detections[i];
 
-    sizes.initial_relation_order += 1 + !!detection->has_track + !!detection->keypoints +
-        !!detection->mask.cells + (detection->attributes ? 1 + detection->attributes->len : 0);
+    sizes.initial_relation_order += 1 + !!detection->keypoints + !!detection->mask.cells +
+        gst_gpu_analytics_count_findings (detection);
     sizes.initial_buf_size += detection->keypoints ? g_bytes_get_size (detection->keypoints) : 0;
   }
-  if (sizes.initial_relation_order > MOST_ENTRIES)
-    return gst_gpu_refuse (error,
-        "these objects take over %d analytics entries; use regions of interest", MOST_ENTRIES);
+  if (!gst_gpu_analytics_check_count (sizes.initial_relation_order, error))
+    return FALSE;
   if (count == 0)
     return TRUE;
 
   /* Registering that meta mends the copying of analytics, and without the plugin nothing has. */
   gst_gpu_geometry_meta_get_info ();
-  sizes.initial_buf_size += sizes.initial_relation_order * ENTRY_SIZE;
+  sizes.initial_buf_size += sizes.initial_relation_order * GST_GPU_ANALYTICS_ENTRY_SIZE;
   /* A meta that grows copies its square table, so a new one has its full size and no pool. */
   if (!meta) {
     meta = gst_buffer_add_analytics_relation_meta_full (buffer, &sizes);

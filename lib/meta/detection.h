@@ -44,3 +44,21 @@ void gst_gpu_detection_take_shape (GstGpuDetection *detection, GstGpuObjectShape
 /* Adds a detection's label, confidence, track and attributes as a region at `place`. */
 GstVideoRegionOfInterestMeta *gst_gpu_buffer_add_region (
     GstBuffer *buffer, const GstGpuDetection *detection, const GstVideoRectangle *place);
+
+/* A detection's findings are its track, which replaces the object's, and its attributes. */
+void gst_gpu_region_add_findings (
+    GstVideoRegionOfInterestMeta *region, const GstGpuDetection *detection);
+
+/* The rest is only in builds with gstreamer-analytics. */
+
+/* More than an entry takes, besides its keypoints. */
+#define GST_GPU_ANALYTICS_ENTRY_SIZE 128
+
+/* `entry` is a GstAnalyticsODMtd that has no track. */
+void gst_gpu_analytics_add_findings (
+    gpointer entry, const GstGpuDetection *detection, GstClockTime time);
+
+/* The most entries that they take. */
+gsize gst_gpu_analytics_count_findings (const GstGpuDetection *detection);
+
+gboolean gst_gpu_analytics_check_count (gsize n_entries, GError **error);

@@ -41,8 +41,8 @@ is_region (const GstMeta *meta)
   return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
 }
 
-static gboolean
-has_objects (const GstMeta *meta)
+gboolean
+gst_gpu_meta_has_objects (const GstMeta *meta)
 {
 #if HAVE_GST_ANALYTICS
   if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE)
@@ -120,7 +120,7 @@ transform_meta (
   gboolean known = FALSE;
 
   for (GstMeta *object; (object = gst_buffer_iterate_meta (opened, &state));) {
-    if (has_objects (object))
+    if (gst_gpu_meta_has_objects (object))
       known |= object->info->transform_func (destination, object, opened, type, data);
   }
   return known || GST_META_TRANSFORM_IS_COPY (type);
@@ -238,7 +238,7 @@ share (GstBuffer *frame, gint object_id, Crowd *crowd)
   GST_BUFFER_FLAG_UNSET (shared, GST_BUFFER_FLAG_TAG_MEMORY);
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (frame, &state));) {
     if (!gst_gpu_meta_is_fold (meta))
-      copy_meta (crowd && has_objects (meta) ? crowd->buffer : shared, meta, frame);
+      copy_meta (crowd && gst_gpu_meta_has_objects (meta) ? crowd->buffer : shared, meta, frame);
     else if (crowd)
       gst_gpu_fold_move (crowd->buffer, meta, NULL);
     else

@@ -7,6 +7,9 @@
 
 gboolean gst_gpu_meta_is_fold (const GstMeta *meta);
 
+/* Whether it is a region, an analytics meta or a fold. */
+gboolean gst_gpu_meta_has_objects (const GstMeta *meta);
+
 /* Returns a buffer with a fold's objects as ordinary metas. */
 GstBuffer *gst_gpu_fold_open (const GstMeta *meta);
 

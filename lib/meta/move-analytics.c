@@ -1,9 +1,9 @@
-/* Rebuilds an analytics meta with its detections moved, since its API cannot edit one.
+/* Rebuilds an analytics meta with its detections moved or edited, since its API cannot edit one.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "base/debug.h"
+#include "edits.h"
 #include "move.h"
-#include "shape.h"
 
 #include <gst/analytics/analytics.h>
 #include <math.h>
@@ -24,6 +24,8 @@ typedef struct Entry
   /* Of a detection that has moved. */
   GstGpuTurnedBox box;
   gfloat confidence;
+  /* Of a detection that is being edited, or NULL. */
+  const GstGpuObjectEdit *edit;
   /* The first detection that it is related to and that is kept, or NULL. */
   const struct Entry *owner;
   guint new_id;
@@ -140,6 +142,26 @@ add_meta (GstBuffer *buffer, Entry *entries, gsize count)
 {
   GstAnalyticsRelationMetaInitParams sizes = { SPARE_ENTRIES,
     (gsize) SPARE_ENTRIES * ENTRY_HEADER };
+
+  for (Entry *entry = entries; entry < entries + count; entry++) {
+    gsize added = entry->edit ? gst_gpu_analytics_count_findings (&entry->edit->findings) : 0;
+
+    if (entry->kept) {
+      sizes.initial_relation_order += 1 + added;
+      sizes.initial_buf_size += ENTRY_HEADER + gst_analytics_mtd_get_size (&entry->from) +
+          added * GST_GPU_ANALYTICS_ENTRY_SIZE;
+    }
+  }
+
+  /* gst_buffer_add_analytics_relation_meta_full() would return the one that is being replaced. */
+  GstMeta *meta = gst_buffer_add_meta (buffer, gst_analytics_relation_meta_get_info (), &sizes);
+  GST_META_FLAG_UNSET (meta, GST_META_FLAG_POOLED);
+  return (GstAnalyticsRelationMeta *) meta;
+}
+
+static GstAnalyticsRelationMeta *
+find_or_add_meta (GstBuffer *buffer, Entry *entries, gsize count)
+{
   GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (buffer);
 
   if (meta &&
@@ -148,16 +170,7 @@ add_meta (GstBuffer *buffer, Entry *entries, gsize count)
     return meta;
   if (meta)
     gst_buffer_remove_meta (buffer, (GstMeta *) meta);
-
-  for (Entry *entry = entries; entry < entries + count; entry++) {
-    if (entry->kept) {
-      sizes.initial_relation_order++;
-      sizes.initial_buf_size += ENTRY_HEADER + gst_analytics_mtd_get_size (&entry->from);
-    }
-  }
-  meta = gst_buffer_add_analytics_relation_meta_full (buffer, &sizes);
-  GST_META_FLAG_UNSET (meta, GST_META_FLAG_POOLED);
-  return meta;
+  return add_meta (buffer, entries, count);
 }
 
 static gboolean
@@ -175,7 +188,8 @@ add_moved_detection (Entry *entry, GstAnalyticsRelationMeta *meta, GstAnalyticsM
 #endif
 }
 
-/* Keypoints and masks move with their detection. Fails for one that is not its detection's. */
+/* Keypoints and masks move with their detection: by `geometry`, or else by its edit. Fails for one
+ * that is not its detection's. */
 static gboolean
 add_moved_shape (Entry *entry, const GstGpuGeometry *geometry, GstAnalyticsRelationMeta *meta,
     GstAnalyticsMtd *added)
@@ -184,11 +198,15 @@ add_moved_shape (Entry *entry, const GstGpuGeometry *geometry, GstAnalyticsRelat
   GstAnalyticsMtd owner = entry->owner ? entry->owner->from : (GstAnalyticsMtd){ 0 };
   gfloat confidence;
 
-  return entry->owner && gst_gpu_read_detection (&owner, &shape.box, &confidence) &&
-      gst_gpu_analytics_read_shape (&entry->from, &shape) &&
-      gst_gpu_object_shape_move (&shape, geometry) &&
-      (gst_gpu_analytics_add_keypoints (meta, &shape, added) ||
-          gst_gpu_analytics_add_mask (meta, &shape, &entry->from, added));
+  if (!entry->owner || !gst_gpu_read_detection (&owner, &shape.box, &confidence) ||
+      !gst_gpu_analytics_read_shape (&entry->from, &shape))
+    return FALSE;
+  if (!geometry)
+    gst_gpu_object_shape_shift (&shape, entry->owner->edit->right, entry->owner->edit->down);
+  else if (!gst_gpu_object_shape_move (&shape, geometry))
+    return FALSE;
+  return gst_gpu_analytics_add_keypoints (meta, &shape, added) ||
+      gst_gpu_analytics_add_mask (meta, &shape, &entry->from, added);
 }
 
 /* An entry is its bytes, and then its type takes the references that those hold. A detection holds
@@ -210,6 +228,54 @@ add_copy (Entry *entry, GstBuffer *destination, GstAnalyticsRelationMeta *meta, 
   return TRUE;
 }
 
+static gboolean
+is_shifted (const Entry *entry)
+{
+  return entry && entry->edit && (entry->edit->right || entry->edit->down);
+}
+
+static gboolean
+is_replaced_track (const Entry *detection, const Entry *other)
+{
+  return detection->edit && detection->edit->findings.has_track &&
+      other->type == gst_analytics_tracking_mtd_get_mtd_type ();
+}
+
+static void
+rebuild (GstBuffer *destination, GstAnalyticsRelationMeta *to, GstBuffer *source, Entry *entries,
+    gsize count, const GArray *relations, const GstGpuGeometry *geometry)
+{
+  for (gsize i = 0; i < count; i++) {
+    Entry *entry = &entries[i];
+    GstAnalyticsMtd added = { 0 };
+
+    if (!entry->kept)
+      continue;
+    if ((geometry || is_shifted (entry)) && is_detection (entry))
+      entry->kept = add_moved_detection (entry, to, &added);
+    else if ((geometry || is_shifted (entry->owner)) &&
+        gst_gpu_analytics_type_is_shape (entry->type))
+      entry->kept = add_moved_shape (entry, geometry, to, &added) ||
+          (!(geometry && gst_gpu_geometry_moves_pixels (geometry)) &&
+              add_copy (entry, destination, to, source, &added));
+    else
+      entry->kept = add_copy (entry, destination, to, source, &added);
+    entry->new_id = added.id;
+  }
+
+  for (guint i = 0; i < relations->len; i++) {
+    const Entry *first = g_array_index (relations, Relation, i).first,
+                *second = g_array_index (relations, Relation, i).second;
+
+    if (first->kept && second->kept && !is_replaced_track (first, second) &&
+        !is_replaced_track (second, first))
+      gst_analytics_relation_meta_set_relation (to,
+          gst_analytics_relation_meta_get_relation (
+              first->from.meta, first->from.id, second->from.id),
+          first->new_id, second->new_id);
+  }
+}
+
 gboolean
 gst_gpu_move_analytics (
     GstBuffer *destination, GstMeta *meta, GstBuffer *source, const GstGpuGeometry *geometry)
@@ -223,33 +289,38 @@ gst_gpu_move_analytics (
   g_autoptr (GArray) relations = list_relations (entries, count);
 
   drop_orphans (entries, count, relations);
+  rebuild (destination, find_or_add_meta (destination, entries, count), source, entries, count,
+      relations, geometry);
+  return TRUE;
+}
+
+void
+gst_gpu_edit_analytics (GstBuffer *destination, GstMeta *meta, const GstGpuObjectEdit **next)
+{
+  /* A segmentation takes no reference to its mask if it is copied within one buffer. */
+  g_autoptr (GstBuffer) source = gst_buffer_new ();
+  GstAnalyticsRelationMeta *from = (GstAnalyticsRelationMeta *) meta;
+  gsize count = gst_analytics_relation_get_length (from);
+  g_autofree Entry *entries = list_entries (from, count, NULL);
+  g_autoptr (GArray) relations = list_relations (entries, count);
+
+  for (Entry *entry = entries; entry < entries + count; entry++) {
+    GstGpuObjectShape shape = { 0 };
+
+    if (is_detection (entry) &&
+        gst_gpu_read_detection (&entry->from, &shape.box, &entry->confidence)) {
+      entry->edit = (*next)++;
+      gst_gpu_object_shape_shift (&shape, entry->edit->right, entry->edit->down);
+      entry->box = shape.box;
+    }
+  }
+  drop_orphans (entries, count, relations);
 
   GstAnalyticsRelationMeta *to = add_meta (destination, entries, count);
-  for (gsize i = 0; i < count; i++) {
-    Entry *entry = &entries[i];
-    GstAnalyticsMtd added = { 0 };
-
-    if (!entry->kept)
-      continue;
-    if (geometry && is_detection (entry))
-      entry->kept = add_moved_detection (entry, to, &added);
-    else if (geometry && gst_gpu_analytics_type_is_shape (entry->type))
-      entry->kept = add_moved_shape (entry, geometry, to, &added) ||
-          (!gst_gpu_geometry_moves_pixels (geometry) &&
-              add_copy (entry, destination, to, source, &added));
-    else
-      entry->kept = add_copy (entry, destination, to, source, &added);
-    entry->new_id = added.id;
+  rebuild (destination, to, source, entries, count, relations, NULL);
+  for (Entry *entry = entries; entry < entries + count; entry++) {
+    if (entry->edit && entry->kept)
+      gst_gpu_analytics_add_findings (&(GstAnalyticsMtd){ entry->new_id, to },
+          &entry->edit->findings, GST_BUFFER_PTS (destination));
   }
-
-  for (guint i = 0; i < relations->len; i++) {
-    const Entry *first = g_array_index (relations, Relation, i).first,
-                *second = g_array_index (relations, Relation, i).second;
-
-    if (first->kept && second->kept)
-      gst_analytics_relation_meta_set_relation (to,
-          gst_analytics_relation_meta_get_relation (from, first->from.id, second->from.id),
-          first->new_id, second->new_id);
-  }
-  return TRUE;
 }

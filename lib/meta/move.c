@@ -8,10 +8,6 @@
 #include "move.h"
 #include "shape.h"
 
-#if HAVE_GST_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
-
 void
 gst_gpu_move_region (GstBuffer *destination, const GstVideoRegionOfInterestMeta *region,
     const GstGpuGeometry *geometry)
@@ -61,16 +57,6 @@ describes_storage (const GstMeta *meta)
       has_tag (meta, GST_META_TAG_VIDEO_COLORSPACE_STR);
 }
 
-static gboolean
-holds_objects (const GstMeta *meta)
-{
-#if HAVE_GST_ANALYTICS
-  if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE)
-    return TRUE;
-#endif
-  return gst_gpu_meta_is_fold (meta);
-}
-
 /* `spread` moves the objects alone, where there is no `geometry`. */
 static void
 move_all (GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geometry,
@@ -91,7 +77,7 @@ move_all (GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geome
       continue;
     }
     /* Objects keep their order. */
-    if (kept->stale && holds_objects (meta))
+    if (kept->stale && gst_gpu_meta_has_objects (meta))
       gst_gpu_kept_regions_drop_stale (kept);
     if (describes_storage (meta) || (geometry && meta->info == gst_gpu_geometry_meta_get_info ()))
       continue;

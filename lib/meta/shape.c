@@ -60,6 +60,36 @@ gst_gpu_object_shape_move (GstGpuObjectShape *shape, const GstGpuGeometry *geome
   return TRUE;
 }
 
+/* Stops where the box's far edge would no longer fit an integer. */
+static gint
+limit_shift (gint start, gint size, gint shift)
+{
+  return (gint) CLAMP (
+      shift, MIN ((gint64) G_MININT - start, 0), MAX ((gint64) G_MAXINT - start - size, 0));
+}
+
+void
+gst_gpu_object_shape_shift (GstGpuObjectShape *shape, gint right, gint down)
+{
+  GstVideoRectangle *box = &shape->box.upright;
+
+  right = limit_shift (box->x, box->w, right);
+  down = limit_shift (box->y, box->h, down);
+  box->x += right;
+  box->y += down;
+  gst_gpu_keypoints_move (&shape->keypoints,
+      &(GstGpuGeometry){ .matrix = { 1, 0, right, 0, 1, down, 0, 0, 1 } }, FALSE);
+}
+
+GstVideoRectangle
+gst_gpu_object_shape_get_region (const GstGpuObjectShape *shape)
+{
+  GstVideoRectangle all = gst_gpu_turned_box_get_bounds (&shape->box);
+
+  return (GstVideoRectangle){ MAX (all.x, 0), MAX (all.y, 0), MAX (all.w + MIN (all.x, 0), 0),
+    MAX (all.h + MIN (all.y, 0), 0) };
+}
+
 static GList *
 find_parameter (const GstVideoRegionOfInterestMeta *region)
 {
@@ -79,8 +109,29 @@ find_parameter (const GstVideoRegionOfInterestMeta *region)
 static GstVideoRectangle
 get_place (const GstVideoRegionOfInterestMeta *region)
 {
-  return (
-      GstVideoRectangle){ (gint) region->x, (gint) region->y, (gint) region->w, (gint) region->h };
+  return (GstVideoRectangle){ (gint) region->x, (gint) region->y, (gint) MIN (region->w, G_MAXINT),
+    (gint) MIN (region->h, G_MAXINT) };
+}
+
+static void
+set_place (GstVideoRegionOfInterestMeta *region, GstVideoRectangle place)
+{
+  region->x = place.x;
+  region->y = place.y;
+  region->w = place.w;
+  region->h = place.h;
+}
+
+static gboolean
+remove_parameter (GstVideoRegionOfInterestMeta *region)
+{
+  GList *item = find_parameter (region);
+
+  if (G_LIKELY (!item))
+    return FALSE;
+  gst_structure_free (item->data);
+  region->params = g_list_delete_link (region->params, item);
+  return TRUE;
 }
 
 static void
@@ -163,26 +214,31 @@ void
 gst_gpu_region_move_shape (GstVideoRegionOfInterestMeta *moved,
     const GstVideoRegionOfInterestMeta *region, const GstGpuGeometry *geometry)
 {
-  GList *copied = find_parameter (moved);
-
-  if (G_LIKELY (!copied))
+  if (!remove_parameter (moved))
     return;
 
   g_auto (GstGpuObjectShape) shape = { 0 };
   GstVideoRectangle place;
 
-  gst_structure_free (copied->data);
-  moved->params = g_list_delete_link (moved->params, copied);
   if (!gst_gpu_region_get_shape (region, &shape) || !gst_gpu_object_shape_move (&shape, geometry))
     return;
 
   /* Around a turned box, this is tighter than the moved bounds of the old one. */
   GstGpuBox bounds = gst_gpu_box_of_rectangle (gst_gpu_turned_box_get_bounds (&shape.box));
-  if (gst_gpu_geometry_clip_box (geometry, &bounds, &place)) {
-    moved->x = place.x;
-    moved->y = place.y;
-    moved->w = place.w;
-    moved->h = place.h;
-  }
+  if (gst_gpu_geometry_clip_box (geometry, &bounds, &place))
+    set_place (moved, place);
   gst_gpu_region_add_shape (moved, &shape);
+}
+
+void
+gst_gpu_region_shift (GstVideoRegionOfInterestMeta *region, gint right, gint down)
+{
+  g_auto (GstGpuObjectShape) shape = { 0 };
+
+  if (!gst_gpu_region_get_shape (region, &shape))
+    shape.box.upright = get_place (region);
+  remove_parameter (region);
+  gst_gpu_object_shape_shift (&shape, right, down);
+  set_place (region, gst_gpu_object_shape_get_region (&shape));
+  gst_gpu_region_add_shape (region, &shape);
 }

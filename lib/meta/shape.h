@@ -23,6 +23,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstGpuObjectShape, gst_gpu_object_shape_clear)
 /* Fails if the object goes out of view. */
 gboolean gst_gpu_object_shape_move (GstGpuObjectShape *shape, const GstGpuGeometry *geometry);
 
+/* Moves it by whole pixels, and clips nothing. */
+void gst_gpu_object_shape_shift (GstGpuObjectShape *shape, gint right, gint down);
+
+/* Its upright bounds, cut off at 0: a region's position is unsigned, and even videoconvert would
+ * send a negative one far away. */
+GstVideoRectangle gst_gpu_object_shape_get_region (const GstGpuObjectShape *shape);
+
 /* Replaces `*keypoints`, if any. `back` takes them from the output to the source. */
 void gst_gpu_keypoints_move (GBytes **keypoints, const GstGpuGeometry *geometry, gboolean back);
 
@@ -47,6 +54,9 @@ gboolean gst_gpu_region_get_shape (
 /* `moved` is a copy of `region` whose box has moved. This moves its shape, if it has one. */
 void gst_gpu_region_move_shape (GstVideoRegionOfInterestMeta *moved,
     const GstVideoRegionOfInterestMeta *region, const GstGpuGeometry *geometry);
+
+/* Does gst_gpu_object_shape_shift() to a region, in place. */
+void gst_gpu_region_shift (GstVideoRegionOfInterestMeta *region, gint right, gint down);
 
 /* The rest is only in builds with gstreamer-analytics. Entries are GstAnalyticsMtd. */
 

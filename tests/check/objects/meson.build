@@ -1,4 +1,4 @@
-foreach name : ['bad-files', 'files', 'shapes']
+foreach name : ['bad-files', 'edits', 'files', 'shapes']
   test('object-' + name, executable('test-object-' + name, name + '.c',
       c_args: '-DSAMPLES="@0@"'.format(meson.project_source_root() / 'tests/fuzz/objects'),
       dependencies: marker_dep),

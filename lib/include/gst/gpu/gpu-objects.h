@@ -52,4 +52,47 @@ GstBuffer *gst_gpu_buffer_fold_objects (GstBuffer *frame);
 GST_GPU_API
 GstBuffer *gst_gpu_buffer_unfold_object (GstBuffer *frame, gint object_id);
 
+GST_GPU_API
+void gst_gpu_buffer_set_objects_repeated (GstBuffer *buffer, gboolean repeated);
+
+GST_GPU_API
+gboolean gst_gpu_buffer_get_objects_repeated (GstBuffer *buffer);
+
+/**
+ * GstGpuObjectEdits:
+ *
+ * Changes to the objects that a buffer already has, for gst_gpu_buffer_edit_objects(). An object
+ * goes by its index in gst_gpu_buffer_get_objects(). For one thread at a time.
+ */
+typedef struct _GstGpuObjectEdits GstGpuObjectEdits;
+
+#define GST_TYPE_GPU_OBJECT_EDITS (gst_gpu_object_edits_get_type ())
+GST_GPU_API
+GType gst_gpu_object_edits_get_type (void);
+
+GST_GPU_API
+GstGpuObjectEdits *gst_gpu_object_edits_new (guint n_objects);
+
+GST_GPU_API
+GstGpuObjectEdits *gst_gpu_object_edits_ref (GstGpuObjectEdits *edits);
+
+GST_GPU_API
+void gst_gpu_object_edits_unref (GstGpuObjectEdits *edits);
+
+GST_GPU_API
+void gst_gpu_object_edits_add_attribute (
+    GstGpuObjectEdits *edits, guint index, const gchar *label, gdouble confidence);
+
+GST_GPU_API
+void gst_gpu_object_edits_set_track (GstGpuObjectEdits *edits, guint index, guint64 track);
+
+GST_GPU_API
+void gst_gpu_object_edits_move (GstGpuObjectEdits *edits, guint index, gint right, gint down);
+
+GST_GPU_API
+gboolean gst_gpu_buffer_edit_objects (
+    GstBuffer *buffer, const GstGpuObjectEdits *edits, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuObjectEdits, gst_gpu_object_edits_unref)
+
 G_END_DECLS
