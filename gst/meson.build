@@ -11,6 +11,7 @@ subdir('warp')
 subdir('deinterlace')
 subdir('colormap')
 subdir('objects')
+subdir('track')
 
 config.set('FOR_EACH_ELEMENT(F)', 'F (' + ') F ('.join(elements) + ')')
 

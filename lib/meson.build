@@ -12,6 +12,7 @@ subdir('backend')
 subdir('core')
 subdir('memory')
 subdir('meta')
+subdir('track')
 subdir('ops')
 subdir('include/gst/gpu')
 documented_sources = library_sources

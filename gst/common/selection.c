@@ -80,18 +80,7 @@ gst_gpu_selection_get_objects (
 }
 
 GPtrArray *
-gst_gpu_selection_get_detections (const GstGpuSelection *selection, GstBuffer *buffer)
+gst_gpu_selection_get_detections (const GArray *objects, GstBuffer *buffer)
 {
-  GPtrArray *kept = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_detection_free);
-
-  if (!selection->use_meta)
-    return kept;
-
-  g_autoptr (GArray) objects = gst_gpu_buffer_get_objects (buffer);
-  g_autoptr (GPtrArray) all = gst_gpu_buffer_get_detections (buffer);
-  for (guint i = 0; i < objects->len; i++) {
-    if (keeps (selection, &g_array_index (objects, GstGpuObject, i)))
-      g_ptr_array_add (kept, g_steal_pointer (&all->pdata[i]));
-  }
-  return kept;
+  return gst_gpu_buffer_get_detections_of (buffer, (GstGpuObject *) objects->data, objects->len);
 }

@@ -26,5 +26,5 @@ void gst_gpu_selection_install_properties (gpointer klass, gsize offset);
 GArray *gst_gpu_selection_get_objects (
     const GstGpuSelection *selection, GstBuffer *buffer, gboolean *unlabelled);
 
-/* The same objects in the same order, whole, as GstGpuDetections. */
-GPtrArray *gst_gpu_selection_get_detections (const GstGpuSelection *selection, GstBuffer *buffer);
+/* Those `objects` whole, as GstGpuDetections. */
+GPtrArray *gst_gpu_selection_get_detections (const GArray *objects, GstBuffer *buffer);

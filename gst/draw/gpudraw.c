@@ -249,7 +249,7 @@ gst_gpu_draw_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **error)
   if (objects->len == 0 || (self->keypoint_radius == 0 && self->pairs->len == 0))
     return TRUE;
 
-  g_autoptr (GPtrArray) whole = gst_gpu_selection_get_detections (&drawer->selection, buffer);
+  g_autoptr (GPtrArray) whole = gst_gpu_selection_get_detections (objects, buffer);
   for (guint i = 0; i < objects->len; i++)
     add_pose (self, whole->pdata[i],
         gst_gpu_palette_pick (

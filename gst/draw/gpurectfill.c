@@ -178,15 +178,30 @@ add_area (GstGpuRectFill *self, gdouble grow, guint32 color)
   g_array_set_size (self->edges, 0);
 }
 
+static gboolean
+hides (const GstGpuRectFill *self)
+{
+  return self->mode >= MODE_BLUR || (self->mode != MODE_OUTLINE && self->color >> 24 == 0xff);
+}
+
+/* Where to draw an object's shape: so far from its own place, and so many pixels larger. */
+typedef struct
+{
+  gdouble right;
+  gdouble down;
+  gdouble grow;
+} Offset;
+
 /* These two fail where the object's upright box must stand in. */
 static gboolean
-add_turned_shape (GstGpuRectFill *self, const GstGpuDetection *detection, guint32 color)
+add_turned_shape (
+    GstGpuRectFill *self, const GstGpuDetection *detection, Offset offset, guint32 color)
 {
   gdouble x1, y1, x2, y2, half = 0.5 + self->margin;
 
   gst_gpu_detection_get_box (detection, &x1, &y1, &x2, &y2);
-  const GstGpuExtent extent = { (x1 + x2) / 2, (y1 + y2) / 2, (x2 - x1) * half, (y2 - y1) * half,
-    gst_gpu_detection_get_angle (detection) };
+  const GstGpuExtent extent = { (x1 + x2) / 2 + offset.right, (y1 + y2) / 2 + offset.down,
+    (x2 - x1) * half, (y2 - y1) * half, gst_gpu_detection_get_angle (detection) };
   if (!(x1 < x2 && y1 < y2 && isfinite (extent.angle)) ||
       MAX (extent.half_width, extent.half_height) > FAR_AWAY ||
       (self->shape == SHAPE_ORIENTED && extent.angle == 0))
@@ -196,49 +211,128 @@ add_turned_shape (GstGpuRectFill *self, const GstGpuDetection *detection, guint3
     gst_gpu_edges_add_ellipse (self->edges, &extent);
   else
     gst_gpu_edges_add_box (self->edges, &extent);
-  add_area (self, 0, color);
+  add_area (self, offset.grow, color);
   return TRUE;
 }
 
 /* Stretching a mask would uncover parts of it, so the margin goes all around its border. */
 static gboolean
-add_object_mask (GstGpuRectFill *self, const GstGpuDetection *detection, guint32 color)
+add_object_mask (
+    GstGpuRectFill *self, const GstGpuDetection *detection, Offset offset, guint32 color)
 {
   gint columns, rows;
   GBytes *cells = gst_gpu_detection_get_mask (detection, &columns, &rows);
   gdouble x1, y1, x2, y2;
 
   gst_gpu_detection_get_bounds (detection, &x1, &y1, &x2, &y2);
-  const GstGpuExtent box = { (x1 + x2) / 2, (y1 + y2) / 2, (x2 - x1) / 2, (y2 - y1) / 2 };
-  gdouble grow = self->margin * MAX (x2 - x1, y2 - y1);
-  gboolean hides = self->mode >= MODE_BLUR || (self->mode != MODE_OUTLINE && color >> 24 == 0xff);
+  const GstGpuExtent box = { (x1 + x2) / 2 + offset.right, (y1 + y2) / 2 + offset.down,
+    (x2 - x1) / 2, (y2 - y1) / 2 };
+  gdouble grow = self->margin * MAX (x2 - x1, y2 - y1) + offset.grow;
 
   if (!cells || grow > GST_GPU_MAX_LINE_WIDTH ||
       !gst_gpu_edges_add_cells (
-          self->edges, g_bytes_get_data (cells, NULL), columns, rows, &box, !hides))
+          self->edges, g_bytes_get_data (cells, NULL), columns, rows, &box, !hides (self)))
     return FALSE;
   add_area (self, grow, color);
   return TRUE;
 }
 
-/* `detection` is the same object, or NULL if only its box is needed. */
-static void
-add_object (GstGpuRectFill *self, const GstGpuObject *object, const GstGpuDetection *detection)
+static gboolean
+add_shape (GstGpuRectFill *self, const GstGpuDetection *detection, Offset offset, guint32 color)
 {
-  guint32 color = gst_gpu_palette_pick (self->color_by, object, self->color);
-  gdouble across = self->margin * object->width, down = self->margin * object->height;
+  return self->shape != SHAPE_BOX &&
+      (self->shape == SHAPE_MASK ? add_object_mask : add_turned_shape) (
+          self, detection, offset, color);
+}
 
-  if (detection && object->width > 0 && object->height > 0 &&
-      (self->shape == SHAPE_MASK ? add_object_mask (self, detection, color)
-                                 : add_turned_shape (self, detection, color)))
+/* Boxes are x1, y1, x2 and y2. A mask's margin is the same on every side. */
+static void
+grow_by_margin (const GstGpuRectFill *self, gdouble box[4], gboolean as_mask)
+{
+  const gdouble size[2] = { box[2] - box[0], box[3] - box[1] };
+
+  for (gint axis = 0; axis < 2; axis++) {
+    gdouble margin = self->margin * (as_mask ? MAX (size[0], size[1]) : size[axis]);
+
+    box[axis] -= margin;
+    box[2 + axis] += margin;
+  }
+}
+
+static void
+add_corners (GstGpuRectFill *self, const gdouble box[4], guint32 color)
+{
+  add_rect (self, (gdouble[]){ box[0], box[1], box[2] - box[0], box[3] - box[1] },
+      (gdouble[]){ 1, 1 }, color);
+}
+
+/* Fails if the object does not show all that was seen, since the frame's edge has cut it short. */
+static gboolean
+add_shape_where_seen (GstGpuRectFill *self, const GstGpuDetection *detection, const gdouble now[4],
+    const gdouble seen[4], guint32 color)
+{
+  /* A resize rounds each box and mask outwards by itself, so the two may differ by a pixel. */
+  gdouble doubt = G_SQRT2 * (1.5 + self->margin);
+  gdouble shifts[4];
+
+  for (gint i = 0; i < 4; i++)
+    shifts[i] = seen[i] - now[i];
+  return fabs (shifts[2] - shifts[0]) <= 1 && fabs (shifts[3] - shifts[1]) <= 1 &&
+      add_shape (self, detection,
+          (Offset){ (shifts[0] + shifts[2]) / 2, (shifts[1] + shifts[3]) / 2, doubt }, color);
+}
+
+/* What hides an object that a tracker has moved also hides where it was last seen. */
+static void
+add_whole_object (GstGpuRectFill *self, const GstGpuDetection *detection, guint32 color)
+{
+  gdouble now[4], seen[4];
+  gboolean moved = hides (self) &&
+      gst_gpu_detection_get_last_seen (detection, &seen[0], &seen[1], &seen[2], &seen[3]);
+  gboolean shaped = add_shape (self, detection, (Offset){ 0 }, color);
+
+  if (shaped && !moved)
     return;
-  if (self->margin == 0)
+  gst_gpu_detection_get_bounds (detection, &now[0], &now[1], &now[2], &now[3]);
+  if (shaped && add_shape_where_seen (self, detection, now, seen, color))
+    return;
+
+  grow_by_margin (self, now, FALSE);
+  if (moved) {
+    grow_by_margin (self, seen, shaped && self->shape == SHAPE_MASK);
+    for (gint i = 0; i < 4; i++)
+      now[i] = i < 2 ? MIN (now[i], seen[i]) : MAX (now[i], seen[i]);
+  }
+  add_corners (self, now, color);
+}
+
+static void
+add_plain_object (GstGpuRectFill *self, const GstGpuObject *object, guint32 color)
+{
+  if (self->margin == 0) {
     add_box (self, object->x, object->y, object->width, object->height, color);
-  else
-    add_rect (self,
-        (gdouble[]){ object->x - across, object->y - down, object->width + 2 * across,
-            object->height + 2 * down },
-        (gdouble[]){ 1, 1 }, color);
+    return;
+  }
+
+  gdouble box[4] = { object->x, object->y, (gdouble) object->x + object->width,
+    (gdouble) object->y + object->height };
+  grow_by_margin (self, box, FALSE);
+  add_corners (self, box, color);
+}
+
+/* Whether there is more to draw than each object's region. */
+static gboolean
+needs_whole (const GstGpuRectFill *self, const GArray *objects)
+{
+  if (self->shape == SHAPE_ELLIPSE)
+    return TRUE;
+  if (self->shape == SHAPE_BOX && self->margin == 0 && !hides (self))
+    return FALSE;
+  for (guint i = 0; i < objects->len; i++) {
+    if (g_array_index (objects, GstGpuObject, i).may_have_shape)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static gboolean
@@ -265,11 +359,17 @@ gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **err
             drawer->selection.classes),
         (NULL));
 
-  g_autoptr (GPtrArray) whole = self->shape != SHAPE_BOX && objects->len > 0
-      ? gst_gpu_selection_get_detections (&drawer->selection, buffer)
-      : NULL;
-  for (guint i = 0; i < objects->len; i++)
-    add_object (self, &g_array_index (objects, GstGpuObject, i), whole ? whole->pdata[i] : NULL);
+  g_autoptr (GPtrArray) whole =
+      needs_whole (self, objects) ? gst_gpu_selection_get_detections (objects, buffer) : NULL;
+  for (guint i = 0; i < objects->len; i++) {
+    const GstGpuObject *object = &g_array_index (objects, GstGpuObject, i);
+    guint32 color = gst_gpu_palette_pick (self->color_by, object, self->color);
+
+    if (whole && (object->may_have_shape || self->shape == SHAPE_ELLIPSE))
+      add_whole_object (self, whole->pdata[i], color);
+    else
+      add_plain_object (self, object, color);
+  }
   return TRUE;
 }
 

@@ -163,6 +163,8 @@ add_entries (GstAnalyticsRelationMeta *meta, const GstGpuDetection *detection, G
     relate (&box, &part);
   if (gst_gpu_analytics_add_mask (meta, &shape, NULL, &part))
     relate (&box, &part);
+  if (gst_gpu_analytics_add_last_seen (meta, &shape, &part))
+    relate (&box, &part);
   gst_gpu_analytics_add_findings (&box, detection, time);
   return TRUE;
 }
@@ -177,7 +179,7 @@ add_analytics (GstBuffer *buffer, GstGpuDetection *const *detections, guint coun
     const GstGpuDetection *detection = detections[i];
 
     sizes.initial_relation_order += 1 + !!detection->keypoints + !!detection->mask.cells +
-        gst_gpu_analytics_count_findings (detection);
+        (detection->last_seen.w > 0) + gst_gpu_analytics_count_findings (detection);
     sizes.initial_buf_size += detection->keypoints ? g_bytes_get_size (detection->keypoints) : 0;
   }
   if (!gst_gpu_analytics_check_count (sizes.initial_relation_order, error))

@@ -174,6 +174,30 @@ gst_gpu_detection_get_bounds (
 }
 
 /**
+ * gst_gpu_detection_get_last_seen:
+ * @detection: a detection
+ * @x1: (out): the left edge
+ * @y1: (out): the top edge
+ * @x2: (out): the right edge
+ * @y2: (out): the bottom edge
+ *
+ * Gives the bounds that the object had before gst_gpu_object_edits_move(). A tracker's move is a
+ * guess, so whatever hides the object should hide that place too.
+ *
+ * Returns: whether it has been moved so
+ */
+gboolean
+gst_gpu_detection_get_last_seen (
+    const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2)
+{
+  g_return_val_if_fail (detection, FALSE);
+
+  gst_gpu_detection_get_box (
+      &(GstGpuDetection){ gst_gpu_box_of_rectangle (detection->last_seen) }, x1, y1, x2, y2);
+  return detection->last_seen.w > 0;
+}
+
+/**
  * gst_gpu_detection_get_label:
  * @detection: a detection
  *
@@ -420,7 +444,7 @@ GstGpuObjectShape
 gst_gpu_detection_get_shape (const GstGpuDetection *detection)
 {
   GstGpuObjectShape shape = { { .angle = (gfloat) detection->angle }, detection->keypoints,
-    detection->mask };
+    detection->mask, detection->last_seen };
   GstVideoRectangle *box = &shape.box.upright;
 
   enclose_edges (detection->box.x1, detection->box.x2, &box->x, &box->w);
@@ -446,6 +470,7 @@ gst_gpu_detection_take_shape (GstGpuDetection *detection, GstGpuObjectShape *sha
   detection->angle = shape->box.angle;
   detection->keypoints = g_steal_pointer (&shape->keypoints);
   detection->mask = shape->mask;
+  detection->last_seen = shape->last_seen;
   shape->mask.cells = NULL;
 }
 

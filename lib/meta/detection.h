@@ -28,6 +28,7 @@ struct _GstGpuDetection
   gdouble angle;
   GBytes *keypoints;
   GstGpuMask mask;
+  GstVideoRectangle last_seen;
   /* Of GstGpuAttribute, or NULL. */
   GArray *attributes;
 };

@@ -109,13 +109,30 @@ gst_gpu_object_edits_set_track (GstGpuObjectEdits *edits, guint index, guint64 t
 }
 
 /**
+ * gst_gpu_object_edits_remove_track:
+ * @edits: edits
+ * @index: which object
+ *
+ * Leaves the object with no track.
+ */
+void
+gst_gpu_object_edits_remove_track (GstGpuObjectEdits *edits, guint index)
+{
+  g_return_if_fail (edits && index < edits->count);
+
+  edits->each[index].findings.has_track = FALSE;
+  edits->each[index].removes_track = TRUE;
+}
+
+/**
  * gst_gpu_object_edits_move:
  * @edits: edits
  * @index: which object
  * @right: how many pixels to the right of where the buffer has it
  * @down: and how many down
  *
- * Moves the object with its keypoints and its mask. It stays on the buffer even outside the frame.
+ * Moves the object with its keypoints and its mask. It stays on the buffer even outside the frame,
+ * and keeps its old place for gst_gpu_detection_get_last_seen().
  */
 void
 gst_gpu_object_edits_move (GstGpuObjectEdits *edits, guint index, gint right, gint down)
@@ -156,7 +173,7 @@ count_objects (GstBuffer *buffer, const GstGpuObjectEdits *edits, guint *count, 
                analytics, &place, gst_analytics_od_mtd_get_mtd_type (), &entry);
            ++*count) {
         if (*count < edits->count)
-          n_entries += gst_gpu_analytics_count_findings (&edits->each[*count].findings);
+          n_entries += gst_gpu_analytics_count_edit (&edits->each[*count]);
       }
       if (!gst_gpu_analytics_check_count (n_entries, error))
         return FALSE;
@@ -169,8 +186,13 @@ count_objects (GstBuffer *buffer, const GstGpuObjectEdits *edits, guint *count, 
 static void
 edit_region (GstVideoRegionOfInterestMeta *region, const GstGpuObjectEdit *edit)
 {
+  for (GstStructure *track; edit->removes_track &&
+       (track = gst_video_region_of_interest_meta_get_param (region, "object_id"));) {
+    region->params = g_list_remove (region->params, track);
+    gst_structure_free (track);
+  }
   gst_gpu_region_add_findings (region, &edit->findings);
-  if (edit->right || edit->down)
+  if (gst_gpu_object_edit_moves (edit))
     gst_gpu_region_shift (region, edit->right, edit->down);
 }
 

@@ -26,8 +26,11 @@ typedef struct Entry
   gfloat confidence;
   /* Of a detection that is being edited, or NULL. */
   const GstGpuObjectEdit *edit;
+  GstVideoRectangle last_seen;
+  /* Whether another entry says where it was last seen. */
+  gboolean was_shifted;
   /* The first detection that it is related to and that is kept, or NULL. */
-  const struct Entry *owner;
+  struct Entry *owner;
   guint new_id;
 } Entry;
 
@@ -112,7 +115,7 @@ list_relations (Entry *entries, gsize count)
 }
 
 static void
-note_owner (Entry *entry, const Entry *other)
+note_owner (Entry *entry, Entry *other)
 {
   if (is_detection (other) && !is_detection (entry)) {
     if (other->kept && !entry->owner)
@@ -135,6 +138,12 @@ drop_orphans (Entry *entries, gsize count, const GArray *relations)
     entry->kept &= entry->owner || !entry->lost_owner;
 }
 
+gsize
+gst_gpu_analytics_count_edit (const GstGpuObjectEdit *edit)
+{
+  return gst_gpu_analytics_count_findings (&edit->findings) + gst_gpu_object_edit_moves (edit);
+}
+
 /* Each time that a meta grows it copies its square table of relations, so this one is made at its
  * full size. A pool must not keep it, since the next frame's may be far larger. */
 static GstAnalyticsRelationMeta *
@@ -144,7 +153,7 @@ add_meta (GstBuffer *buffer, Entry *entries, gsize count)
     (gsize) SPARE_ENTRIES * ENTRY_HEADER };
 
   for (Entry *entry = entries; entry < entries + count; entry++) {
-    gsize added = entry->edit ? gst_gpu_analytics_count_findings (&entry->edit->findings) : 0;
+    gsize added = entry->edit ? gst_gpu_analytics_count_edit (entry->edit) : 0;
 
     if (entry->kept) {
       sizes.initial_relation_order += 1 + added;
@@ -201,12 +210,14 @@ add_moved_shape (Entry *entry, const GstGpuGeometry *geometry, GstAnalyticsRelat
   if (!entry->owner || !gst_gpu_read_detection (&owner, &shape.box, &confidence) ||
       !gst_gpu_analytics_read_shape (&entry->from, &shape))
     return FALSE;
+  entry->owner->was_shifted |= shape.last_seen.w > 0;
   if (!geometry)
     gst_gpu_object_shape_shift (&shape, entry->owner->edit->right, entry->owner->edit->down);
   else if (!gst_gpu_object_shape_move (&shape, geometry))
     return FALSE;
   return gst_gpu_analytics_add_keypoints (meta, &shape, added) ||
-      gst_gpu_analytics_add_mask (meta, &shape, &entry->from, added);
+      gst_gpu_analytics_add_mask (meta, &shape, &entry->from, added) ||
+      gst_gpu_analytics_add_last_seen (meta, &shape, added);
 }
 
 /* An entry is its bytes, and then its type takes the references that those hold. A detection holds
@@ -231,13 +242,14 @@ add_copy (Entry *entry, GstBuffer *destination, GstAnalyticsRelationMeta *meta, 
 static gboolean
 is_shifted (const Entry *entry)
 {
-  return entry && entry->edit && (entry->edit->right || entry->edit->down);
+  return entry && entry->edit && gst_gpu_object_edit_moves (entry->edit);
 }
 
 static gboolean
 is_replaced_track (const Entry *detection, const Entry *other)
 {
-  return detection->edit && detection->edit->findings.has_track &&
+  return detection->edit &&
+      (detection->edit->findings.has_track || detection->edit->removes_track) &&
       other->type == gst_analytics_tracking_mtd_get_mtd_type ();
 }
 
@@ -312,6 +324,7 @@ gst_gpu_edit_analytics (GstBuffer *destination, GstMeta *meta, const GstGpuObjec
       entry->edit = (*next)++;
       gst_gpu_object_shape_shift (&shape, entry->edit->right, entry->edit->down);
       entry->box = shape.box;
+      entry->last_seen = shape.last_seen;
     }
   }
   drop_orphans (entries, count, relations);
@@ -319,8 +332,16 @@ gst_gpu_edit_analytics (GstBuffer *destination, GstMeta *meta, const GstGpuObjec
   GstAnalyticsRelationMeta *to = add_meta (destination, entries, count);
   rebuild (destination, to, source, entries, count, relations, NULL);
   for (Entry *entry = entries; entry < entries + count; entry++) {
-    if (entry->edit && entry->kept)
-      gst_gpu_analytics_add_findings (&(GstAnalyticsMtd){ entry->new_id, to },
-          &entry->edit->findings, GST_BUFFER_PTS (destination));
+    const GstGpuObjectShape shape = { entry->box, .last_seen = entry->last_seen };
+    GstAnalyticsMtd added;
+
+    if (!entry->edit || !entry->kept)
+      continue;
+    gst_gpu_analytics_add_findings (&(GstAnalyticsMtd){ entry->new_id, to }, &entry->edit->findings,
+        GST_BUFFER_PTS (destination));
+    if (is_shifted (entry) && !entry->was_shifted &&
+        gst_gpu_analytics_add_last_seen (to, &shape, &added))
+      gst_analytics_relation_meta_set_relation (
+          to, GST_ANALYTICS_REL_TYPE_RELATE_TO, entry->new_id, added.id);
   }
 }

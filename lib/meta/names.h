@@ -20,6 +20,7 @@ typedef const GstIdStr *GstGpuFieldName;
 #define gst_gpu_structures_have_same_name(a, b) \
   gst_gpu_structure_has_name (a, *gst_structure_get_name_id_str (b))
 #define gst_gpu_structure_map gst_structure_map_in_place_id_str
+#define gst_gpu_structure_foreach gst_structure_foreach_id_str
 #else
 typedef GQuark GstGpuName;
 typedef GQuark GstGpuFieldName;
@@ -32,4 +33,5 @@ typedef GQuark GstGpuFieldName;
 #define gst_gpu_structures_have_same_name(a, b) \
   gst_gpu_structure_has_name (a, gst_structure_get_name_id (b))
 #define gst_gpu_structure_map gst_structure_map_in_place
+#define gst_gpu_structure_foreach gst_structure_foreach
 #endif

@@ -26,6 +26,8 @@ static struct
   GstGpuName confidence;
   GstGpuName object_id;
   GstGpuName id;
+  GstGpuName shape;
+  GstGpuName attribute;
 } names;
 
 static void
@@ -38,6 +40,8 @@ make_names (void)
     gst_gpu_name_set (&names.confidence, "confidence");
     gst_gpu_name_set (&names.object_id, "object_id");
     gst_gpu_name_set (&names.id, "id");
+    gst_gpu_name_set (&names.shape, GST_GPU_SHAPE_PARAMETER);
+    gst_gpu_name_set (&names.attribute, "attribute");
     g_once_init_leave (&made, TRUE);
   }
 }
@@ -60,10 +64,17 @@ read_parameter (GstGpuObject *object, const GstStructure *parameter)
       value = convert (value, G_TYPE_DOUBLE, &number) ? &number : NULL;
     object->has_confidence = value != NULL;
     object->confidence = value ? g_value_get_double (value) : 0;
-  } else if (gst_gpu_structure_has_name (parameter, names.object_id) &&
-      convert (gst_gpu_structure_get_field (parameter, names.id), G_TYPE_UINT64, &number)) {
-    object->has_track = TRUE;
-    object->track = g_value_get_uint64 (&number);
+  } else if (gst_gpu_structure_has_name (parameter, names.object_id)) {
+    const GValue *value = gst_gpu_structure_get_field (parameter, names.id);
+
+    if (value && G_VALUE_TYPE (value) != G_TYPE_UINT64)
+      value = convert (value, G_TYPE_UINT64, &number) ? &number : NULL;
+    if (value) {
+      object->has_track = TRUE;
+      object->track = g_value_get_uint64 (value);
+    }
+  } else if (gst_gpu_structure_has_name (parameter, names.shape)) {
+    object->may_have_shape = TRUE;
   }
 }
 
@@ -113,18 +124,15 @@ new_detection (const GstGpuObject *object)
 }
 
 static GstGpuDetection *
-read_whole_region (const GstVideoRegionOfInterestMeta *region)
+read_whole_region (const GstGpuObject *object, const GstVideoRegionOfInterestMeta *region)
 {
-  GstGpuObject object = { 0 };
+  GstGpuDetection *detection = new_detection (object);
   GstGpuObjectShape shape = { 0 };
 
-  read_region (&object, region);
-
-  GstGpuDetection *detection = new_detection (&object);
   if (gst_gpu_region_get_shape (region, &shape))
     gst_gpu_detection_take_shape (detection, &shape);
   for (const GList *item = region->params; item; item = item->next) {
-    const gchar *label = gst_structure_has_name (item->data, "attribute")
+    const gchar *label = gst_gpu_structure_has_name (item->data, names.attribute)
         ? gst_structure_get_string (item->data, "label")
         : NULL;
     GValue number = G_VALUE_INIT;
@@ -146,6 +154,19 @@ has_entries (GstAnalyticsRelationMeta *meta, GstAnalyticsMtdType type)
   gpointer state = NULL;
 
   return gst_analytics_relation_meta_iterate (meta, &state, type, &entry);
+}
+
+static gboolean
+has_shapes (GstAnalyticsRelationMeta *meta)
+{
+  gpointer state = NULL;
+
+  for (GstAnalyticsMtd entry;
+       gst_analytics_relation_meta_iterate (meta, &state, GST_ANALYTICS_MTD_TYPE_ANY, &entry);) {
+    if (gst_gpu_analytics_type_is_shape (gst_analytics_mtd_get_mtd_type (&entry)))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static gboolean
@@ -181,6 +202,7 @@ add_detections (GArray *objects, GstAnalyticsRelationMeta *meta)
                       track_type = gst_analytics_tracking_mtd_get_mtd_type ();
   /* Each search for a relation walks all entries. */
   gboolean classes = has_entries (meta, class_type), tracks = has_entries (meta, track_type);
+  gboolean shapes = has_shapes (meta);
   GstAnalyticsMtd detection, related;
   gpointer state = NULL;
 
@@ -203,6 +225,7 @@ add_detections (GArray *objects, GstAnalyticsRelationMeta *meta)
     object.label = object.kind = gst_analytics_od_mtd_get_obj_type (&detection);
     object.has_confidence = confidence >= 0;
     object.confidence = confidence;
+    object.may_have_shape = shapes || box.angle != 0;
 
     if (classes && find_related (&detection, class_type, &related))
       read_class (&object, &related);
@@ -215,18 +238,18 @@ add_detections (GArray *objects, GstAnalyticsRelationMeta *meta)
 
 /* Of the related classes, the first is the label, and the others are attributes. */
 static GstGpuDetection *
-read_whole_entry (const GstGpuObject *object, GstAnalyticsRelationMeta *meta)
+read_whole_entry (const GstGpuObject *object, GstAnalyticsMtd entry)
 {
   GstGpuDetection *detection = new_detection (object);
-  GstAnalyticsMtd entry = { object->id, meta }, related;
+  GstAnalyticsMtd related;
   GstGpuObjectShape shape = { 0 };
   gpointer state = NULL;
   guint n_classes = 0;
   gfloat confidence;
 
   gst_gpu_read_detection (&entry, &shape.box, &confidence);
-  while (gst_analytics_relation_meta_get_direct_related (
-      meta, entry.id, GST_ANALYTICS_REL_TYPE_ANY, GST_ANALYTICS_MTD_TYPE_ANY, &state, &related)) {
+  while (gst_analytics_relation_meta_get_direct_related (entry.meta, entry.id,
+      GST_ANALYTICS_REL_TYPE_ANY, GST_ANALYTICS_MTD_TYPE_ANY, &state, &related)) {
     GstGpuObject likeliest = { .confidence = -1 };
 
     if (gst_analytics_mtd_get_mtd_type (&related) != gst_analytics_cls_mtd_get_mtd_type ())
@@ -282,7 +305,82 @@ gst_gpu_buffer_get_objects (GstBuffer *buffer)
 #endif
     }
   }
+  for (guint i = 0; i < objects->len; i++)
+    g_array_index (objects, GstGpuObject, i).index = i;
   return objects;
+}
+
+/* A walk through a buffer's objects, which reads some of them whole. */
+typedef struct
+{
+  const GstGpuObject *wanted;
+  const GstGpuObject *end;
+  gsize index;
+  GPtrArray *detections;
+} Walk;
+
+/* Steps over an object, and gives it if it is wanted. */
+static const GstGpuObject *
+step (Walk *walk)
+{
+  return walk->wanted < walk->end && walk->wanted->index == walk->index++ ? walk->wanted++ : NULL;
+}
+
+static void
+read_wanted (GstBuffer *buffer, Walk *walk)
+{
+  GType region_api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+  const GstGpuObject *object;
+  gpointer state = NULL;
+
+  for (GstMeta *meta;
+       walk->wanted < walk->end && (meta = gst_buffer_iterate_meta (buffer, &state));) {
+    if (meta->info->api == region_api) {
+      if ((object = step (walk)))
+        g_ptr_array_add (
+            walk->detections, read_whole_region (object, (GstVideoRegionOfInterestMeta *) meta));
+    } else if (gst_gpu_meta_is_fold (meta)) {
+      g_autoptr (GstBuffer) opened = gst_gpu_fold_open (meta);
+
+      read_wanted (opened, walk);
+#if HAVE_GST_ANALYTICS
+    } else if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE) {
+      gpointer place = NULL;
+
+      for (GstAnalyticsMtd entry;
+           gst_analytics_relation_meta_iterate ((GstAnalyticsRelationMeta *) meta, &place,
+               gst_analytics_od_mtd_get_mtd_type (), &entry);) {
+        if ((object = step (walk)))
+          g_ptr_array_add (walk->detections, read_whole_entry (object, entry));
+      }
+#endif
+    }
+  }
+}
+
+/**
+ * gst_gpu_buffer_get_detections_of:
+ * @buffer: a buffer
+ * @objects: (array length=n_objects) (nullable): some of what gst_gpu_buffer_get_objects() gives
+ *   for it, in the same order
+ * @n_objects: how many
+ *
+ * Does what gst_gpu_buffer_get_detections() does, and spends no time on the other objects.
+ *
+ * Returns: (transfer container) (element-type GstGpuDetection): a detection for each of @objects
+ */
+GPtrArray *
+gst_gpu_buffer_get_detections_of (GstBuffer *buffer, const GstGpuObject *objects, guint n_objects)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && (objects || n_objects == 0), NULL);
+
+  GPtrArray *detections = g_ptr_array_new_full (n_objects, (GDestroyNotify) gst_gpu_detection_free);
+
+  make_names ();
+  if (n_objects > 0)
+    read_wanted (buffer, &(Walk){ objects, objects + n_objects, 0, detections });
+  g_warn_if_fail (detections->len == n_objects);
+  return detections;
 }
 
 /**
@@ -299,28 +397,7 @@ gst_gpu_buffer_get_detections (GstBuffer *buffer)
 {
   g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
 
-  GPtrArray *detections = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_detection_free);
-  gpointer state = NULL;
+  g_autoptr (GArray) objects = gst_gpu_buffer_get_objects (buffer);
 
-  make_names ();
-  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
-    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-      g_ptr_array_add (detections, read_whole_region ((GstVideoRegionOfInterestMeta *) meta));
-    } else if (gst_gpu_meta_is_fold (meta)) {
-      g_autoptr (GstBuffer) opened = gst_gpu_fold_open (meta);
-
-      g_ptr_array_extend_and_steal (detections, gst_gpu_buffer_get_detections (opened));
-#if HAVE_GST_ANALYTICS
-    } else if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE) {
-      g_autoptr (GArray) objects = g_array_new (FALSE, FALSE, sizeof (GstGpuObject));
-
-      add_detections (objects, (GstAnalyticsRelationMeta *) meta);
-      for (guint i = 0; i < objects->len; i++)
-        g_ptr_array_add (detections,
-            read_whole_entry (
-                &g_array_index (objects, GstGpuObject, i), (GstAnalyticsRelationMeta *) meta));
-#endif
-    }
-  }
-  return detections;
+  return gst_gpu_buffer_get_detections_of (buffer, (GstGpuObject *) objects->data, objects->len);
 }

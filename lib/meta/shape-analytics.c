@@ -1,6 +1,6 @@
 /* Keypoints and masks as analytics entries. GStreamer has segmentations from 1.26 on, and up to
- * 1.28 nothing for keypoints, which therefore have a type of ours.
- * SPDX-License-Identifier: LGPL-2.1-or-later */
+ * 1.28 nothing for keypoints, which therefore have a type of ours, as has where an object was last
+ * seen. SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "shape.h"
 
@@ -45,6 +45,38 @@ read_keypoints (const GstAnalyticsMtd *from, GstGpuObjectShape *shape)
   if (shape->keypoints || memcmp (&entry->box, &shape->box.upright, sizeof entry->box) != 0)
     return FALSE;
   shape->keypoints = g_bytes_new (entry->points, entry->size);
+  return TRUE;
+}
+
+typedef struct
+{
+  /* The detection's box when this was right. */
+  GstVideoRectangle box;
+  GstVideoRectangle bounds;
+} LastSeen;
+
+static const GstAnalyticsMtdImpl last_seen_type = { "gpu-last-seen" };
+
+gboolean
+gst_gpu_analytics_add_last_seen (gpointer meta, const GstGpuObjectShape *shape, gpointer added)
+{
+  LastSeen *entry = shape->last_seen.w > 0
+      ? gst_analytics_relation_meta_add_mtd (meta, &last_seen_type, sizeof *entry, added)
+      : NULL;
+
+  if (entry)
+    *entry = (LastSeen){ shape->box.upright, shape->last_seen };
+  return entry != NULL;
+}
+
+static gboolean
+read_last_seen (const GstAnalyticsMtd *from, GstGpuObjectShape *shape)
+{
+  const LastSeen *entry = gst_analytics_relation_meta_get_mtd_data (from->meta, from->id);
+
+  if (shape->last_seen.w > 0 || memcmp (&entry->box, &shape->box.upright, sizeof entry->box) != 0)
+    return FALSE;
+  shape->last_seen = entry->bounds;
   return TRUE;
 }
 
@@ -139,7 +171,7 @@ gst_gpu_analytics_type_is_shape (guintptr type)
   if (type == gst_analytics_segmentation_mtd_get_mtd_type ())
     return TRUE;
 #endif
-  return type == (guintptr) &keypoints_type;
+  return type == (guintptr) &keypoints_type || type == (guintptr) &last_seen_type;
 }
 
 gboolean
@@ -151,5 +183,7 @@ gst_gpu_analytics_read_shape (gpointer entry, GstGpuObjectShape *shape)
   if (type == gst_analytics_segmentation_mtd_get_mtd_type ())
     return read_mask (entry, shape);
 #endif
+  if (type == (guintptr) &last_seen_type)
+    return read_last_seen (entry, shape);
   return type == (guintptr) &keypoints_type && read_keypoints (entry, shape);
 }

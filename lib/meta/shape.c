@@ -9,11 +9,26 @@
 #include <math.h>
 #include <string.h>
 
-#define PARAMETER "object_shape"
+/* Each rectangle's x, y, width and height follow each other. */
+typedef enum
+{
+  REGION = 0,
+  BOX = 4,
+  LAST_SEEN = 8,
+  ANGLE = 12,
+  KEYPOINTS,
+  MASK,
+  MASK_WIDTH,
+  MASK_HEIGHT,
+  PARAMETER,
+  N_NAMES,
+} Name;
 
-static const gchar *const region_fields[] = { "region-x", "region-y", "region-width",
-  "region-height" };
-static const gchar *const box_fields[] = { "x", "y", "width", "height" };
+static const gchar *const texts[N_NAMES] = { "region-x", "region-y", "region-width",
+  "region-height", "x", "y", "width", "height", "last-seen-x", "last-seen-y", "last-seen-width",
+  "last-seen-height", "angle", "keypoints", "mask", "mask-width", "mask-height",
+  GST_GPU_SHAPE_PARAMETER };
+static GstGpuName names[N_NAMES];
 
 void
 gst_gpu_object_shape_clear (GstGpuObjectShape *shape)
@@ -57,6 +72,11 @@ gst_gpu_object_shape_move (GstGpuObjectShape *shape, const GstGpuGeometry *geome
   GstVideoRectangle to = gst_gpu_turned_box_get_bounds (&shape->box);
   gst_gpu_keypoints_move (&shape->keypoints, geometry, FALSE);
   gst_gpu_mask_move (&shape->mask, &from, &to, geometry);
+
+  GstVideoRectangle *seen = &shape->last_seen;
+  if (seen->w > 0 &&
+      !gst_gpu_geometry_move_object (geometry, seen->x, seen->y, seen->w, seen->h, seen))
+    *seen = (GstVideoRectangle){ 0 };
   return TRUE;
 }
 
@@ -73,6 +93,8 @@ gst_gpu_object_shape_shift (GstGpuObjectShape *shape, gint right, gint down)
 {
   GstVideoRectangle *box = &shape->box.upright;
 
+  if (shape->last_seen.w == 0)
+    shape->last_seen = gst_gpu_turned_box_get_bounds (&shape->box);
   right = limit_shift (box->x, box->w, right);
   down = limit_shift (box->y, box->h, down);
   box->x += right;
@@ -93,15 +115,15 @@ gst_gpu_object_shape_get_region (const GstGpuObjectShape *shape)
 static GList *
 find_parameter (const GstVideoRegionOfInterestMeta *region)
 {
-  static GstGpuName name;
   static gsize named;
   GList *item = region->params;
 
   if (g_once_init_enter (&named)) {
-    gst_gpu_name_set (&name, PARAMETER);
+    for (gint i = 0; i < N_NAMES; i++)
+      gst_gpu_name_set (&names[i], texts[i]);
     g_once_init_leave (&named, TRUE);
   }
-  while (item && !gst_gpu_structure_has_name (item->data, name))
+  while (item && !gst_gpu_structure_has_name (item->data, names[PARAMETER]))
     item = item->next;
   return item;
 }
@@ -135,18 +157,10 @@ remove_parameter (GstVideoRegionOfInterestMeta *region)
 }
 
 static void
-set_rectangle (GstStructure *fields, const gchar *const names[4], GstVideoRectangle r)
+set_rectangle (GstStructure *fields, Name x, GstVideoRectangle r)
 {
-  gst_structure_set (fields, names[0], G_TYPE_INT, r.x, names[1], G_TYPE_INT, r.y, names[2],
-      G_TYPE_INT, r.w, names[3], G_TYPE_INT, r.h, NULL);
-}
-
-static gboolean
-get_rectangle (const GstStructure *fields, const gchar *const names[4], GstVideoRectangle *r)
-{
-  return gst_structure_get (fields, names[0], G_TYPE_INT, &r->x, names[1], G_TYPE_INT, &r->y,
-             names[2], G_TYPE_INT, &r->w, names[3], G_TYPE_INT, &r->h, NULL) &&
-      r->w >= 0 && r->h >= 0;
+  gst_structure_set (fields, texts[x], G_TYPE_INT, r.x, texts[x + 1], G_TYPE_INT, r.y, texts[x + 2],
+      G_TYPE_INT, r.w, texts[x + 3], G_TYPE_INT, r.h, NULL);
 }
 
 void
@@ -156,30 +170,81 @@ gst_gpu_region_add_shape (GstVideoRegionOfInterestMeta *region, const GstGpuObje
   gboolean own_box =
       shape->box.angle != 0 || memcmp (&shape->box.upright, &place, sizeof place) != 0;
 
-  if (!own_box && !shape->keypoints && !shape->mask.cells)
+  if (!own_box && !shape->keypoints && !shape->mask.cells && shape->last_seen.w == 0)
     return;
 
-  GstStructure *fields = gst_structure_new_empty (PARAMETER);
+  GstStructure *fields = gst_structure_new_empty (texts[PARAMETER]);
 
-  set_rectangle (fields, region_fields, place);
+  set_rectangle (fields, REGION, place);
   if (own_box) {
-    set_rectangle (fields, box_fields, shape->box.upright);
-    gst_structure_set (fields, "angle", G_TYPE_DOUBLE, (gdouble) shape->box.angle, NULL);
+    set_rectangle (fields, BOX, shape->box.upright);
+    gst_structure_set (fields, texts[ANGLE], G_TYPE_DOUBLE, (gdouble) shape->box.angle, NULL);
   }
   if (shape->keypoints)
-    gst_structure_set (fields, "keypoints", G_TYPE_BYTES, shape->keypoints, NULL);
+    gst_structure_set (fields, texts[KEYPOINTS], G_TYPE_BYTES, shape->keypoints, NULL);
   if (shape->mask.cells)
-    gst_structure_set (fields, "mask", G_TYPE_BYTES, shape->mask.cells, "mask-width", G_TYPE_INT,
-        shape->mask.width, "mask-height", G_TYPE_INT, shape->mask.height, NULL);
+    gst_structure_set (fields, texts[MASK], G_TYPE_BYTES, shape->mask.cells, texts[MASK_WIDTH],
+        G_TYPE_INT, shape->mask.width, texts[MASK_HEIGHT], G_TYPE_INT, shape->mask.height, NULL);
+  if (shape->last_seen.w > 0)
+    set_rectangle (fields, LAST_SEEN, shape->last_seen);
   gst_video_region_of_interest_meta_add_param (region, fields);
+}
+
+/* A parameter's values by name, or NULL. */
+typedef struct
+{
+  const GValue *values[PARAMETER];
+  /* Where to look first, since we write fields in nearly this order. */
+  gint next;
+} Fields;
+
+static gboolean
+note_field (GstGpuFieldName name, const GValue *value, gpointer data)
+{
+  Fields *fields = data;
+
+  for (gint tried = 0, i = fields->next; tried < PARAMETER; tried++, i++) {
+    if (i == PARAMETER)
+      i = 0;
+    if (gst_gpu_field_has_name (name, names[i])) {
+      fields->values[i] = value;
+      fields->next = i + 1;
+      break;
+    }
+  }
+  return TRUE;
+}
+
+static const GValue *
+get_value (const Fields *fields, Name name, GType type)
+{
+  const GValue *value = fields->values[name];
+
+  return value && G_VALUE_TYPE (value) == type ? value : NULL;
+}
+
+static gboolean
+get_int (const Fields *fields, Name name, gint *number)
+{
+  const GValue *value = get_value (fields, name, G_TYPE_INT);
+
+  *number = value ? g_value_get_int (value) : 0;
+  return value != NULL;
+}
+
+static gboolean
+get_rectangle (const Fields *fields, Name x, GstVideoRectangle *r)
+{
+  return get_int (fields, x, &r->x) && get_int (fields, x + 1, &r->y) &&
+      get_int (fields, x + 2, &r->w) && get_int (fields, x + 3, &r->h) && r->w >= 0 && r->h >= 0;
 }
 
 /* NULL unless the field has bytes, as many as some multiple of `unit` from 1 to `most`. */
 static GBytes *
-get_bytes (const GstStructure *fields, const gchar *name, gsize unit, gsize most)
+get_bytes (const Fields *fields, Name name, gsize unit, gsize most)
 {
-  const GValue *value = gst_structure_get_value (fields, name);
-  GBytes *bytes = value && G_VALUE_HOLDS (value, G_TYPE_BYTES) ? g_value_get_boxed (value) : NULL;
+  const GValue *value = fields->values[name] ? get_value (fields, name, G_TYPE_BYTES) : NULL;
+  GBytes *bytes = value ? g_value_get_boxed (value) : NULL;
   gsize size = bytes ? g_bytes_get_size (bytes) : 0;
 
   return size > 0 && size % unit == 0 && size / unit <= most ? g_bytes_ref (bytes) : NULL;
@@ -189,24 +254,29 @@ gboolean
 gst_gpu_region_get_shape (const GstVideoRegionOfInterestMeta *region, GstGpuObjectShape *shape)
 {
   const GList *item = find_parameter (region);
-  GstVideoRectangle place = get_place (region), box;
-  GstGpuMask *mask = &shape->mask;
-  gdouble angle;
 
-  if (!item || !get_rectangle (item->data, region_fields, &box) ||
-      memcmp (&box, &place, sizeof box) != 0)
+  if (!item)
     return FALSE;
 
+  GstVideoRectangle place = get_place (region), box;
+  GstGpuMask *mask = &shape->mask;
+  Fields fields = { 0 };
+
+  gst_gpu_structure_foreach (item->data, note_field, &fields);
+  if (!get_rectangle (&fields, REGION, &box) || memcmp (&box, &place, sizeof box) != 0)
+    return FALSE;
+
+  const GValue *angle = get_value (&fields, ANGLE, G_TYPE_DOUBLE);
   shape->box.upright = place;
-  if (gst_structure_get_double (item->data, "angle", &angle) && fabs (angle) < G_MAXFLOAT &&
-      get_rectangle (item->data, box_fields, &box))
-    shape->box = (GstGpuTurnedBox){ box, (gfloat) angle };
-  shape->keypoints =
-      get_bytes (item->data, "keypoints", GST_GPU_KEYPOINT_SIZE, GST_GPU_MOST_KEYPOINTS);
-  if (gst_structure_get_int (item->data, "mask-width", &mask->width) &&
-      gst_structure_get_int (item->data, "mask-height", &mask->height) &&
+  if (angle && fabs (g_value_get_double (angle)) < G_MAXFLOAT && get_rectangle (&fields, BOX, &box))
+    shape->box = (GstGpuTurnedBox){ box, (gfloat) g_value_get_double (angle) };
+  if (get_rectangle (&fields, LAST_SEEN, &box))
+    shape->last_seen = box;
+  shape->keypoints = get_bytes (&fields, KEYPOINTS, GST_GPU_KEYPOINT_SIZE, GST_GPU_MOST_KEYPOINTS);
+  if (get_int (&fields, MASK_WIDTH, &mask->width) &&
+      get_int (&fields, MASK_HEIGHT, &mask->height) &&
       gst_gpu_mask_size_is_usable (mask->width, mask->height))
-    mask->cells = get_bytes (item->data, "mask", (gsize) mask->width * mask->height, 1);
+    mask->cells = get_bytes (&fields, MASK, (gsize) mask->width * mask->height, 1);
   return TRUE;
 }
 

@@ -15,6 +15,8 @@ typedef struct
   GBytes *keypoints;
   /* Over the box's upright bounds. */
   GstGpuMask mask;
+  /* Its bounds before it was shifted. A width of 0 is none. */
+  GstVideoRectangle last_seen;
 } GstGpuObjectShape;
 
 void gst_gpu_object_shape_clear (GstGpuObjectShape *shape);
@@ -23,7 +25,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstGpuObjectShape, gst_gpu_object_shape_clear)
 /* Fails if the object goes out of view. */
 gboolean gst_gpu_object_shape_move (GstGpuObjectShape *shape, const GstGpuGeometry *geometry);
 
-/* Moves it by whole pixels, and clips nothing. */
+/* Moves it by whole pixels, clips nothing, and notes where it was last seen. */
 void gst_gpu_object_shape_shift (GstGpuObjectShape *shape, gint right, gint down);
 
 /* Its upright bounds, cut off at 0: a region's position is unsigned, and even videoconvert would
@@ -38,6 +40,8 @@ gst_gpu_box_of_rectangle (GstVideoRectangle r)
 {
   return (GstGpuBox){ r.x, r.y, (gdouble) r.x + r.w, (gdouble) r.y + r.h };
 }
+
+#define GST_GPU_SHAPE_PARAMETER "object_shape"
 
 /* A region's parameter for its shape has more fields than this, which spares plain boxes the search
  * for it. */
@@ -60,7 +64,7 @@ void gst_gpu_region_shift (GstVideoRegionOfInterestMeta *region, gint right, gin
 
 /* The rest is only in builds with gstreamer-analytics. Entries are GstAnalyticsMtd. */
 
-/* Whether entries of this GstAnalyticsMtdType hold keypoints or a mask. */
+/* Whether entries of this GstAnalyticsMtdType hold keypoints, a mask or where it was last seen. */
 gboolean gst_gpu_analytics_type_is_shape (guintptr type);
 
 /* Adds what the entry holds to a shape that has its detection's box. Fails if it holds nothing of
@@ -73,3 +77,5 @@ gboolean gst_gpu_analytics_add_keypoints (
     gpointer meta, const GstGpuObjectShape *shape, gpointer added);
 gboolean gst_gpu_analytics_add_mask (
     gpointer meta, const GstGpuObjectShape *shape, gpointer like, gpointer added);
+gboolean gst_gpu_analytics_add_last_seen (
+    gpointer meta, const GstGpuObjectShape *shape, gpointer added);

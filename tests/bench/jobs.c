@@ -12,6 +12,7 @@ static const BenchWorkload *const tables[] = {
   bench_transform_workloads,
   bench_batch_workloads,
   bench_draw_workloads,
+  bench_track_workloads,
   bench_generality_workloads,
   bench_warp_workloads,
   bench_picture_workloads,

@@ -38,6 +38,7 @@ bench_sources = files(
   'workloads-live.c',
   'workloads-pictures.c',
   'workloads-scale.c',
+  'workloads-track.c',
   'workloads-transform.c',
   'workloads-warp.c',
 )

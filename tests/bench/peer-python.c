@@ -145,6 +145,13 @@ bench_measure_opencv_labels (BenchJob *job, GError **error)
   return measure (job, "/bench/peer_opencv_labels.py", NULL, "OpenCV", info.size, error);
 }
 
+gboolean
+bench_measure_bytetrack (BenchJob *job, GError **error)
+{
+  return measure (job, "/bench/peer_bytetrack.py", NULL, "trackers",
+      job->workload->objects * sizeof (gint64), error);
+}
+
 static gboolean
 measure_cvcuda (BenchJob *job, const gchar *task, gsize output_size, GError **error)
 {

@@ -40,6 +40,7 @@ subdir('library')
 subdir('masks')
 subdir('faults')
 subdir('objects')
+subdir('track')
 subdir('transform')
 subdir('warp')
 # After the folders whose references it uses.

@@ -373,6 +373,9 @@ test_margin_and_rectangle (void)
   g_autoptr (GstGpuDetection) detection = make_detection ((RefBox){ 20, 20, 30, 40 });
 
   check_box (rig, detection, (RefBox){ 12, 10, 46, 60 });
+  /* The share is of the whole box, though its region is cut off at 0. */
+  g_autoptr (GstGpuDetection) entering = make_detection ((RefBox){ -36, -20, 40, 40 });
+  check_box (rig, entering, (RefBox){ 0, 0, 14, 30 });
   test_set (test_rig_element (rig), "x=10.5 y=-3 width=20 height=13");
   check_box (rig, NULL, (RefBox){ 10, 0, 21, 10 });
   test_set (test_rig_element (rig), "units=fraction x=0.5 y=0.25 width=0.25 height=0.5");

@@ -27,7 +27,7 @@ configure (GstElement *element)
     for (GList *child = GST_BIN_CHILDREN (element); child; child = child->next)
       configure (child->data);
   } else if (factory && g_str_has_prefix (GST_OBJECT_NAME (factory), "gpu") &&
-      !g_str_has_prefix (GST_OBJECT_NAME (factory), "gpuobject")) {
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), "backend")) {
     set_if_auto (element, "backend", test_config ()->backend);
     set_if_auto (element, "memory-mode", test_config ()->memory_mode);
   }

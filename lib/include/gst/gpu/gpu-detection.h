@@ -72,6 +72,10 @@ void gst_gpu_detection_get_bounds (
     const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2);
 
 GST_GPU_API
+gboolean gst_gpu_detection_get_last_seen (
+    const GstGpuDetection *detection, gdouble *x1, gdouble *y1, gdouble *x2, gdouble *y2);
+
+GST_GPU_API
 const gchar *gst_gpu_detection_get_label (const GstGpuDetection *detection);
 
 GST_GPU_API

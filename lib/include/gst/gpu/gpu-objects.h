@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include <gst/gpu/gpu-prelude.h>
+#include <gst/gpu/gpu-detection.h>
 
 G_BEGIN_DECLS
 
@@ -22,6 +22,9 @@ G_BEGIN_DECLS
  * @confidence: how sure the detector was, usually 0 to 1
  * @has_track: whether @track is known
  * @track: the number that follows it from frame to frame
+ * @index: its place among all of the buffer's objects
+ * @may_have_shape: %FALSE if it is surely no more than this box: it has no angle, keypoints or
+ * mask, has not been moved from where it was seen, and has not been cut off at 0
  *
  * A #GstVideoRegionOfInterestMeta or a detection in an analytics meta.
  */
@@ -38,13 +41,19 @@ typedef struct
   gdouble confidence;
   gboolean has_track;
   guint64 track;
+  gsize index;
+  gboolean may_have_shape;
 
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING];
+  gpointer _gst_reserved[GST_PADDING - 2];
 } GstGpuObject;
 
 GST_GPU_API
 GArray *gst_gpu_buffer_get_objects (GstBuffer *buffer);
+
+GST_GPU_API
+GPtrArray *gst_gpu_buffer_get_detections_of (
+    GstBuffer *buffer, const GstGpuObject *objects, guint n_objects);
 
 GST_GPU_API
 GstBuffer *gst_gpu_buffer_fold_objects (GstBuffer *frame);
@@ -85,6 +94,9 @@ void gst_gpu_object_edits_add_attribute (
 
 GST_GPU_API
 void gst_gpu_object_edits_set_track (GstGpuObjectEdits *edits, guint index, guint64 track);
+
+GST_GPU_API
+void gst_gpu_object_edits_remove_track (GstGpuObjectEdits *edits, guint index);
 
 GST_GPU_API
 void gst_gpu_object_edits_move (GstGpuObjectEdits *edits, guint index, gint right, gint down);

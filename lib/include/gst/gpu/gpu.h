@@ -29,6 +29,7 @@
 #include <gst/gpu/gpu-program.h>
 #include <gst/gpu/gpu-stream.h>
 #include <gst/gpu/gpu-tensor-info.h>
+#include <gst/gpu/gpu-tracker.h>
 #include <gst/gpu/gpu-transform.h>
 #include <gst/gpu/gpu-warp.h>
 #include <gst/gpu/gpu-worker.h>

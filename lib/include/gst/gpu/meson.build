@@ -24,6 +24,7 @@ public_headers = files(
   'gpu-program.h',
   'gpu-stream.h',
   'gpu-tensor-info.h',
+  'gpu-tracker.h',
   'gpu-transform.h',
   'gpu-warp.h',
   'gpu-worker.h',

@@ -1,0 +1,2 @@
+plugin_sources += files('gputrack.c')
+elements += ['gputrack']
