@@ -6,6 +6,7 @@ elements = []
 subdir('common')
 subdir('transform')
 subdir('batch')
+subdir('compositor')
 subdir('draw')
 subdir('warp')
 subdir('deinterlace')

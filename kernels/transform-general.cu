@@ -88,8 +88,8 @@ resample_weighed (GPU_SOURCE source, GPU_PLAN plan, GPU_JOB job, int c, int x, i
 GPU_FUNCTION void
 make_sample (GPU_SOURCE source, GPU_DESTINATION destination, GPU_PLAN plan, GPU_JOB job, bool toned)
 {
-  int x = GPU_GROUP_X * GPU_GENERAL_WIDTH + GPU_ITEM_X;
-  int y = GPU_GROUP_Y * GPU_GENERAL_HEIGHT + GPU_ITEM_Y;
+  int x = GPU_TILE_X (job) * GPU_GENERAL_WIDTH + GPU_ITEM_X;
+  int y = GPU_TILE_Y (job) * GPU_GENERAL_HEIGHT + GPU_ITEM_Y;
   bool inside = x >= job->left && x < job->right && y >= job->top && y < job->bottom;
   GpuColorMap color = job->color;
   float pixel[1][4] = { { 0.0f } }, *values = pixel[0];

@@ -142,8 +142,14 @@ gst_gpu_batch_src_event (GstAggregator *aggregator, GstEvent *event)
 static gboolean
 gst_gpu_batch_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
-  return gst_gpu_batch_pad_query (
-      GST_GPU_BATCH_PAD (pad), &GST_GPU_BATCH (aggregator)->device, query);
+  return gst_gpu_input_query (
+      &GST_GPU_BATCH_PAD (pad)->input, &GST_GPU_BATCH (aggregator)->device, query);
+}
+
+static gboolean
+gst_gpu_batch_queue_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  return gst_gpu_input_queue_query (&GST_GPU_BATCH_PAD (pad)->input, aggregator, query);
 }
 
 static gboolean
@@ -327,7 +333,8 @@ prepare_output (GstGpuBatch *self)
 static gint
 compare_pads (gconstpointer a, gconstpointer b)
 {
-  return ((const GstGpuBatchFrame *) a)->pad->number - ((const GstGpuBatchFrame *) b)->pad->number;
+  return ((const GstGpuBatchFrame *) a)->pad->input.number -
+      ((const GstGpuBatchFrame *) b)->pad->input.number;
 }
 
 static void
@@ -463,7 +470,7 @@ gst_gpu_batch_class_init (GstGpuBatchClass *klass)
   aggregator_class->sink_event_pre_queue = gst_gpu_batch_pad_queue_event;
   aggregator_class->sink_event = gst_gpu_batch_sink_event;
   aggregator_class->src_event = gst_gpu_batch_src_event;
-  aggregator_class->sink_query_pre_queue = gst_gpu_batch_pad_queue_query;
+  aggregator_class->sink_query_pre_queue = gst_gpu_batch_queue_query;
   aggregator_class->sink_query = gst_gpu_batch_sink_query;
   aggregator_class->src_query = gst_gpu_batch_src_query;
   aggregator_class->negotiate = gst_gpu_batch_negotiate;

@@ -234,7 +234,7 @@ choose_inputs (GstGpuPacker *self, GstBuffer *tensor, Source *source, GError **e
       if (!describe_slot (self, tensor, piece, source, &input, slot, error))
         return FALSE;
     }
-    slot->pad = piece->frame->pad->number;
+    slot->pad = piece->frame->pad->input.number;
     g_array_append_val (self->inputs, input);
     g_array_append_val (self->directions, direction);
   }

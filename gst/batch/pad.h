@@ -5,9 +5,7 @@
 
 #include "transform/orientation.h"
 #include "backlog.h"
-#include "common/device.h"
-
-#include <gst/base/gstaggregator.h>
+#include "common/input.h"
 
 #define GST_TYPE_GPU_BATCH_PAD (gst_gpu_batch_pad_get_type ())
 G_DECLARE_FINAL_TYPE (GstGpuBatchPad, gst_gpu_batch_pad, GST, GPU_BATCH_PAD, GstAggregatorPad)
@@ -16,16 +14,9 @@ struct _GstGpuBatchPad
 {
   GstAggregatorPad parent;
 
-  /* The number in its name. */
-  gint number;
+  GstGpuInput input;
   GstPadChainFunction enqueue;
   GstGpuBacklog backlog;
-
-  /* Stands in the queue for a serialized query, which under the lock waits here for its answer. */
-  GstQuery *ticket;
-  GMutex query_lock;
-  GstQuery *query;
-  gboolean answered;
 
   /* The aggregating thread's: what holds for the buffer at the head of the queue. */
   GstCaps *caps;
@@ -56,14 +47,6 @@ gboolean gst_gpu_batch_pad_handle_event (GstGpuBatchPad *pad, GstEvent *event);
 /* GstAggregator's `sink_event_pre_queue`, which waits while the queue is full. */
 GstFlowReturn gst_gpu_batch_pad_queue_event (
     GstAggregator *owner, GstAggregatorPad *pad, GstEvent *event);
-
-/* Returns once a serialized query has been answered or flushed. NULL only waits for its turn. */
-gboolean gst_gpu_batch_pad_queue_query (
-    GstAggregator *owner, GstAggregatorPad *pad, GstQuery *query);
-
-/* Answers any query from upstream, the serialized ones on the aggregating thread. */
-gboolean gst_gpu_batch_pad_query (
-    GstGpuBatchPad *pad, GstGpuElementDevice *device, GstQuery *query);
 
 /* GstAggregator's `clip`: takes a buffer that leaves the queue, and drops it if it is outside the
  * segment. */

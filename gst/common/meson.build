@@ -8,6 +8,7 @@ plugin_sources += files(
   'device.c',
   'filter.c',
   'fixate.c',
+  'input.c',
   'lacking.c',
   'param-specs.c',
   'properties.c',

@@ -3,6 +3,7 @@
 
 #include "param-specs.h"
 
+#include <gst/gpu/gpu.h>
 #include <math.h>
 
 GParamSpec *
@@ -16,6 +17,24 @@ GParamSpec *
 gst_gpu_param_spec_color (const gchar *name, const gchar *nick, const gchar *blurb, guint32 color)
 {
   return g_param_spec_uint (name, nick, blurb, 0, G_MAXUINT32, color, GST_GPU_PARAM_FLAGS);
+}
+
+GParamSpec *
+gst_gpu_param_spec_method (void)
+{
+  return g_param_spec_enum ("method", "Method",
+      "The resampling filter; area averages what each output pixel covers, and it and "
+      "nearest ignore antialias",
+      GST_TYPE_GPU_METHOD, GST_GPU_METHOD_BILINEAR, GST_GPU_PARAM_FLAGS);
+}
+
+GParamSpec *
+gst_gpu_param_spec_antialias (void)
+{
+  return g_param_spec_boolean ("antialias", "Antialias",
+      "Widen the filter when shrinking, as Pillow and torchvision do; without it, pixels "
+      "match OpenCV",
+      TRUE, GST_GPU_PARAM_FLAGS);
 }
 
 GType

@@ -25,6 +25,10 @@ GParamSpec *gst_gpu_param_spec_numbers (const gchar *name, const gchar *nick, co
 GParamSpec *gst_gpu_param_spec_color (
     const gchar *name, const gchar *nick, const gchar *blurb, guint32 color);
 
+/* The resampling filter's two properties. */
+GParamSpec *gst_gpu_param_spec_method (void);
+GParamSpec *gst_gpu_param_spec_antialias (void);
+
 /* Registers an enum that only properties use. Call it once for each. */
 GType gst_gpu_register_enum (const gchar *name, const GEnumValue *values);
 

@@ -40,16 +40,8 @@ install_resize (gpointer klass, gsize offset, gboolean offered, gboolean needs_s
 {
   gpointer turnable = g_type_default_interface_ref (GST_TYPE_VIDEO_DIRECTION);
   const GstGpuProperty table[] = {
-    { MEMBER (method),
-        g_param_spec_enum ("method", "Method",
-            "The resampling filter; area averages what each output pixel covers, and it and "
-            "nearest ignore antialias",
-            GST_TYPE_GPU_METHOD, GST_GPU_METHOD_BILINEAR, GST_GPU_PARAM_FLAGS) },
-    { MEMBER (antialias),
-        g_param_spec_boolean ("antialias", "Antialias",
-            "Widen the filter when shrinking, as Pillow and torchvision do; without it, pixels "
-            "match OpenCV",
-            TRUE, GST_GPU_PARAM_FLAGS) },
+    { MEMBER (method), gst_gpu_param_spec_method () },
+    { MEMBER (antialias), gst_gpu_param_spec_antialias () },
     { MEMBER (fit),
         g_param_spec_enum ("fit", "Fit",
             "What to do when the aspect ratios differ: stretch, contain (letterbox) or cover "

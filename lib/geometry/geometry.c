@@ -103,7 +103,7 @@ gst_gpu_geometry_moves_pixels (const GstGpuGeometry *geometry)
       return TRUE;
   }
   return gst_gpu_geometry_get_distortion (geometry).kind != GPU_DISTORTION_NONE ||
-      geometry->picture.w != geometry->source_width ||
+      geometry->_gst_reserved[1] || geometry->picture.w != geometry->source_width ||
       geometry->picture.h != geometry->source_height;
 }
 
@@ -111,6 +111,21 @@ void
 gst_gpu_geometry_set_resamples_fields (GstGpuGeometry *geometry, gboolean resamples)
 {
   geometry->_gst_reserved[0] = GINT_TO_POINTER (resamples != FALSE);
+}
+
+void
+gst_gpu_geometry_make_tile (GstGpuGeometry *geometry)
+{
+  geometry->_gst_reserved[1] = GINT_TO_POINTER (TRUE);
+}
+
+gboolean
+gst_gpu_geometry_cuts_off (const GstGpuGeometry *geometry, gdouble x, gdouble y)
+{
+  const GstVideoRectangle *tile = &geometry->picture;
+
+  return geometry->_gst_reserved[1] &&
+      (x < tile->x || y < tile->y || x > tile->x + tile->w || y > tile->y + tile->h);
 }
 
 GstGpuGeometry

@@ -23,6 +23,11 @@ gboolean gst_gpu_geometry_moves_pixels (const GstGpuGeometry *geometry);
 void gst_gpu_geometry_set_resamples_fields (GstGpuGeometry *geometry, gboolean resamples);
 gint gst_gpu_geometry_get_stray_rows (const GstGpuGeometry *geometry);
 
+/* A tile has other pictures around it, so nothing of an object may reach beyond it. */
+void gst_gpu_geometry_make_tile (GstGpuGeometry *geometry);
+/* Whether the geometry is a tile's, and an output position lies outside that. */
+gboolean gst_gpu_geometry_cuts_off (const GstGpuGeometry *geometry, gdouble x, gdouble y);
+
 /* Moves no pixel, but has 2 stray rows, since a made row reads four rows up and down. */
 GstGpuGeometry gst_gpu_geometry_of_deinterlacing (gint width, gint height);
 

@@ -93,6 +93,15 @@ enclose (const GstGpuGeometry *geometry, const GstGpuTurnedBox *box, GstGpuTurne
   return TRUE;
 }
 
+static gboolean
+is_cut_off (const GstGpuGeometry *geometry, const GstGpuTurnedBox *box)
+{
+  GstVideoRectangle r = gst_gpu_turned_box_get_bounds (box);
+
+  return gst_gpu_geometry_cuts_off (geometry, r.x, r.y) ||
+      gst_gpu_geometry_cuts_off (geometry, (gdouble) r.x + r.w, (gdouble) r.y + r.h);
+}
+
 gboolean
 gst_gpu_geometry_move_turned_box (const GstGpuGeometry *geometry, GstGpuTurnedBox *box)
 {
@@ -106,7 +115,7 @@ gst_gpu_geometry_move_turned_box (const GstGpuGeometry *geometry, GstGpuTurnedBo
   gboolean turns = box->angle != 0 &&
       fabs ((gdouble) upright->x) + fabs ((gdouble) upright->y) + upright->w + upright->h <
           FAR_AWAY &&
-      enclose (geometry, box, &turned);
+      enclose (geometry, box, &turned) && !is_cut_off (geometry, &turned);
   *box = turns ? turned : (GstGpuTurnedBox){ bounds, 0 };
   return TRUE;
 }

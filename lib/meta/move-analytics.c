@@ -182,6 +182,30 @@ find_or_add_meta (GstBuffer *buffer, Entry *entries, gsize count)
   return add_meta (buffer, entries, count);
 }
 
+GstMeta *
+gst_gpu_reserve_analytics (GstBuffer *destination, GstBuffer *const *sources, guint count)
+{
+  GstAnalyticsRelationMetaInitParams sizes = { SPARE_ENTRIES,
+    (gsize) SPARE_ENTRIES * ENTRY_HEADER };
+
+  for (guint i = 0; i < count; i++) {
+    GstAnalyticsRelationMeta *from = gst_buffer_get_analytics_relation_meta (sources[i]);
+
+    for (guint id = 0; from && id < gst_analytics_relation_get_length (from); id++) {
+      sizes.initial_relation_order++;
+      sizes.initial_buf_size +=
+          ENTRY_HEADER + gst_analytics_mtd_get_size (&(GstAnalyticsMtd){ id, from });
+    }
+  }
+  if (sizes.initial_relation_order == SPARE_ENTRIES ||
+      gst_buffer_get_analytics_relation_meta (destination))
+    return NULL;
+
+  GstMeta *meta = (GstMeta *) gst_buffer_add_analytics_relation_meta_full (destination, &sizes);
+  meta->flags = GST_META_FLAG_LOCKED;
+  return meta;
+}
+
 static gboolean
 add_moved_detection (Entry *entry, GstAnalyticsRelationMeta *meta, GstAnalyticsMtd *added)
 {

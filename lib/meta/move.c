@@ -164,3 +164,51 @@ gst_gpu_buffer_renew_metas (
       GST_META_FLAG_SET (meta, GST_META_FLAG_POOLED);
   }
 }
+
+static void
+move_into_tile (GstBuffer *destination, GstBuffer *source, GstGpuGeometry tile)
+{
+  gpointer state = NULL;
+
+  gst_gpu_geometry_make_tile (&tile);
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (source, &state));) {
+    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+      gst_gpu_move_region (destination, (GstVideoRegionOfInterestMeta *) meta, &tile);
+    else if (gst_gpu_meta_is_fold (meta))
+      gst_gpu_fold_move (destination, meta, &tile);
+#if HAVE_GST_ANALYTICS
+    else
+      gst_gpu_move_analytics (destination, meta, source, &tile);
+#endif
+  }
+}
+
+/**
+ * gst_gpu_buffer_gather_objects: (skip)
+ * @destination: a writable buffer that shows several pictures
+ * @sources: (array length=count): their buffers
+ * @geometries: (array length=count): where each one's pixels went
+ * @count: how many there are
+ *
+ * Adds the objects of all @sources to @destination, and no other meta. They move as in
+ * gst_gpu_buffer_move_metas(), and keep their tracks and their regions' ids. Nothing of one reaches
+ * beyond its picture: a keypoint out there gets a score of 0, and a turned box that would becomes
+ * the upright one around what is inside.
+ */
+void
+gst_gpu_buffer_gather_objects (GstBuffer *destination, GstBuffer *const *sources,
+    const GstGpuGeometry *geometries, guint count)
+{
+  g_return_if_fail (gst_buffer_is_writable (destination));
+  g_return_if_fail ((sources && geometries) || count == 0);
+
+#if HAVE_GST_ANALYTICS
+  GstMeta *reserved = gst_gpu_reserve_analytics (destination, sources, count);
+#endif
+  for (guint i = 0; i < count; i++)
+    move_into_tile (destination, sources[i], geometries[i]);
+#if HAVE_GST_ANALYTICS
+  if (reserved)
+    GST_META_FLAG_UNSET (reserved, GST_META_FLAG_LOCKED);
+#endif
+}

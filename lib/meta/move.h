@@ -19,6 +19,10 @@ void gst_gpu_move_composition (GstBuffer *destination, GstVideoOverlayCompositio
 gboolean gst_gpu_move_analytics (
     GstBuffer *destination, GstMeta *meta, GstBuffer *source, const GstGpuGeometry *geometry);
 
+/* Gives `destination` an analytics meta with room for the entries of all those buffers, if they
+ * have any. Returns it, locked so that moving takes it as it is, or NULL. */
+GstMeta *gst_gpu_reserve_analytics (GstBuffer *destination, GstBuffer *const *sources, guint count);
+
 /* Sees to it that gst_buffer_copy() keeps detections, in the whole process. Call it once. */
 void gst_gpu_mend_analytics_copies (void);
 

@@ -54,6 +54,8 @@ gst_gpu_keypoints_move (GBytes **keypoints, const GstGpuGeometry *geometry, gboo
     if (seen && fabs (place[0]) + fabs (place[1]) < G_MAXFLOAT) {
       point[0] = (gfloat) place[0];
       point[1] = (gfloat) place[1];
+      if (!back && gst_gpu_geometry_cuts_off (geometry, place[0], place[1]))
+        point[2] = 0;
     } else {
       point[0] = point[1] = point[2] = 0;
     }

@@ -2,6 +2,7 @@ library_sources += files('color.c', 'demosaic.c', 'fill.c', 'packing.c', 'sampli
 programs += ['demosaic', 'fill', 'packing']
 
 subdir('colormap')
+subdir('compose')
 subdir('deinterlace')
 subdir('draw')
 subdir('transform')

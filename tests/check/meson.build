@@ -46,4 +46,5 @@ subdir('warp')
 # After the folders whose references it uses.
 subdir('chains')
 subdir('color')
+subdir('compositor')
 subdir('properties')

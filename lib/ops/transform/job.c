@@ -73,9 +73,17 @@ gst_gpu_find_shown (
   GstGpuRange pixels =
       gst_gpu_range_clip (placement->picture[axis], axis == 0 ? out->width : out->height);
   gint sub = gst_gpu_get_siting (out, component, axis).sub,
-       start = GST_VIDEO_SUB_SCALE (sub, pixels.start);
+       start = GST_VIDEO_SUB_SCALE (sub, MAX (pixels.start, placement->skipped[axis]));
 
-  return (GstGpuRange){ start, GST_VIDEO_SUB_SCALE (sub, pixels.start + pixels.size) - start };
+  return (
+      GstGpuRange){ start, MAX (GST_VIDEO_SUB_SCALE (sub, pixels.start + pixels.size) - start, 0) };
+}
+
+static gint
+count_skipped (const GstGpuImageInfo *out, const GstGpuPicture *picture, gint component, gint axis)
+{
+  return GST_VIDEO_SUB_SCALE (
+      gst_gpu_get_siting (out, component, axis).sub, picture->placement.skipped[axis]);
 }
 
 /* The filter from an input component to the sites of an output component, on the source's `axis`.
@@ -108,12 +116,14 @@ static void
 set_outputs (GpuJob *job, const GstGpuImageInfo *out, const GstGpuPicture *picture, gint lead)
 {
   const GstGpuPlacement *placement = &picture->placement;
-  gint length[2];
+  gint skipped[2], length[2];
   GstGpuRange shown[2];
 
   for (gint axis = 0; axis < 2; axis++) {
-    length[axis] = count_samples (out, lead, axis);
+    skipped[axis] = count_skipped (out, picture, lead, axis);
+    length[axis] = count_samples (out, lead, axis) - skipped[axis];
     shown[axis] = gst_gpu_find_shown (out, placement, lead, axis);
+    shown[axis].start -= skipped[axis];
     if (placement->flip[axis])
       shown[axis].start = length[axis] - shown[axis].start - shown[axis].size;
   }
@@ -132,6 +142,7 @@ set_outputs (GpuJob *job, const GstGpuImageInfo *out, const GstGpuPicture *pictu
     gint steps[2] = { address.x_step, address.y_step };
 
     for (gint axis = 0; axis < 2; axis++) {
+      address.offset += (gpu_long) skipped[axis] * steps[axis];
       if (placement->flip[axis]) {
         address.offset += (gpu_long) (length[axis] - 1) * steps[axis];
         steps[axis] = -steps[axis];
@@ -190,20 +201,18 @@ gst_gpu_transform_premultiplies (const GstGpuTransformOptions *options,
       options->method != GST_GPU_METHOD_NEAREST && !gst_gpu_placement_keeps_size (placement);
 }
 
-void
-gst_gpu_job_maker_describe (
-    GstGpuJobMaker *maker, const GstGpuPlanSource *source, gint slot, GstGpuPicture *picture)
+/* Completes a picture that has its source and its placement. */
+static void
+add_jobs (GstGpuJobMaker *maker, GstGpuPicture *picture)
 {
-  const GstGpuComponent *components = maker->destination->format->components;
+  const GstGpuImageInfo *in = &picture->source->info, *out = maker->destination;
+  const GstGpuComponent *components = out->format->components;
   gint full = 0, subsampled = 0;
 
-  *picture = (GstGpuPicture){ slot, source };
-  if (source->info.format) {
-    gst_gpu_placement_init (
-        &picture->placement, maker->options, &source->info, &source->crop, maker->destination);
-    picture->tone = gst_gpu_plan_tone (maker->options->tone_map, &source->info, maker->destination);
+  if (in->format) {
+    picture->tone = gst_gpu_plan_tone (maker->options->tone_map, in, out);
     picture->premultiplies =
-        gst_gpu_transform_premultiplies (maker->options, &source->info, &picture->placement);
+        gst_gpu_transform_premultiplies (maker->options, in, &picture->placement);
   }
   for (gint c = 0; c < 4; c++) {
     if (components[c].step)
@@ -211,6 +220,37 @@ gst_gpu_job_maker_describe (
   }
 
   add_job (maker, picture, full);
-  if (subsampled)
+  /* A thin piece may lie between two samples of chroma. */
+  if (subsampled && count_samples (out, 1, 0) > count_skipped (out, picture, 1, 0) &&
+      count_samples (out, 1, 1) > count_skipped (out, picture, 1, 1))
     add_job (maker, picture, subsampled);
+}
+
+void
+gst_gpu_job_maker_describe (
+    GstGpuJobMaker *maker, const GstGpuPlanSource *source, gint slot, GstGpuPicture *picture)
+{
+  *picture = (GstGpuPicture){ slot, source };
+  if (source->info.format)
+    gst_gpu_placement_init (
+        &picture->placement, maker->options, &source->info, &source->crop, maker->destination);
+  add_jobs (maker, picture);
+}
+
+void
+gst_gpu_job_maker_describe_piece (GstGpuJobMaker *maker, const GstGpuPlanSource *source,
+    const GstGpuPiece *piece, GstGpuPicture *picture)
+{
+  const GstVideoRectangle *crop = &source->crop, *place = &piece->picture;
+
+  maker->destination = &piece->view;
+  *picture = (GstGpuPicture){ .source = source,
+    .placement = {
+        .crop = { { crop->x, crop->w }, { crop->y, crop->h } },
+        .picture = { { place->x, place->w }, { place->y, place->h } },
+        .skipped = { piece->skipped[0], piece->skipped[1] },
+    } };
+  add_jobs (maker, picture);
+  /* Only now, since the slot of a batch also moves the outputs. */
+  picture->slot = piece->slot;
 }

@@ -48,6 +48,10 @@ void gst_gpu_job_maker_clear (GstGpuJobMaker *maker);
 void gst_gpu_job_maker_describe (
     GstGpuJobMaker *maker, const GstGpuPlanSource *source, gint slot, GstGpuPicture *picture);
 
+/* The same for a piece with a progressive source. Its view becomes the maker's destination. */
+void gst_gpu_job_maker_describe_piece (GstGpuJobMaker *maker, const GstGpuPlanSource *source,
+    const GstGpuPiece *piece, GstGpuPicture *picture);
+
 /* Whether colours are weighed by alpha: only where that is asked for, and can change them. */
 gboolean gst_gpu_transform_premultiplies (const GstGpuTransformOptions *options,
     const GstGpuImageInfo *source, const GstGpuPlacement *placement);

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "job.h"
 #include "plan.h"
 
 /* One picture adds far less than this to a plan, so that a word's index always fits a gint. */
@@ -19,14 +20,33 @@ typedef enum
 typedef struct
 {
   const GstGpuTransformOptions *options;
-  /* One for each slot of the destination. */
+  /* One for each slot of the destination, or those that the pieces name. */
   const GstGpuPlanSource *sources;
   const GstGpuImageInfo *destination;
   const GstGpuDeviceDescription *device;
   gboolean moving;
   gboolean for_cpu;
   GstGpuForcedKernels forced;
+  /* If there are any, they take the place of the destination's slots. */
+  const GstGpuPiece *pieces;
+  gint n_pieces;
 } GstGpuPlanRequest;
+
+/* A request's pictures are its pieces, or else its slots. */
+static inline gint
+gst_gpu_plan_count_pictures (const GstGpuPlanRequest *request)
+{
+  return request->pieces ? request->n_pieces : request->destination->batch;
+}
+
+static inline gint
+gst_gpu_plan_get_slot (const GstGpuPlanRequest *request, gint index)
+{
+  return request->pieces ? request->pieces[index].slot : index;
+}
+
+void gst_gpu_plan_describe_picture (
+    const GstGpuPlanRequest *request, GstGpuJobMaker *maker, gint index, GstGpuPicture *picture);
 
 /* Each plans the whole transform and returns NULL, or leaves the plan empty and says why not. */
 const gchar *gst_gpu_plan_try_serial (GstGpuPlan *plan, const GstGpuPlanRequest *request);

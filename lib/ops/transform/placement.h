@@ -20,6 +20,8 @@ typedef struct
   GstGpuRange crop[2];
   /* In the destination, beyond which `cover` reaches. */
   GstGpuRange picture[2];
+  /* The destination's first pixels that are left alone. Only an upright picture has any. */
+  gint skipped[2];
   /* By the destination's axis. */
   gboolean flip[2];
   gboolean transpose;

@@ -46,24 +46,61 @@ try_paths (GstGpuPlan *plan, const GstGpuPlanRequest *request)
   return FALSE;
 }
 
+void
+gst_gpu_plan_describe_picture (
+    const GstGpuPlanRequest *request, GstGpuJobMaker *maker, gint index, GstGpuPicture *picture)
+{
+  const GstGpuPlanSource *source = &request->sources[gst_gpu_plan_get_slot (request, index)];
+
+  if (request->pieces)
+    gst_gpu_job_maker_describe_piece (maker, source, &request->pieces[index], picture);
+  else
+    gst_gpu_job_maker_describe (maker, source, index, picture);
+}
+
+/* Completes the request, and returns an empty plan. */
+static GstGpuPlan *
+begin_plan (GstGpuPlanRequest *request)
+{
+  const gchar *choice = g_getenv ("GST_GPU_KERNELS");
+  GstGpuPlan *plan = g_new0 (GstGpuPlan, 1);
+
+  if (g_strcmp0 (choice, "general") == 0)
+    request->forced = GST_GPU_FORCE_GENERAL;
+  else if (g_strcmp0 (choice, "tiled") == 0)
+    request->forced = GST_GPU_FORCE_TILED;
+  else
+    request->for_cpu =
+        request->device->kind == GST_GPU_DEVICE_KIND_CPU && g_strcmp0 (choice, "gpu") != 0;
+
+  plan->words = g_array_new (FALSE, TRUE, sizeof (gint32));
+  plan->launches = g_array_new (FALSE, FALSE, sizeof (GstGpuPlanLaunch));
+  return plan;
+}
+
+GstGpuPlan *
+gst_gpu_plan_new_of_pieces (const GstGpuTransformOptions *options, const GstGpuPlanSource *sources,
+    const GArray *pieces, const GstGpuDeviceDescription *device, GError **error)
+{
+  const GstGpuPiece *first = &g_array_index (pieces, GstGpuPiece, 0);
+  GstGpuPlanRequest request = { options, sources, &first->view, device, .pieces = first,
+    .n_pieces = (gint) pieces->len };
+  g_autoptr (GstGpuPlan) plan = begin_plan (&request);
+
+  if ((request.for_cpu && !gst_gpu_plan_try_serial (plan, &request)) ||
+      gst_gpu_plan_add_tasks (plan, &request, NULL, error))
+    return g_steal_pointer (&plan);
+  return NULL;
+}
+
 GstGpuPlan *
 gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource *sources,
     const GstGpuImageInfo *destination, const GstGpuDeviceDescription *device, gboolean moving,
     GError **error)
 {
-  const gchar *choice = g_getenv ("GST_GPU_KERNELS");
-  g_autoptr (GstGpuPlan) plan = g_new0 (GstGpuPlan, 1);
   GstGpuPlanRequest request = { options, sources, destination, device, moving };
+  g_autoptr (GstGpuPlan) plan = begin_plan (&request);
 
-  if (g_strcmp0 (choice, "general") == 0)
-    request.forced = GST_GPU_FORCE_GENERAL;
-  else if (g_strcmp0 (choice, "tiled") == 0)
-    request.forced = GST_GPU_FORCE_TILED;
-  else
-    request.for_cpu = device->kind == GST_GPU_DEVICE_KIND_CPU && g_strcmp0 (choice, "gpu") != 0;
-
-  plan->words = g_array_new (FALSE, TRUE, sizeof (gint32));
-  plan->launches = g_array_new (FALSE, FALSE, sizeof (GstGpuPlanLaunch));
   if (is_direct (&request))
     return !moving && try_paths (plan, &request) ? g_steal_pointer (&plan) : NULL;
 

@@ -47,6 +47,12 @@ GstGpuPlan *gst_gpu_plan_new (const GstGpuTransformOptions *options,
     const GstGpuPlanSource *sources, const GstGpuImageInfo *destination,
     const GstGpuDeviceDescription *device, gboolean moving, GError **error);
 
+/* The same for one GstGpuPiece or more, in place of slots. Nothing is packed, Bayer or interleaved.
+ */
+GstGpuPlan *gst_gpu_plan_new_of_pieces (const GstGpuTransformOptions *options,
+    const GstGpuPlanSource *sources, const GArray *pieces, const GstGpuDeviceDescription *device,
+    GError **error);
+
 void gst_gpu_plan_free (GstGpuPlan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuPlan, gst_gpu_plan_free)

@@ -23,8 +23,8 @@ static const GstGpuKernelInfo kernels[] = {
 static gboolean
 has_integers (const GstGpuPlanRequest *request)
 {
-  for (gint slot = 0; slot < request->destination->batch; slot++) {
-    const GstGpuFormat *format = request->sources[slot].info.format;
+  for (gint i = 0; i < gst_gpu_plan_count_pictures (request); i++) {
+    const GstGpuFormat *format = request->sources[gst_gpu_plan_get_slot (request, i)].info.format;
 
     if (format && format->type != GST_GPU_DATA_TYPE_UINT8 &&
         format->type != GST_GPU_DATA_TYPE_UINT16)
@@ -68,12 +68,13 @@ only_moves (const GpuSerialJob *serial, const GpuSerialWord *word)
 
 /* Appends one of the picture's jobs to the plan's words and returns its index, or -1. */
 static gint
-add_job (GArray *words, const GstGpuPlanRequest *request, const GstGpuPicture *picture, gint index)
+add_job (const GstGpuJobMaker *maker, const GstGpuPicture *picture, gint index)
 {
+  GArray *words = maker->words;
   const GstGpuJob *job = &picture->jobs[index];
   const GpuJob *params = &job->params;
-  const GstGpuFormat *from = picture->source->info.format, *to = request->destination->format;
-  GstGpuMethod method = request->options->method;
+  const GstGpuFormat *from = picture->source->info.format, *to = maker->destination->format;
+  GstGpuMethod method = maker->options->method;
   GpuSerialJob serial = {
     .width = params->width,
     .height = params->height,
@@ -107,38 +108,54 @@ add_job (GArray *words, const GstGpuPlanRequest *request, const GstGpuPicture *p
   return place;
 }
 
-/* The launch that takes the next slot, whose picture is at that word. */
+/* The launch that takes the next picture, which is at that word, with its slot as the last. */
 static GstGpuPlanLaunch *
 join_launch (GArray *launches, gint slot, gint place)
 {
-  if (slot % GPU_MAX_SOURCES == 0) {
+  GstGpuPlanLaunch *launch =
+      launches->len ? &g_array_index (launches, GstGpuPlanLaunch, launches->len - 1) : NULL;
+  gboolean new_source = !launch || launch->sources[launch->n_sources - 1] != slot;
+
+  if (!launch || (new_source && launch->n_sources == GPU_MAX_SOURCES)) {
     GstGpuPlanLaunch next = {
       .groups = { 1, 1 }, .argument = { place }, .argument_size = sizeof place
     };
 
     g_array_append_val (launches, next);
+    launch = &g_array_index (launches, GstGpuPlanLaunch, launches->len - 1);
   }
-
-  GstGpuPlanLaunch *launch = &g_array_index (launches, GstGpuPlanLaunch, launches->len - 1);
-  launch->sources[launch->n_sources++] = slot;
+  if (new_source)
+    launch->sources[launch->n_sources++] = slot;
   launch->groups[2]++;
   return launch;
+}
+
+/* Two pieces would then write the same word. */
+static gboolean
+splits_words (const GstGpuImageInfo *out, const GstGpuPicture *picture)
+{
+  const GstGpuComponent *components = out->format->components;
+
+  return picture->placement.skipped[0] && components[0].plane == components[1].plane;
 }
 
 static const gchar *
 add_pictures (GstGpuPlan *plan, const GstGpuPlanRequest *request)
 {
-  const GstGpuImageInfo *destination = request->destination;
-  gint first = gst_gpu_words_append (plan->words, destination->batch * sizeof (GpuSerialPicture));
+  gint count = gst_gpu_plan_count_pictures (request);
+  gint first = gst_gpu_words_append (plan->words, count * sizeof (GpuSerialPicture));
   g_auto (GstGpuJobMaker) maker;
 
-  gst_gpu_job_maker_init (&maker, request->options, destination, plan->words);
-  for (gint slot = 0; slot < destination->batch; slot++) {
-    gint place = first + slot * (gint) (sizeof (GpuSerialPicture) / sizeof (gint32));
-    GstGpuPlanLaunch *launch = join_launch (plan->launches, slot, place);
+  gst_gpu_job_maker_init (&maker, request->options, request->destination, plan->words);
+  for (gint index = 0; index < count; index++) {
+    gint place = first + index * (gint) (sizeof (GpuSerialPicture) / sizeof (gint32));
     GstGpuPicture picture;
 
-    gst_gpu_job_maker_describe (&maker, &request->sources[slot], slot, &picture);
+    gst_gpu_plan_describe_picture (request, &maker, index, &picture);
+
+    GstGpuPlanLaunch *launch = join_launch (plan->launches, picture.slot, place);
+    if (splits_words (maker.destination, &picture))
+      return "pieces meet within a packed pixel's chroma";
     if (picture.premultiplies)
       return "colours are weighed by alpha";
     if (picture.tone.from && picture.source->info.format->model == GST_GPU_COLOR_MODEL_GRAY)
@@ -146,15 +163,15 @@ add_pictures (GstGpuPlan *plan, const GstGpuPlanRequest *request)
     launch->always_batch |= picture.tone.from != 0;
     launch->kernel = &kernels[launch->always_batch ? 2 : launch->n_sources > 1];
 
-    GpuSerialPicture entry = { slot % GPU_MAX_SOURCES, picture.n_jobs };
+    GpuSerialPicture entry = { (gint) launch->n_sources - 1, picture.n_jobs };
     for (gint i = 0; i < picture.n_jobs; i++) {
-      if ((entry.jobs[i] = add_job (plan->words, request, &picture, i)) < 0)
+      if ((entry.jobs[i] = add_job (&maker, &picture, i)) < 0)
         return "too many taps";
     }
     memcpy (GST_GPU_WORDS_AT (plan->words, void, place), &entry, sizeof entry);
     launch->groups[0] = MAX (launch->groups[0],
         gst_gpu_count_groups (
-            picture.jobs[0].params.height, get_band (&picture, destination->format, 0)));
+            picture.jobs[0].params.height, get_band (&picture, maker.destination->format, 0)));
     if (plan->words->len * sizeof (gint32) >> 20 >= GST_GPU_MOST_PLAN_MIB)
       return "the filters take too much memory";
   }

@@ -12,6 +12,10 @@
 
 /* The general kernel takes two passes once a sample has more taps than this on both axes. */
 #define MOST_TAPS_IN_ONE_PASS 16
+/* One more job costs about as much as this many groups that find nothing to do. */
+#define GROUPS_WORTH_A_JOB 16
+#define SQUARES_TRIED 7
+#define TASKS_TRIED 16
 
 extern const GstGpuProgramSource gst_gpu_program_transform_general;
 extern const GstGpuProgramSource gst_gpu_program_transform_tiled;
@@ -101,9 +105,15 @@ gst_gpu_job_add_tone (GpuJob *job, const GstGpuPicture *picture, GArray *words)
 gboolean
 gst_gpu_plan_check_size (const GstGpuPlanRequest *request, gsize n_words, GError **error)
 {
-  return n_words * sizeof (gint32) >> 20 < GST_GPU_MOST_PLAN_MIB ||
-      gst_gpu_refuse (error, "the filters of a batch of %d take over %d MiB; use a smaller batch",
-          request->destination->batch, GST_GPU_MOST_PLAN_MIB);
+  if (n_words * sizeof (gint32) >> 20 < GST_GPU_MOST_PLAN_MIB)
+    return TRUE;
+  if (request->pieces)
+    return gst_gpu_refuse (error,
+        "the filters of %d visible parts take over %d MiB; let fewer pictures overlap",
+        request->n_pieces, GST_GPU_MOST_PLAN_MIB);
+  return gst_gpu_refuse (error,
+      "the filters of a batch of %d take over %d MiB; use a smaller batch",
+      request->destination->batch, GST_GPU_MOST_PLAN_MIB);
 }
 
 static void
@@ -119,26 +129,77 @@ append_task (Planner *planner, Task *task)
   g_array_append_val (planner->tasks, *task);
 }
 
+/* Appends the task as parts of that many groups. */
+static void
+append_parts (GArray *tasks, const Task *whole, const guint groups[2])
+{
+  Task part = *whole;
+
+  for (guint y = 0; y < whole->groups[1]; y += groups[1]) {
+    for (guint x = 0; x < whole->groups[0]; x += groups[0]) {
+      part.job.first_tile[0] = (gint) x;
+      part.job.first_tile[1] = (gint) y;
+      part.groups[0] = MIN (groups[0], whole->groups[0] - x);
+      part.groups[1] = MIN (groups[1], whole->groups[1] - y);
+      g_array_append_val (tasks, part);
+    }
+  }
+}
+
 /* A launch gives every job the groups of its largest. If the last two tasks are a tiled luma and
  * its chroma, cuts the luma into parts of the chroma's size, so that few groups find nothing to do.
  */
 static void
 even_out (GArray *tasks)
 {
-  Task luma = g_array_index (tasks, Task, tasks->len - 2), part = luma;
+  Task luma = g_array_index (tasks, Task, tasks->len - 2);
   const Task *chroma = &g_array_index (tasks, Task, tasks->len - 1);
+  const guint groups[2] = { chroma->groups[0], chroma->groups[1] };
 
   if (!luma.tiled || luma.kernel != chroma->kernel)
     return;
-  memcpy (part.groups, chroma->groups, sizeof part.groups);
   g_array_remove_index (tasks, tasks->len - 2);
-  for (guint y = 0; y < luma.groups[1]; y += part.groups[1]) {
-    for (guint x = 0; x < luma.groups[0]; x += part.groups[0]) {
-      part.job.first_tile[0] = (gint) x;
-      part.job.first_tile[1] = (gint) y;
-      g_array_append_val (tasks, part);
+  append_parts (tasks, &luma, groups);
+}
+
+/* What it costs, in groups, to run all tasks as parts of that many. */
+static gdouble
+get_cost (const GArray *tasks, const guint groups[2])
+{
+  gdouble parts = 0;
+
+  for (guint i = 0; i < tasks->len; i++) {
+    const guint *whole = g_array_index (tasks, Task, i).groups;
+
+    parts += (gdouble) gst_gpu_count_groups ((gint) whole[0], (gint) groups[0]) *
+        gst_gpu_count_groups ((gint) whole[1], (gint) groups[1]);
+  }
+  return parts * ((gdouble) groups[0] * groups[1] + GROUPS_WORTH_A_JOB);
+}
+
+/* The same for tasks of any sizes. Their parts are like one of the first tasks, or else square. */
+static GArray *
+even_out_all (const GArray *tasks)
+{
+  GArray *parts = g_array_new (FALSE, FALSE, sizeof (Task));
+  gdouble least = INFINITY;
+  guint best[2] = { 1, 1 };
+
+  for (guint i = 0; i < SQUARES_TRIED + MIN (tasks->len, TASKS_TRIED); i++) {
+    guint groups[2] = { 2U << (i % SQUARES_TRIED), 2U << (i % SQUARES_TRIED) };
+
+    if (i >= SQUARES_TRIED)
+      memcpy (groups, g_array_index (tasks, Task, i - SQUARES_TRIED).groups, sizeof groups);
+
+    gdouble cost = get_cost (tasks, groups);
+    if (cost < least) {
+      least = cost;
+      memcpy (best, groups, sizeof best);
     }
   }
+  for (guint i = 0; i < tasks->len; i++)
+    append_parts (parts, &g_array_index (tasks, Task, i), best);
+  return parts;
 }
 
 /* Adds a task that filters `input` vertically into the scratch buffer, and points `input` there.
@@ -237,7 +298,7 @@ add_task (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job)
 
   GST_DEBUG ("slot %d: components %#x of %s from %#x of %s, %dx%d with the picture in %d,%d to "
              "%d,%d, up to %dx%d taps, %s%s",
-      picture->slot, params->output_mask, planner->request->destination->format->name,
+      picture->slot, params->output_mask, planner->maker->destination->format->name,
       params->input_mask, from ? from->name : "nothing", params->width, params->height,
       params->left, params->top, params->right, params->bottom, job->most_taps[0],
       job->most_taps[1], reason ? reason : "",
@@ -314,19 +375,25 @@ gst_gpu_plan_add_tasks (
   Planner planner = { request, plan, &maker, tasks };
 
   gst_gpu_job_maker_init (&maker, request->options, destination, plan->words);
-  for (gint slot = 0; slot < destination->batch; slot++) {
+  for (gint index = 0; index < gst_gpu_plan_count_pictures (request); index++) {
     GstGpuPicture picture;
 
-    if (done && done[slot])
+    if (done && done[index])
       continue;
-    gst_gpu_job_maker_describe (&maker, &request->sources[slot], slot, &picture);
+    gst_gpu_plan_describe_picture (request, &maker, index, &picture);
     for (gint i = 0; i < picture.n_jobs; i++)
       add_task (&planner, &picture, &picture.jobs[i]);
-    if (picture.n_jobs > 1)
+    if (picture.n_jobs > 1 && !request->pieces)
       even_out (tasks);
-    if (!gst_gpu_plan_check_size (request, plan->words->len + plan->n_filled_words, error))
+
+    /* A batch bounds its jobs, but nothing else bounds those of pieces. */
+    gsize job_words = request->pieces ? tasks->len * sizeof (GpuJob) / sizeof (gint32) : 0;
+    if (!gst_gpu_plan_check_size (
+            request, plan->words->len + plan->n_filled_words + job_words, error))
       return FALSE;
   }
-  add_launches (plan, tasks);
+
+  g_autoptr (GArray) parts = request->pieces ? even_out_all (tasks) : g_array_ref (tasks);
+  add_launches (plan, parts);
   return TRUE;
 }

@@ -6,6 +6,7 @@
 #include "core/table.h"
 #include "ops/demosaic.h"
 #include "ops/packing.h"
+#include "pieces.h"
 #include "plan.h"
 #include "base/object.h"
 
@@ -197,18 +198,12 @@ write_words (GstGpuTransform *self, GstGpuPlan *plan, GError **error)
   return queue (self, &plan->filling, args, G_N_ELEMENTS (args), error);
 }
 
+/* Takes a plan, or NULL after a failure, and puts it on the device. */
 static gboolean
-make_plan (GstGpuTransform *self, GError **error)
+adopt_plan (GstGpuTransform *self, GstGpuPlan *given, GError **error)
 {
-  if (!gst_gpu_transform_options_check (&self->options, error))
-    return FALSE;
+  g_autoptr (GstGpuPlan) plan = given;
 
-  GstGpuImageInfo out = needs_stand_in (self, self->destination.format)
-      ? gst_gpu_describe_stand_in (&self->destination)
-      : self->destination;
-  g_autoptr (GstGpuPlan) plan =
-      gst_gpu_plan_new (&self->options, (const GstGpuPlanSource *) self->sources->data, &out,
-          &self->stream->context->device->description, self->moving > 0, error);
   if (!plan)
     return FALSE;
   if (plan->scratch_size &&
@@ -219,6 +214,21 @@ make_plan (GstGpuTransform *self, GError **error)
     return FALSE;
   self->plan = g_steal_pointer (&plan);
   return TRUE;
+}
+
+static gboolean
+make_plan (GstGpuTransform *self, GError **error)
+{
+  if (!gst_gpu_transform_options_check (&self->options, error))
+    return FALSE;
+
+  GstGpuImageInfo out = needs_stand_in (self, self->destination.format)
+      ? gst_gpu_describe_stand_in (&self->destination)
+      : self->destination;
+  return adopt_plan (self,
+      gst_gpu_plan_new (&self->options, (const GstGpuPlanSource *) self->sources->data, &out,
+          &self->stream->context->device->description, self->moving > 0, error),
+      error);
 }
 
 static gboolean
@@ -240,6 +250,43 @@ launch (
     args[n_args++] = GST_GPU_ARG ((source ? source : self->table.device)->block.handle);
   }
   return queue (self, step, args, n_args, error);
+}
+
+static gboolean
+launch_all (GstGpuTransform *self, GstGpuAllocation *destination, GError **error)
+{
+  GArray *launches = self->plan->launches;
+
+  for (guint i = 0; i < launches->len; i++) {
+    if (!launch (self, &g_array_index (launches, GstGpuPlanLaunch, i), destination, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_gpu_transform_plan_pieces (GstGpuTransform *self, const GstGpuTransformOptions *options,
+    const GstGpuPlanSource *sources, const GArray *pieces, GError **error)
+{
+  g_clear_pointer (&self->plan, gst_gpu_plan_free);
+  return pieces->len == 0 ||
+      adopt_plan (self,
+          gst_gpu_plan_new_of_pieces (
+              options, sources, pieces, &self->stream->context->device->description, error),
+          error);
+}
+
+gboolean
+gst_gpu_transform_run_pieces (
+    GstGpuTransform *self, const GPtrArray *sources, GstGpuAllocation *destination, GError **error)
+{
+  if (!self->plan)
+    return TRUE;
+
+  g_array_set_size (self->slots, sources->len);
+  for (guint i = 0; i < sources->len; i++)
+    g_array_index (self->slots, Slot, i).source = sources->pdata[i];
+  return launch_all (self, destination, error);
 }
 
 /**
@@ -307,12 +354,8 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
   g_autoptr (GstGpuImage) writable = needs_stand_in (transform, out->format)
       ? gst_gpu_get_stand_in (destination, &transform->writable, transform->stream, error)
       : gst_gpu_image_ref (destination);
-  for (guint i = 0; writable && i < transform->plan->launches->len; i++) {
-    if (!launch (transform, &g_array_index (transform->plan->launches, GstGpuPlanLaunch, i),
-            writable->allocation, error))
-      return FALSE;
-  }
-  return writable && gst_gpu_pack (writable, destination, transform->stream, error);
+  return writable && launch_all (transform, writable->allocation, error) &&
+      gst_gpu_pack (writable, destination, transform->stream, error);
 }
 
 /**

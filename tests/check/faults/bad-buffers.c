@@ -19,6 +19,7 @@ static const char *const elements[] = {
   "gpuresize name=it video-direction=horiz",
   "gpunormalize name=it",
   "gpubatch name=it width=8 height=8",
+  "gpucompositor name=it",
   "gpuwarp name=it angle=10",
   "gpurectfill name=it rects=\"<<0,0,32,16>>\"",
   "gpudraw name=it lines=\"<<0,0,32,16>>\"",

@@ -218,6 +218,14 @@ test_batch (void)
   check ("gpubatch name=gpubatch width=32 height=32" READER " INPUT ! gpubatch. INPUT ! gpubatch.");
 }
 
+/* The second picture is blended, which takes scratch memory and a table of its own. */
+static void
+test_compositor (void)
+{
+  check ("gpucompositor name=gpucompositor sink_1::xpos=9 sink_1::width=20 sink_1::alpha=0.5" READER
+         " INPUT ! gpucompositor. INPUT ! gpucompositor.");
+}
+
 static void
 test_warp (void)
 {
@@ -273,8 +281,9 @@ main (void)
 {
   static const TestCase cases[] = { { "gpuconvert", test_convert }, { "gpuresize", test_resize },
     { "gpunormalize", test_normalize }, { "scratch", test_scratch }, { "gpubatch", test_batch },
-    { "gpuwarp", test_warp }, { "gpudeinterlace", test_deinterlace },
-    { "gpucolormap", test_colormap }, { "gpurectfill", test_rectfill }, { "gpudraw", test_lines },
+    { "gpucompositor", test_compositor }, { "gpuwarp", test_warp },
+    { "gpudeinterlace", test_deinterlace }, { "gpucolormap", test_colormap },
+    { "gpurectfill", test_rectfill }, { "gpudraw", test_lines },
     { "gpufontoverlay", test_fontoverlay }, { "gpuoverlay", test_overlay },
     { "chain-with-no-reader", test_chain_with_no_reader } };
 

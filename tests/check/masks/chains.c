@@ -125,6 +125,27 @@ add_color_map (Chain *chain)
   end_with_caps (chain, chain->width, chain->height);
 }
 
+/* A picture of each frame, in a grid or anywhere. */
+static void
+add_compositor (Chain *chain)
+{
+  static const char *const methods[] = { "nearest", "bilinear", "lanczos", "area" };
+  const int width = test_random_int (16, 160), height = test_random_int (16, 160);
+
+  start_ours (chain, "gpucompositor");
+  g_string_append_printf (chain->text, " method=%s", test_random_pick (methods));
+  if (test_random_bool ())
+    g_string_append_printf (chain->text, " layout=grid columns=%d", test_random_int (1, 3));
+  else
+    g_string_append_printf (chain->text,
+        " sink_0::xpos=%d sink_0::ypos=%d sink_0::width=%d sink_0::height=%d sink_0::alpha=%s",
+        test_random_int (-width / 4, width / 4), test_random_int (-height / 4, height / 4),
+        test_random_int (width / 2, 2 * width), test_random_int (height / 2, 2 * height),
+        test_random_bool () ? "1" : "0.9");
+  end_with_caps (chain, width, height);
+  chain->interlaced = FALSE;
+}
+
 /* Each draws a little in black, so that a frame that it cannot write is copied. */
 static void
 add_drawer (Chain *chain)
@@ -169,7 +190,7 @@ make_chain (const TestVideo *video)
 {
   static void (*const steps[]) (Chain *) = { add_convert, add_convert, add_resize, add_resize,
     add_resize, add_tensor, add_warp, add_warp, add_drawer, add_drawer, add_tee, add_queue,
-    add_stock_scaler, add_deinterlace, add_color_map };
+    add_stock_scaler, add_deinterlace, add_color_map, add_compositor, add_compositor };
   /* With that margin, an ellipse holds the box that it grew from. */
   static const char *const shapes[] = { "box", "oriented", "mask", "ellipse margin=0.21" };
   Chain chain = { g_string_new ("identity ! "), video->width, video->height,

@@ -103,7 +103,9 @@ ref_geometry (const TestVideo *input, const TestVideo *output, const RefParams *
   gint64 across = (geometry.transposed ? shown_height : shown_width) * to.par_d;
   gint64 down = (geometry.transposed ? shown_width : shown_height) * to.par_n;
 
-  if (params->fit == REF_CONTAIN)
+  if (params->place.width)
+    geometry.picture = params->place;
+  else if (params->fit == REF_CONTAIN)
     geometry.picture = contain (output, across, down, params->top_left);
   else if (params->fit == REF_COVER)
     geometry.picture = cover (output, across, down, params);

@@ -1,5 +1,5 @@
 test_reference = static_library('testreference',
-  'colormap.c', 'denormalize.c', 'fields.c',
+  'colormap.c', 'compose.c', 'denormalize.c', 'fields.c',
   'bayer.c', 'color.c', 'filter.c', 'geometry.c', 'light.c', 'transform.c',
   c_args: pixel_loop_args, dependencies: test_support_dep)
 test_support_dep = declare_dependency(link_with: test_reference, dependencies: test_support_dep)

@@ -58,6 +58,7 @@ typedef struct
   RefList input_range, output_range, mean, std;
   RefToneMap tone_map;
   gboolean premultiply;
+  RefRect place; /* of the picture, instead of the fit; a width of 0 is none */
 } RefParams;
 
 typedef struct
@@ -103,3 +104,16 @@ TestImage *ref_denormalize (
 /* An RGB image, for a map of 0xRRGGBB. Reads the crop and the input range. */
 TestImage *ref_colormap (
     const TestImage *values, const guint32 colors[256], const RefParams *params);
+
+typedef struct
+{
+  const TestImage *image;
+  RefRect place;
+  double alpha;
+  RefRect crop; /* a width of 0 is the whole frame */
+} RefLayer;
+
+/* The layers over the border colour, from the bottom up. Reads the filter too. @output states all
+ * of its colours. */
+TestImage *ref_compose (
+    const RefLayer *layers, int count, const TestVideo *output, const RefParams *params);

@@ -9,7 +9,7 @@
 
 static const char *const elements[] = { "gpuconvert", "gpuresize", "gpunormalize", "gpubatch",
   "gpuwarp", "gpurectfill", "gpufontoverlay", "gpuoverlay", "gpudeinterlace", "gpudenormalize",
-  "gpucolormap", "gpudraw" };
+  "gpucolormap", "gpudraw", "gpucompositor" };
 
 static void
 assert_mentions (const char *error, const char *word)

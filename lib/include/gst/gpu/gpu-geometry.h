@@ -60,6 +60,10 @@ void gst_gpu_buffer_renew_metas (
     GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geometry);
 
 GST_GPU_API
+void gst_gpu_buffer_gather_objects (GstBuffer *destination, GstBuffer *const *sources,
+    const GstGpuGeometry *geometries, guint count);
+
+GST_GPU_API
 gboolean gst_gpu_buffer_get_geometry (
     GstBuffer *buffer, gint *source_width, gint *source_height, gdouble matrix[9]);
 

@@ -1,0 +1,37 @@
+/* What the sink pads of all aggregators share: their number, their latency and their queries.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "device.h"
+
+#include <gst/base/gstaggregator.h>
+
+/* Takes the caps that a pad could have, and returns those to offer. */
+typedef GstCaps *(*GstGpuOfferFunc) (GstCaps *caps, GstPad *src_pad, gboolean filtered);
+
+/* A member of the pad. */
+typedef struct
+{
+  GstAggregatorPad *pad;
+  /* The number in its name. */
+  gint number;
+  GstGpuOfferFunc offer;
+
+  /* Stands in the queue for a serialized query, which under the lock waits here for its answer. */
+  GstQuery *ticket;
+  GMutex query_lock;
+  GstQuery *query;
+  gboolean answered;
+} GstGpuInput;
+
+/* For a pad that has been constructed. `offer` may be NULL. */
+void gst_gpu_input_init (GstGpuInput *input, GstAggregatorPad *pad, GstGpuOfferFunc offer);
+void gst_gpu_input_clear (GstGpuInput *input);
+
+/* GstAggregator's `sink_query_pre_queue`. Returns once a serialized query has been answered or
+ * flushed. NULL only waits for its turn. */
+gboolean gst_gpu_input_queue_query (GstGpuInput *input, GstAggregator *owner, GstQuery *query);
+
+/* Answers any query from upstream, the serialized ones on the aggregating thread. */
+gboolean gst_gpu_input_query (GstGpuInput *input, GstGpuElementDevice *device, GstQuery *query);

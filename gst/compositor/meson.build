@@ -1,0 +1,2 @@
+plugin_sources += files('gpucompositor.c', 'output-caps.c', 'pad.c', 'screen.c')
+elements += ['gpucompositor']
