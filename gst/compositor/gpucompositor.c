@@ -26,9 +26,9 @@ typedef enum
   LAYOUT_GRID,
 } Layout;
 
-G_DECLARE_FINAL_TYPE (GstGpuMixer, gst_gpu_mixer, GST, GPU_MIXER, GstVideoAggregator)
+G_DECLARE_FINAL_TYPE (GstGpuCompositor, gst_gpu_compositor, GST, GPU_COMPOSITOR, GstVideoAggregator)
 
-struct _GstGpuMixer
+struct _GstGpuCompositor
 {
   GstVideoAggregator parent;
 
@@ -48,14 +48,14 @@ struct _GstGpuMixer
 
 static void init_child_proxy (GstChildProxyInterface *proxy);
 
-G_DEFINE_TYPE_WITH_CODE (GstGpuMixer, gst_gpu_mixer, GST_TYPE_VIDEO_AGGREGATOR,
+G_DEFINE_TYPE_WITH_CODE (GstGpuCompositor, gst_gpu_compositor, GST_TYPE_VIDEO_AGGREGATOR,
     G_IMPLEMENT_INTERFACE (GST_TYPE_CHILD_PROXY, init_child_proxy))
 GST_ELEMENT_REGISTER_DECLARE (gpucompositor);
 GST_ELEMENT_REGISTER_DEFINE (
-    gpucompositor, "gpucompositor", GST_RANK_NONE, gst_gpu_mixer_get_type ());
+    gpucompositor, "gpucompositor", GST_RANK_NONE, gst_gpu_compositor_get_type ());
 
-#define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_gpu_mixer_parent_class)
-#define MEMBER(name) GST_GPU_MEMBER (GstGpuMixer, name)
+#define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_gpu_compositor_parent_class)
+#define MEMBER(name) GST_GPU_MEMBER (GstGpuCompositor, name)
 
 /* Returns the sink pads, from the bottom up. */
 static GPtrArray *
@@ -97,7 +97,7 @@ init_child_proxy (GstChildProxyInterface *proxy)
 }
 
 static GstPad *
-gst_gpu_mixer_request_new_pad (
+gst_gpu_compositor_request_new_pad (
     GstElement *element, GstPadTemplate *template, const gchar *name, const GstCaps *caps)
 {
   GstPad *pad = GST_ELEMENT_CLASS (PARENT_CLASS)->request_new_pad (element, template, name, caps);
@@ -108,40 +108,40 @@ gst_gpu_mixer_request_new_pad (
 }
 
 static void
-gst_gpu_mixer_release_pad (GstElement *element, GstPad *pad)
+gst_gpu_compositor_release_pad (GstElement *element, GstPad *pad)
 {
   gst_child_proxy_child_removed (GST_CHILD_PROXY (element), G_OBJECT (pad), GST_OBJECT_NAME (pad));
   GST_ELEMENT_CLASS (PARENT_CLASS)->release_pad (element, pad);
 }
 
 static void
-gst_gpu_mixer_finalize (GObject *object)
+gst_gpu_compositor_finalize (GObject *object)
 {
-  gst_gpu_element_device_clear (&GST_GPU_MIXER (object)->device);
+  gst_gpu_element_device_clear (&GST_GPU_COMPOSITOR (object)->device);
 
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
 static GstStateChangeReturn
-gst_gpu_mixer_change_state (GstElement *element, GstStateChange transition)
+gst_gpu_compositor_change_state (GstElement *element, GstStateChange transition)
 {
   return gst_gpu_element_device_change_state (
-      &GST_GPU_MIXER (element)->device, gst_gpu_mixer_parent_class, transition);
+      &GST_GPU_COMPOSITOR (element)->device, gst_gpu_compositor_parent_class, transition);
 }
 
 static gboolean
-gst_gpu_mixer_start (GstAggregator *aggregator)
+gst_gpu_compositor_start (GstAggregator *aggregator)
 {
-  GstGpuMixer *self = GST_GPU_MIXER (aggregator);
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
 
   gst_gpu_screen_start (&self->screen, &self->device);
   return PARENT_CLASS->start (aggregator);
 }
 
 static gboolean
-gst_gpu_mixer_stop (GstAggregator *aggregator)
+gst_gpu_compositor_stop (GstAggregator *aggregator)
 {
-  GstGpuMixer *self = GST_GPU_MIXER (aggregator);
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
   g_autoptr (GPtrArray) pads = list_pads (self);
 
   for (guint i = 0; i < pads->len; i++)
@@ -153,16 +153,17 @@ gst_gpu_mixer_stop (GstAggregator *aggregator)
 }
 
 static GstFlowReturn
-gst_gpu_mixer_flush (GstAggregator *aggregator)
+gst_gpu_compositor_flush (GstAggregator *aggregator)
 {
   GstFlowReturn flow = PARENT_CLASS->flush (aggregator);
 
-  return gst_gpu_element_device_flush (&GST_GPU_MIXER (aggregator)->device) ? flow : GST_FLOW_ERROR;
+  return gst_gpu_element_device_flush (&GST_GPU_COMPOSITOR (aggregator)->device) ? flow
+                                                                                 : GST_FLOW_ERROR;
 }
 
 /* The base class aborts on a segment that is not in time. */
 static GstFlowReturn
-gst_gpu_mixer_queue_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+gst_gpu_compositor_queue_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
   const GstSegment *segment = NULL;
 
@@ -180,12 +181,12 @@ gst_gpu_mixer_queue_event (GstAggregator *aggregator, GstAggregatorPad *pad, Gst
 }
 
 static gboolean
-gst_gpu_mixer_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+gst_gpu_compositor_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
   GstCaps *caps;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-    gst_gpu_element_device_drain (&GST_GPU_MIXER (aggregator)->device);
+    gst_gpu_element_device_drain (&GST_GPU_COMPOSITOR (aggregator)->device);
   if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
     return PARENT_CLASS->sink_event (aggregator, pad, event);
 
@@ -199,7 +200,7 @@ gst_gpu_mixer_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstE
 }
 
 static gboolean
-gst_gpu_mixer_src_event (GstAggregator *aggregator, GstEvent *event)
+gst_gpu_compositor_src_event (GstAggregator *aggregator, GstEvent *event)
 {
   gboolean handled = FALSE;
   gdouble x, y;
@@ -229,7 +230,7 @@ ask_for_one_more (GstQuery *query)
 }
 
 static gboolean
-gst_gpu_mixer_queue_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+gst_gpu_compositor_queue_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   gboolean answered =
       gst_gpu_input_queue_query (&GST_GPU_COMPOSITOR_PAD (pad)->input, aggregator, query);
@@ -240,32 +241,32 @@ gst_gpu_mixer_queue_query (GstAggregator *aggregator, GstAggregatorPad *pad, Gst
 }
 
 static gboolean
-gst_gpu_mixer_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+gst_gpu_compositor_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   return gst_gpu_input_query (
-      &GST_GPU_COMPOSITOR_PAD (pad)->input, &GST_GPU_MIXER (aggregator)->device, query);
+      &GST_GPU_COMPOSITOR_PAD (pad)->input, &GST_GPU_COMPOSITOR (aggregator)->device, query);
 }
 
 static gboolean
-gst_gpu_mixer_src_query (GstAggregator *aggregator, GstQuery *query)
+gst_gpu_compositor_src_query (GstAggregator *aggregator, GstQuery *query)
 {
-  return gst_gpu_element_device_answer_query (&GST_GPU_MIXER (aggregator)->device, query) ||
+  return gst_gpu_element_device_answer_query (&GST_GPU_COMPOSITOR (aggregator)->device, query) ||
       PARENT_CLASS->src_query (aggregator, query);
 }
 
 static gboolean
 apply (GstObject *owner, GError **error)
 {
-  GstGpuMixer *self = GST_GPU_MIXER (owner);
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (owner);
 
-  gst_gpu_compositor_set_filter (self->screen.compositor, self->method, self->antialias);
-  gst_gpu_compositor_set_background (self->screen.compositor, self->background_color);
+  gst_gpu_composer_set_filter (self->screen.composer, self->method, self->antialias);
+  gst_gpu_composer_set_background (self->screen.composer, self->background_color);
   self->screen.columns = self->columns;
   return TRUE;
 }
 
 static gboolean
-update (GstGpuMixer *self, const GPtrArray *pads, GError **error)
+update (GstGpuCompositor *self, const GPtrArray *pads, GError **error)
 {
   for (guint i = 0; i < pads->len; i++) {
     if (!gst_gpu_compositor_pad_update (pads->pdata[i], error))
@@ -278,9 +279,10 @@ update (GstGpuMixer *self, const GPtrArray *pads, GError **error)
 }
 
 static GstFlowReturn
-gst_gpu_mixer_update_src_caps (GstAggregator *aggregator, GstCaps *downstream, GstCaps **result)
+gst_gpu_compositor_update_src_caps (
+    GstAggregator *aggregator, GstCaps *downstream, GstCaps **result)
 {
-  GstGpuMixer *self = GST_GPU_MIXER (aggregator);
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
   g_autoptr (GPtrArray) pads = list_pads (self);
   GError *error = NULL;
 
@@ -332,9 +334,9 @@ set_output_info (GstAggregator *aggregator, GstCaps *plain)
 }
 
 static gboolean
-gst_gpu_mixer_negotiated_src_caps (GstAggregator *aggregator, GstCaps *caps)
+gst_gpu_compositor_negotiated_src_caps (GstAggregator *aggregator, GstCaps *caps)
 {
-  GstGpuMixer *self = GST_GPU_MIXER (aggregator);
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
   g_autoptr (GstCaps) plain = gst_gpu_compositor_make_plain_caps (caps);
 
   if (!gst_gpu_image_info_from_caps (&self->screen.info, caps, NULL) ||
@@ -350,18 +352,18 @@ gst_gpu_mixer_negotiated_src_caps (GstAggregator *aggregator, GstCaps *caps)
 }
 
 static gboolean
-gst_gpu_mixer_decide_allocation (GstAggregator *aggregator, GstQuery *query)
+gst_gpu_compositor_decide_allocation (GstAggregator *aggregator, GstQuery *query)
 {
   g_autoptr (GstBufferPool) pool =
-      gst_gpu_element_device_decide_allocation (&GST_GPU_MIXER (aggregator)->device, query);
+      gst_gpu_element_device_decide_allocation (&GST_GPU_COMPOSITOR (aggregator)->device, query);
 
   return pool != NULL;
 }
 
 static GstFlowReturn
-gst_gpu_mixer_create_output_buffer (GstVideoAggregator *base, GstBuffer **output)
+gst_gpu_compositor_create_output_buffer (GstVideoAggregator *base, GstBuffer **output)
 {
-  GstGpuReporter *reporter = &GST_GPU_MIXER (base)->device.reporter;
+  GstGpuReporter *reporter = &GST_GPU_COMPOSITOR (base)->device.reporter;
   g_autoptr (GstBufferPool) pool = gst_aggregator_get_buffer_pool (GST_AGGREGATOR (base));
 
   if (gst_gpu_reporter_has_failed (reporter) || gst_gpu_reporter_has_refused_caps (reporter))
@@ -374,9 +376,9 @@ gst_gpu_mixer_create_output_buffer (GstVideoAggregator *base, GstBuffer **output
 }
 
 static GstFlowReturn
-gst_gpu_mixer_aggregate_frames (GstVideoAggregator *base, GstBuffer *output)
+gst_gpu_compositor_aggregate_frames (GstVideoAggregator *base, GstBuffer *output)
 {
-  GstGpuMixer *self = GST_GPU_MIXER (base);
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (base);
   g_autoptr (GPtrArray) pads = list_pads (self);
   GError *error = NULL;
 
@@ -403,9 +405,9 @@ report_missing_time (GstElement *element, GstPad *pad, gpointer data)
 }
 
 static GstFlowReturn
-gst_gpu_mixer_aggregate (GstAggregator *aggregator, gboolean timeout)
+gst_gpu_compositor_aggregate (GstAggregator *aggregator, gboolean timeout)
 {
-  GstGpuMixer *self = GST_GPU_MIXER (aggregator);
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
 
   /* A new layout gets its caps before the next frame is begun. */
   gst_gpu_properties_update (&self->properties, apply, NULL);
@@ -423,7 +425,7 @@ gst_gpu_mixer_aggregate (GstAggregator *aggregator, gboolean timeout)
 }
 
 static void
-install_properties (GstGpuMixerClass *klass)
+install_properties (GstGpuCompositorClass *klass)
 {
   static const GEnumValue layouts[] = {
     { LAYOUT_MANUAL, "Where each pad's properties say", "manual" },
@@ -446,20 +448,20 @@ install_properties (GstGpuMixerClass *klass)
             "The colour beneath the pictures, as ARGB", 0xff000000) },
   };
 
-  gst_gpu_properties_class_init (klass, offsetof (GstGpuMixer, properties));
-  gst_gpu_element_device_install_properties (klass, offsetof (GstGpuMixer, device));
+  gst_gpu_properties_class_init (klass, offsetof (GstGpuCompositor, properties));
+  gst_gpu_element_device_install_properties (klass, offsetof (GstGpuCompositor, device));
   gst_gpu_properties_install (klass, 0, table, G_N_ELEMENTS (table));
 }
 
 static void
-gst_gpu_mixer_class_init (GstGpuMixerClass *klass)
+gst_gpu_compositor_class_init (GstGpuCompositorClass *klass)
 {
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
   GstVideoAggregatorClass *video_class = GST_VIDEO_AGGREGATOR_CLASS (klass);
   g_autoptr (GstCaps) video = gst_gpu_caps_new_template (TRUE);
 
-  G_OBJECT_CLASS (klass)->finalize = gst_gpu_mixer_finalize;
+  G_OBJECT_CLASS (klass)->finalize = gst_gpu_compositor_finalize;
   install_properties (klass);
 
   gst_element_class_set_static_metadata (element_class, "GPU video compositor",
@@ -471,32 +473,32 @@ gst_gpu_mixer_class_init (GstGpuMixerClass *klass)
           "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, video, GST_TYPE_GPU_COMPOSITOR_PAD));
   gst_gpu_add_pad_template (
       element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, gst_gpu_caps_new_template (FALSE));
-  element_class->change_state = gst_gpu_mixer_change_state;
-  element_class->request_new_pad = gst_gpu_mixer_request_new_pad;
-  element_class->release_pad = gst_gpu_mixer_release_pad;
+  element_class->change_state = gst_gpu_compositor_change_state;
+  element_class->request_new_pad = gst_gpu_compositor_request_new_pad;
+  element_class->release_pad = gst_gpu_compositor_release_pad;
 
-  aggregator_class->start = gst_gpu_mixer_start;
-  aggregator_class->stop = gst_gpu_mixer_stop;
-  aggregator_class->flush = gst_gpu_mixer_flush;
+  aggregator_class->start = gst_gpu_compositor_start;
+  aggregator_class->stop = gst_gpu_compositor_stop;
+  aggregator_class->flush = gst_gpu_compositor_flush;
   aggregator_class->clip = gst_gpu_compositor_pad_clip;
-  aggregator_class->sink_event_pre_queue = gst_gpu_mixer_queue_event;
-  aggregator_class->sink_event = gst_gpu_mixer_sink_event;
-  aggregator_class->src_event = gst_gpu_mixer_src_event;
-  aggregator_class->sink_query_pre_queue = gst_gpu_mixer_queue_query;
-  aggregator_class->sink_query = gst_gpu_mixer_sink_query;
-  aggregator_class->src_query = gst_gpu_mixer_src_query;
-  aggregator_class->update_src_caps = gst_gpu_mixer_update_src_caps;
-  aggregator_class->negotiated_src_caps = gst_gpu_mixer_negotiated_src_caps;
-  aggregator_class->decide_allocation = gst_gpu_mixer_decide_allocation;
-  aggregator_class->aggregate = gst_gpu_mixer_aggregate;
-  video_class->create_output_buffer = gst_gpu_mixer_create_output_buffer;
-  video_class->aggregate_frames = gst_gpu_mixer_aggregate_frames;
+  aggregator_class->sink_event_pre_queue = gst_gpu_compositor_queue_event;
+  aggregator_class->sink_event = gst_gpu_compositor_sink_event;
+  aggregator_class->src_event = gst_gpu_compositor_src_event;
+  aggregator_class->sink_query_pre_queue = gst_gpu_compositor_queue_query;
+  aggregator_class->sink_query = gst_gpu_compositor_sink_query;
+  aggregator_class->src_query = gst_gpu_compositor_src_query;
+  aggregator_class->update_src_caps = gst_gpu_compositor_update_src_caps;
+  aggregator_class->negotiated_src_caps = gst_gpu_compositor_negotiated_src_caps;
+  aggregator_class->decide_allocation = gst_gpu_compositor_decide_allocation;
+  aggregator_class->aggregate = gst_gpu_compositor_aggregate;
+  video_class->create_output_buffer = gst_gpu_compositor_create_output_buffer;
+  video_class->aggregate_frames = gst_gpu_compositor_aggregate_frames;
 
   gst_type_mark_as_plugin_api (GST_TYPE_GPU_COMPOSITOR_PAD, 0);
 }
 
 static void
-gst_gpu_mixer_init (GstGpuMixer *self)
+gst_gpu_compositor_init (GstGpuCompositor *self)
 {
   gst_gpu_element_device_init (&self->device, GST_ELEMENT (self));
 }

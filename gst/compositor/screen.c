@@ -11,7 +11,7 @@ void
 gst_gpu_screen_start (GstGpuScreen *screen, GstGpuElementDevice *device)
 {
   *screen =
-      (GstGpuScreen){ device, gst_gpu_compositor_new (gst_gpu_worker_get_stream (device->worker)),
+      (GstGpuScreen){ device, gst_gpu_composer_new (gst_gpu_worker_get_stream (device->worker)),
         .mapped = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref),
         .layers = g_array_new (FALSE, FALSE, sizeof (GstGpuLayer)), .buffers = g_ptr_array_new (),
         .geometries = g_array_new (FALSE, FALSE, sizeof (GstGpuGeometry)) };
@@ -20,7 +20,7 @@ gst_gpu_screen_start (GstGpuScreen *screen, GstGpuElementDevice *device)
 void
 gst_gpu_screen_stop (GstGpuScreen *screen)
 {
-  g_clear_object (&screen->compositor);
+  g_clear_object (&screen->composer);
   g_clear_pointer (&screen->mapped, g_ptr_array_unref);
   g_clear_pointer (&screen->layers, g_array_unref);
   g_clear_pointer (&screen->buffers, g_ptr_array_unref);
@@ -113,7 +113,7 @@ compose (GstGpuScreen *self, const GPtrArray *pads, GstBuffer *output, GError **
   GstGpuImage *image =
       gst_gpu_worker_map (self->device->worker, output, &self->info, GST_MAP_WRITE, error);
   if (!image ||
-      !gst_gpu_compositor_run (self->compositor, (const GstGpuLayer *) self->layers->data,
+      !gst_gpu_composer_run (self->composer, (const GstGpuLayer *) self->layers->data,
           self->layers->len, image, error))
     return FALSE;
   gst_gpu_buffer_gather_objects (output, (GstBuffer *const *) self->buffers->pdata,

@@ -8,7 +8,7 @@
 typedef struct
 {
   GstGpuElementDevice *device;
-  GstGpuCompositor *compositor;
+  GstGpuComposer *composer;
 
   /* The element sets these: the frames' description, the layout that it was chosen for, and the
    * `columns` property. */

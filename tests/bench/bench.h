@@ -113,6 +113,7 @@ typedef struct
 extern const BenchWorkload bench_ceilings[];
 extern const BenchWorkload bench_transform_workloads[];
 extern const BenchWorkload bench_batch_workloads[];
+extern const BenchWorkload bench_wall_workloads[];
 extern const BenchWorkload bench_draw_workloads[];
 extern const BenchWorkload bench_track_workloads[];
 extern const BenchWorkload bench_generality_workloads[];

@@ -15,6 +15,7 @@ struct _BenchFeed
   GstGpuImageInfo image;
   GstVideoInfo info; /* of an unknown format for Bayer and floats, whose frames have no gaps */
   gboolean timestamps;
+  gboolean into_aggregator;
   GstBufferPool *pool;
   GBytes *noise;
   GQuark written; /* marks a memory that holds noise */
@@ -217,6 +218,7 @@ bench_feed_new (BenchJob *job, GstPad *peer, guint frames, GError **error)
   feed->source = job->workload->source;
   feed->timestamps =
       feed->source == BENCH_SOURCE_HANDED_OVER || (job->workload->flags & BENCH_FLAG_TIMESTAMPS);
+  feed->into_aggregator = job->contender->inputs > 0;
   feed->workload = job->workload;
   feed->pad = gst_object_ref_sink (gst_pad_new ("feed", GST_PAD_SRC));
   job->in_cuda_memory =
@@ -285,12 +287,12 @@ bench_feed_push (BenchFeed *feed)
 GstFlowReturn
 bench_feed_push_known (BenchFeed *feed, guint *noise_index)
 {
-  feed->number = *noise_index = feed->next;
-  if (returns_to_pool (feed)) {
-    feed->number = *noise_index = UNUSED_NOISE;
-    if (!write_noise (feed, feed->ring[feed->next], *noise_index))
-      return GST_FLOW_ERROR;
-  }
+  *noise_index = returns_to_pool (feed) ? UNUSED_NOISE : feed->next;
+  if (returns_to_pool (feed) && !write_noise (feed, feed->ring[feed->next], *noise_index))
+    return GST_FLOW_ERROR;
+  /* A compositor would drop a frame from the past. */
+  if (!feed->into_aggregator)
+    feed->number = *noise_index;
   return bench_feed_push (feed);
 }
 

@@ -11,6 +11,7 @@ static const BenchWorkload *const tables[] = {
   bench_cuda_memory_workloads,
   bench_transform_workloads,
   bench_batch_workloads,
+  bench_wall_workloads,
   bench_draw_workloads,
   bench_track_workloads,
   bench_generality_workloads,

@@ -40,6 +40,7 @@ bench_sources = files(
   'workloads-scale.c',
   'workloads-track.c',
   'workloads-transform.c',
+  'workloads-wall.c',
   'workloads-warp.c',
 )
 bench_sources += import('gnome').compile_resources('bench-resources', 'bench.gresource.xml')

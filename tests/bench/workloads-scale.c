@@ -1,5 +1,5 @@
 /* Pairs of workloads, of which the second has ten times the objects or the text. Those for labels,
- * crops and pads are in their elements' tables.
+ * crops, pads and tiles are in their elements' tables.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "draw/lettering.h"

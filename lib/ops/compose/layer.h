@@ -5,7 +5,7 @@
 
 #include "ops/transform/source.h"
 
-#include <gst/gpu/gpu-compositor.h>
+#include <gst/gpu/gpu-composer.h>
 
 /* Gives what two rectangles share, if that is anything. */
 gboolean gst_gpu_intersect (

@@ -1,2 +1,2 @@
-library_sources += files('blend.c', 'compositor.c', 'layer.c', 'scene.c')
+library_sources += files('blend.c', 'composer.c', 'layer.c', 'scene.c')
 programs += ['blend']

@@ -1,4 +1,4 @@
-/* A transform that fills rectangles of any sizes and places, for the compositor.
+/* A transform that fills rectangles of any sizes and places, for the composer.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once

@@ -11,7 +11,7 @@ typedef struct
 {
   GstGpuWorker *worker;
   /* For each value of GST_GPU_KERNELS, which is read when a plan is made. */
-  GstGpuCompositor *compositors[3];
+  GstGpuComposer *composers[3];
 } Bench;
 
 static const char *const kernel_choices[] = { "", "gpu", "general" };
@@ -23,7 +23,7 @@ bench_new (void)
 
   bench->worker = test_worker_new ();
   for (gsize i = 0; i < G_N_ELEMENTS (kernel_choices); i++)
-    bench->compositors[i] = gst_gpu_compositor_new (gst_gpu_worker_get_stream (bench->worker));
+    bench->composers[i] = gst_gpu_composer_new (gst_gpu_worker_get_stream (bench->worker));
   return bench;
 }
 
@@ -32,7 +32,7 @@ bench_free (Bench *bench)
 {
   g_unsetenv ("GST_GPU_KERNELS");
   for (gsize i = 0; i < G_N_ELEMENTS (kernel_choices); i++)
-    g_object_unref (bench->compositors[i]);
+    g_object_unref (bench->composers[i]);
   g_object_unref (bench->worker);
   g_free (bench);
 }
@@ -51,7 +51,7 @@ compose (Bench *bench, gsize choice, const RefLayer *layers, int count, const Te
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) test_mapped_free);
   g_autoptr (TestMapped) result = test_mapped_new_dirty (bench->worker, output, 1);
   g_autofree GstGpuLayer *own = g_new (GstGpuLayer, count);
-  GstGpuCompositor *compositor = bench->compositors[choice];
+  GstGpuComposer *composer = bench->composers[choice];
   GstGpuTransformOptions options = test_transform_options (params);
   const int alignment = choice == 2 ? 1 : 4;
   GError *error = NULL;
@@ -66,9 +66,9 @@ compose (Bench *bench, gsize choice, const RefLayer *layers, int count, const Te
     own[i].alpha = layers[i].alpha;
   }
   g_setenv ("GST_GPU_KERNELS", kernel_choices[choice], TRUE);
-  gst_gpu_compositor_set_filter (compositor, options.method, options.antialias);
-  gst_gpu_compositor_set_background (compositor, params->border);
-  gst_gpu_compositor_run (compositor, own, count, result->image, &error);
+  gst_gpu_composer_set_filter (composer, options.method, options.antialias);
+  gst_gpu_composer_set_background (composer, params->border);
+  gst_gpu_composer_run (composer, own, count, result->image, &error);
   g_assert_no_error (error);
   return test_mapped_read (bench->worker, result);
 }
@@ -305,7 +305,7 @@ test_launches_of_a_wall (void)
   }
 }
 
-/* One compositor and the same images, with one thing changed from run to run. */
+/* One composer and the same images, with one thing changed from run to run. */
 static void
 test_plan_follows_changes (void)
 {
@@ -314,7 +314,7 @@ test_plan_follows_changes (void)
   g_autoptr (Bench) bench = bench_new ();
   g_autoptr (TestMapped) input = test_mapped_new (bench->worker, image, 4);
   g_autoptr (TestMapped) result = test_mapped_new_dirty (bench->worker, &output, 4);
-  GstGpuCompositor *compositor = bench->compositors[0];
+  GstGpuComposer *composer = bench->composers[0];
   RefLayer layer = { image, { 2, 2, 20, 20 }, 1 };
   RefParams params = { .border = OPAQUE_BLACK };
 
@@ -330,10 +330,10 @@ test_plan_follows_changes (void)
       layer.alpha };
     GstGpuTransformOptions options = test_transform_options (&params);
     test_context ("step %d", step);
-    gst_gpu_compositor_set_filter (compositor, options.method, options.antialias);
-    gst_gpu_compositor_set_background (compositor, params.border);
-    g_assert_true (gst_gpu_compositor_run_pointers (
-        compositor, (GstGpuLayer *[]){ &own }, 1, result->image, NULL));
+    gst_gpu_composer_set_filter (composer, options.method, options.antialias);
+    gst_gpu_composer_set_background (composer, params.border);
+    g_assert_true (gst_gpu_composer_run_pointers (
+        composer, (GstGpuLayer *[]){ &own }, 1, result->image, NULL));
 
     g_autoptr (TestImage) actual = test_mapped_read (bench->worker, result);
     g_autoptr (TestImage) expected = ref_compose (&layer, 1, &output, &params);
@@ -353,7 +353,7 @@ test_refusals (void)
   g_autoptr (TestMapped) out = test_mapped_new_dirty (bench->worker, &video, 4);
   g_autoptr (TestMapped) bayer = test_mapped_new_dirty (bench->worker, &mosaic, 4);
   g_autofree GstGpuLayer *many = g_new (GstGpuLayer, GST_GPU_MAX_LAYERS + 1);
-  GstGpuCompositor *compositor = bench->compositors[0];
+  GstGpuComposer *composer = bench->composers[0];
   const struct
   {
     GstGpuLayer layer;
@@ -368,21 +368,20 @@ test_refusals (void)
   GError *error = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    test_assert_refused (
-        gst_gpu_compositor_run (compositor, &cases[i].layer, 1, out->image, &error), &error,
-        cases[i].words);
+    test_assert_refused (gst_gpu_composer_run (composer, &cases[i].layer, 1, out->image, &error),
+        &error, cases[i].words);
   test_assert_refused (
-      gst_gpu_compositor_run (compositor, NULL, 0, bayer->image, &error), &error, "Bayer");
+      gst_gpu_composer_run (composer, NULL, 0, bayer->image, &error), &error, "Bayer");
 
   for (int i = 0; i <= GST_GPU_MAX_LAYERS; i++)
     many[i] = (GstGpuLayer){ in->image, .alpha = 1,
       .place =
           i % 2 ? (GstVideoRectangle){ i, 0, 1, 1024 } : (GstVideoRectangle){ 0, i, 1024, 1 } };
   test_assert_refused (
-      gst_gpu_compositor_run (compositor, many, GST_GPU_MAX_LAYERS + 1, out->image, &error), &error,
+      gst_gpu_composer_run (composer, many, GST_GPU_MAX_LAYERS + 1, out->image, &error), &error,
       "1024 is the most");
   test_assert_refused (
-      gst_gpu_compositor_run (compositor, many, GST_GPU_MAX_LAYERS, out->image, &error), &error,
+      gst_gpu_composer_run (composer, many, GST_GPU_MAX_LAYERS, out->image, &error), &error,
       "rectangles");
   test_assert_refused (
       gst_gpu_layer_place_in_grid (many, gst_gpu_image_get_info (out->image), 4, 4, 0, &error),

@@ -113,6 +113,7 @@ make_buffer (const Flaw *flaw, Place place)
   gsize offset[GST_VIDEO_MAX_PLANES] = { flaw->offset[0], OR (flaw->offset[1], LUMA_SIZE) };
   int stride[GST_VIDEO_MAX_PLANES] = { OR (flaw->stride[0], WIDTH), OR (flaw->stride[1], WIDTH) };
 
+  GST_BUFFER_PTS (buffer) = 0;
   add_memory (buffer, SIZE - flaw->missing, place);
   add_picture (buffer);
   if (!flaw->no_meta)

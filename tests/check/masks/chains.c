@@ -265,6 +265,9 @@ play_round (guint round)
     GstBuffer *buffer = marker_paint (&video, markers, count, packing);
     marker_attach (buffer, markers, count);
 
+    /* The rig gives no time to a frame that is held. */
+    GST_BUFFER_PTS (buffer) = test_frame_time (rig->pushed);
+    GST_BUFFER_DURATION (buffer) = test_frame_time (1);
     g_autoptr (GstBuffer) held = test_random_bool () ? gst_buffer_ref (buffer) : NULL;
     int left = marker_count_after (rig, buffer);
     test_assert (left == 0, "%d of %d white pixels are left", left, shown);

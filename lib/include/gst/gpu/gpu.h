@@ -6,7 +6,7 @@
 
 #include <gst/gpu/gpu-batch.h>
 #include <gst/gpu/gpu-colormap.h>
-#include <gst/gpu/gpu-compositor.h>
+#include <gst/gpu/gpu-composer.h>
 #include <gst/gpu/gpu-context.h>
 #include <gst/gpu/gpu-deinterlace.h>
 #include <gst/gpu/gpu-detection-file.h>

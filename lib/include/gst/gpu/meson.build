@@ -1,7 +1,7 @@
 public_headers = files(
   'gpu-batch.h',
   'gpu-colormap.h',
-  'gpu-compositor.h',
+  'gpu-composer.h',
   'gpu-context.h',
   'gpu-deinterlace.h',
   'gpu-detection-file.h',

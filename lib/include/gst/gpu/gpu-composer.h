@@ -43,14 +43,14 @@ typedef struct
 } GstGpuLayer;
 
 /**
- * GstGpuCompositor:
+ * GstGpuComposer:
  *
  * Composes on one stream, which it keeps alive, and keeps its last plan for as long as only the
  * pixels change. Use it from one thread at a time.
  */
-#define GST_TYPE_GPU_COMPOSITOR (gst_gpu_compositor_get_type ())
+#define GST_TYPE_GPU_COMPOSER (gst_gpu_composer_get_type ())
 GST_GPU_API
-G_DECLARE_FINAL_TYPE (GstGpuCompositor, gst_gpu_compositor, GST, GPU_COMPOSITOR, GObject)
+G_DECLARE_FINAL_TYPE (GstGpuComposer, gst_gpu_composer, GST, GPU_COMPOSER, GObject)
 
 GST_GPU_API
 void gst_gpu_layer_init (GstGpuLayer *layer, GstGpuImage *image);
@@ -64,21 +64,21 @@ gboolean gst_gpu_layer_get_geometry (
     const GstGpuLayer *layer, const GstGpuImageInfo *destination, GstGpuGeometry *geometry);
 
 GST_GPU_API
-GstGpuCompositor *gst_gpu_compositor_new (GstGpuStream *stream);
+GstGpuComposer *gst_gpu_composer_new (GstGpuStream *stream);
 
 GST_GPU_API
-void gst_gpu_compositor_set_filter (
-    GstGpuCompositor *compositor, GstGpuMethod method, gboolean antialias);
+void gst_gpu_composer_set_filter (
+    GstGpuComposer *composer, GstGpuMethod method, gboolean antialias);
 
 GST_GPU_API
-void gst_gpu_compositor_set_background (GstGpuCompositor *compositor, guint32 color);
+void gst_gpu_composer_set_background (GstGpuComposer *composer, guint32 color);
 
 GST_GPU_API
-gboolean gst_gpu_compositor_run (GstGpuCompositor *compositor, const GstGpuLayer *layers,
-    guint n_layers, GstGpuImage *destination, GError **error);
+gboolean gst_gpu_composer_run (GstGpuComposer *composer, const GstGpuLayer *layers, guint n_layers,
+    GstGpuImage *destination, GError **error);
 
 GST_GPU_API
-gboolean gst_gpu_compositor_run_pointers (GstGpuCompositor *compositor, GstGpuLayer *const *layers,
+gboolean gst_gpu_composer_run_pointers (GstGpuComposer *composer, GstGpuLayer *const *layers,
     guint n_layers, GstGpuImage *destination, GError **error);
 
 G_END_DECLS

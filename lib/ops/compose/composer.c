@@ -15,7 +15,7 @@
 
 #include <string.h>
 
-struct _GstGpuCompositor
+struct _GstGpuComposer
 {
   GObject parent;
 
@@ -38,7 +38,7 @@ struct _GstGpuCompositor
   GstGpuAllocation *writable;
 };
 
-GST_GPU_DEFINE_TYPE (GstGpuCompositor, gst_gpu_compositor, G_TYPE_OBJECT)
+GST_GPU_DEFINE_TYPE (GstGpuComposer, gst_gpu_composer, G_TYPE_OBJECT)
 
 static void
 drop_allocation (gpointer allocation)
@@ -48,9 +48,9 @@ drop_allocation (gpointer allocation)
 }
 
 static void
-gst_gpu_compositor_finalize (GObject *object)
+gst_gpu_composer_finalize (GObject *object)
 {
-  GstGpuCompositor *self = GST_GPU_COMPOSITOR (object);
+  GstGpuComposer *self = GST_GPU_COMPOSER (object);
 
   /* Each of these waits for the stream. */
   g_clear_object (&self->opaque);
@@ -63,17 +63,17 @@ gst_gpu_compositor_finalize (GObject *object)
   g_array_unref (self->scene.layers);
   g_clear_object (&self->stream);
 
-  G_OBJECT_CLASS (gst_gpu_compositor_parent_class)->finalize (object);
+  G_OBJECT_CLASS (gst_gpu_composer_parent_class)->finalize (object);
 }
 
 static void
-gst_gpu_compositor_class_init (GstGpuCompositorClass *klass)
+gst_gpu_composer_class_init (GstGpuComposerClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = gst_gpu_compositor_finalize;
+  G_OBJECT_CLASS (klass)->finalize = gst_gpu_composer_finalize;
 }
 
 static void
-gst_gpu_compositor_init (GstGpuCompositor *self)
+gst_gpu_composer_init (GstGpuComposer *self)
 {
   gst_gpu_transform_options_init (&self->options);
   self->options.premultiply = TRUE;
@@ -84,17 +84,17 @@ gst_gpu_compositor_init (GstGpuCompositor *self)
 }
 
 /**
- * gst_gpu_compositor_new:
+ * gst_gpu_composer_new:
  * @stream: the stream that it queues its work on
  *
- * Returns: (transfer full): a compositor with an antialiased bilinear filter and a black background
+ * Returns: (transfer full): a composer with an antialiased bilinear filter and a black background
  */
-GstGpuCompositor *
-gst_gpu_compositor_new (GstGpuStream *stream)
+GstGpuComposer *
+gst_gpu_composer_new (GstGpuStream *stream)
 {
   g_return_val_if_fail (GST_IS_GPU_STREAM (stream), NULL);
 
-  GstGpuCompositor *self = create_instance ();
+  GstGpuComposer *self = create_instance ();
   self->stream = g_object_ref (stream);
   self->opaque = gst_gpu_transform_new (stream);
   self->translucent = gst_gpu_transform_new (stream);
@@ -102,44 +102,43 @@ gst_gpu_compositor_new (GstGpuStream *stream)
 }
 
 /**
- * gst_gpu_compositor_set_filter:
- * @compositor: a compositor
+ * gst_gpu_composer_set_filter:
+ * @composer: a composer
  * @method: the filter
  * @antialias: whether to widen it when shrinking
  *
  * Says how the layers of later runs are resized. Colours are weighed by their image's alpha.
  */
 void
-gst_gpu_compositor_set_filter (
-    GstGpuCompositor *compositor, GstGpuMethod method, gboolean antialias)
+gst_gpu_composer_set_filter (GstGpuComposer *composer, GstGpuMethod method, gboolean antialias)
 {
-  g_return_if_fail (GST_IS_GPU_COMPOSITOR (compositor));
+  g_return_if_fail (GST_IS_GPU_COMPOSER (composer));
 
-  GstGpuTransformOptions *options = &compositor->options;
-  compositor->planned &= options->method == method && options->antialias == (antialias != FALSE);
+  GstGpuTransformOptions *options = &composer->options;
+  composer->planned &= options->method == method && options->antialias == (antialias != FALSE);
   options->method = method;
   options->antialias = antialias != FALSE;
 }
 
 /**
- * gst_gpu_compositor_set_background:
- * @compositor: a compositor
+ * gst_gpu_composer_set_background:
+ * @composer: a composer
  * @color: ARGB, whose alpha counts if the destination has alpha
  *
  * Says what lies beneath the layers of later runs.
  */
 void
-gst_gpu_compositor_set_background (GstGpuCompositor *compositor, guint32 color)
+gst_gpu_composer_set_background (GstGpuComposer *composer, guint32 color)
 {
-  g_return_if_fail (GST_IS_GPU_COMPOSITOR (compositor));
+  g_return_if_fail (GST_IS_GPU_COMPOSER (composer));
 
-  compositor->planned &= compositor->options.border_color == color;
-  compositor->options.border_color = color;
+  composer->planned &= composer->options.border_color == color;
+  composer->options.border_color = color;
 }
 
 /* Notes what a slot shows, and drops the plan if that is unlike the last time. */
 static void
-set_slot (GstGpuCompositor *self, guint slot, const GstGpuSceneLayer *layer,
+set_slot (GstGpuComposer *self, guint slot, const GstGpuSceneLayer *layer,
     const GstGpuPlanSource *source, GstGpuAllocation *allocation)
 {
   GstGpuSceneLayer *planned = &g_array_index (self->scene.layers, GstGpuSceneLayer, slot);
@@ -156,7 +155,7 @@ set_slot (GstGpuCompositor *self, guint slot, const GstGpuSceneLayer *layer,
 }
 
 static gboolean
-read_layer (GstGpuCompositor *self, guint slot, const GstGpuLayer *layer,
+read_layer (GstGpuComposer *self, guint slot, const GstGpuLayer *layer,
     const GstVideoRectangle *area, GError **error)
 {
   GstGpuAllocation **scratch = (GstGpuAllocation **) &self->readable->pdata[slot];
@@ -178,7 +177,7 @@ read_layer (GstGpuCompositor *self, guint slot, const GstGpuLayer *layer,
 
 static gboolean
 check_layer (
-    GstGpuCompositor *self, const GstGpuLayer *layer, GstGpuImage *destination, GError **error)
+    GstGpuComposer *self, const GstGpuLayer *layer, GstGpuImage *destination, GError **error)
 {
   return gst_gpu_layer_check (layer, error) &&
       (!layer->image ||
@@ -188,7 +187,7 @@ check_layer (
 
 /* Gives a slot to each layer that shows, and the last one to the background. */
 static gboolean
-read_layers (GstGpuCompositor *self, const GstGpuLayer *layers, guint n_layers,
+read_layers (GstGpuComposer *self, const GstGpuLayer *layers, guint n_layers,
     GstGpuImage *destination, GError **error)
 {
   GstVideoRectangle area;
@@ -219,7 +218,7 @@ read_layers (GstGpuCompositor *self, const GstGpuLayer *layers, guint n_layers,
 }
 
 static gboolean
-make_plans (GstGpuCompositor *self, GError **error)
+make_plans (GstGpuComposer *self, GError **error)
 {
   const GstGpuPlanSource *sources = (const GstGpuPlanSource *) self->sources->data;
   const GstGpuTransformOptions *options = &self->options;
@@ -238,8 +237,8 @@ make_plans (GstGpuCompositor *self, GError **error)
 }
 
 /**
- * gst_gpu_compositor_run:
- * @compositor: a compositor
+ * gst_gpu_composer_run:
+ * @composer: a composer
  * @layers: (array length=n_layers): from the bottom up; they may differ in size, format and colours
  * @n_layers: up to %GST_GPU_MAX_LAYERS
  * @destination: the picture to fill, which is taken to be progressive, and which no source may
@@ -252,14 +251,14 @@ make_plans (GstGpuCompositor *self, GError **error)
  * Returns: whether it was queued
  */
 gboolean
-gst_gpu_compositor_run (GstGpuCompositor *compositor, const GstGpuLayer *layers, guint n_layers,
+gst_gpu_composer_run (GstGpuComposer *composer, const GstGpuLayer *layers, guint n_layers,
     GstGpuImage *destination, GError **error)
 {
-  g_return_val_if_fail (GST_IS_GPU_COMPOSITOR (compositor) && compositor->stream, FALSE);
+  g_return_val_if_fail (GST_IS_GPU_COMPOSER (composer) && composer->stream, FALSE);
   g_return_val_if_fail (destination && (layers || n_layers == 0), FALSE);
 
   const GstGpuImageInfo *out = &destination->info;
-  GstGpuStream *stream = compositor->stream;
+  GstGpuStream *stream = composer->stream;
   if (!gst_gpu_image_check_stream (destination, stream, error))
     return FALSE;
   if (out->format->model == GST_GPU_COLOR_MODEL_BAYER ||
@@ -268,43 +267,42 @@ gst_gpu_compositor_run (GstGpuCompositor *compositor, const GstGpuLayer *layers,
   if (n_layers > GST_GPU_MAX_LAYERS)
     return gst_gpu_refuse (
         error, "there are %u layers, and %d is the most", n_layers, GST_GPU_MAX_LAYERS);
-  if (!read_layers (compositor, layers, n_layers, destination, error))
+  if (!read_layers (composer, layers, n_layers, destination, error))
     return FALSE;
 
   g_autoptr (GstGpuImage) writable =
-      gst_gpu_get_stand_in (destination, &compositor->writable, stream, error);
+      gst_gpu_get_stand_in (destination, &composer->writable, stream, error);
   if (!writable)
     return FALSE;
-  compositor->planned &=
-      gst_gpu_image_info_is_equal (&compositor->scene.destination, &writable->info);
-  compositor->scene.destination = writable->info;
+  composer->planned &= gst_gpu_image_info_is_equal (&composer->scene.destination, &writable->info);
+  composer->scene.destination = writable->info;
 
-  const GPtrArray *sources = compositor->allocations;
-  GstGpuBlend *blend = &compositor->blend;
-  return (compositor->planned || make_plans (compositor, error)) &&
-      gst_gpu_transform_run_pieces (compositor->opaque, sources, writable->allocation, error) &&
-      gst_gpu_transform_run_pieces (compositor->translucent, sources, blend->scratch, error) &&
+  const GPtrArray *sources = composer->allocations;
+  GstGpuBlend *blend = &composer->blend;
+  return (composer->planned || make_plans (composer, error)) &&
+      gst_gpu_transform_run_pieces (composer->opaque, sources, writable->allocation, error) &&
+      gst_gpu_transform_run_pieces (composer->translucent, sources, blend->scratch, error) &&
       gst_gpu_blend_run (blend, writable->allocation, stream, error) &&
       gst_gpu_pack (writable, destination, stream, error);
 }
 
 /**
- * gst_gpu_compositor_run_pointers: (rename-to gst_gpu_compositor_run)
- * @compositor: a compositor
+ * gst_gpu_composer_run_pointers: (rename-to gst_gpu_composer_run)
+ * @composer: a composer
  * @layers: (array length=n_layers): from the bottom up
  * @n_layers: up to %GST_GPU_MAX_LAYERS
  * @destination: the picture to fill
  * @error: why not
  *
- * gst_gpu_compositor_run() as bindings call it.
+ * gst_gpu_composer_run() as bindings call it.
  *
  * Returns: whether it was queued
  */
 gboolean
-gst_gpu_compositor_run_pointers (GstGpuCompositor *compositor, GstGpuLayer *const *layers,
-    guint n_layers, GstGpuImage *destination, GError **error)
+gst_gpu_composer_run_pointers (GstGpuComposer *composer, GstGpuLayer *const *layers, guint n_layers,
+    GstGpuImage *destination, GError **error)
 {
   g_autofree GstGpuLayer *all = gst_gpu_gather (layers, n_layers, sizeof *all, "layer", error);
 
-  return all && gst_gpu_compositor_run (compositor, all, n_layers, destination, error);
+  return all && gst_gpu_composer_run (composer, all, n_layers, destination, error);
 }
