@@ -108,7 +108,8 @@ blend (GPU_GLOBAL uchar *image, GPU_SOURCE scratch, GPU_GLOBAL const int *GPU_RE
       total[c] += rest * sums[c];
     rest *= fmax (1.0f - sums[3], 0.0f);
   }
-  if (total[3] == 0.0f)
+  /* Any less is the rounding error of a filter, and says nothing of the colour. */
+  if (total[3] <= 1e-6f)
     return;
 
   float below = rest * base_alpha, alpha = total[3] + below;

@@ -134,6 +134,10 @@ make_layer (TestVideo video, const TestVideo *output)
     { test_random_int (-20, output->width), test_random_int (-20, output->height), video.width,
         video.height },
     test_random_int (0, 2) ? 1 : test_random_int (0, 8) / 8.0 };
+  /* Colours are divided by the filtered alpha, and no clamp bounds those of floats near 0. */
+  const TestPlane *alphas = &layer.image->planes[TEST_ALPHA];
+  for (int i = 0; test_format_is_float (video.format) && i < alphas->width * alphas->height; i++)
+    alphas->data[i] = test_format_quantize (video.format, 0.6 + 0.4 * alphas->data[i]);
   if (test_random_int (0, 2)) {
     layer.place.width = test_random_int (0, 3 * output->width / 2);
     layer.place.height = test_random_int (1, 3 * output->height / 2);

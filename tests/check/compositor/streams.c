@@ -7,24 +7,28 @@
 #define LEFT ((RefRect){ 0, 12, 32, 24 })
 #define RIGHT ((RefRect){ 32, 12, 32, 24 })
 
-/* The numbered frame, for the present moment. */
+#define NO_PAD G_MAXUINT
+
 static void
-push_now (GstElement *pipeline, guint pad, const TestVideo *video, guint number)
+push_now (GstElement *pipeline, guint pad, const Tile *tile)
 {
-  GstBuffer *buffer = numbered_frame (video, number);
+  GstBuffer *buffer = numbered_frame (tile->video, tile->number);
 
   GST_BUFFER_PTS (buffer) = gst_element_get_current_running_time (pipeline);
-  batcher_push_buffer (pipeline, pad, video, buffer);
+  batcher_push_buffer (pipeline, pad, tile->video, buffer);
 }
 
-/* Waits for a frame that shows the tiles. With nothing more sent, the next two must show them too.
- */
+/* Waits for a frame that shows the tiles. Meanwhile @pad keeps sending the one at that index, since
+ * a frame that comes late is dropped. Once it has stalled, the next frames must show them too. */
 static void
-await (GstElement *pipeline, const Tile *tiles, int count)
+await (GstElement *pipeline, guint pad, const Tile *tiles, int count)
 {
   const gint64 deadline = g_get_monotonic_time () + TEST_PATIENCE / GST_USECOND;
 
   for (;;) {
+    if (pad != NO_PAD)
+      push_now (pipeline, pad, &tiles[pad]);
+
     g_autoptr (GstSample) sample = wall_pull (pipeline);
     g_autofree char *difference = wall_compare (sample, tiles, count, NULL);
 
@@ -32,7 +36,7 @@ await (GstElement *pipeline, const Tile *tiles, int count)
       break;
     test_assert (g_get_monotonic_time () < deadline, "%s", difference);
   }
-  for (int i = 0; i < 2; i++)
+  for (int i = 0; i < 4; i++)
     wall_expect (pipeline, tiles, count, NULL);
 }
 
@@ -55,33 +59,28 @@ test_live_inputs (void)
 
   test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
   test_context ("one input has not begun");
-  push_now (pipeline, 0, &first, 1);
-  await (pipeline, TILES ({ &first, 1, LEFT }));
+  await (pipeline, 0, TILES ({ &first, 1, LEFT }));
 
   test_context ("each stalls in turn");
-  push_now (pipeline, 1, &second, 2);
-  await (pipeline, TILES ({ &first, 1, LEFT }, { &second, 2, RIGHT }));
-  push_now (pipeline, 0, &first, 3);
-  await (pipeline, TILES ({ &first, 3, LEFT }, { &second, 2, RIGHT }));
+  await (pipeline, 1, TILES ({ &first, 1, LEFT }, { &second, 2, RIGHT }));
+  await (pipeline, 0, TILES ({ &first, 3, LEFT }, { &second, 2, RIGHT }));
 
   test_context ("one changes its size and format");
-  push_now (pipeline, 1, &wide, 4);
-  await (pipeline, TILES ({ &first, 3, LEFT }, { &wide, 4, { 32, 20, 32, 8 } }));
+  await (pipeline, 1, TILES ({ &first, 3, LEFT }, { &wide, 4, { 32, 20, 32, 8 } }));
 
   test_context ("one is added");
   batcher_add_input (pipeline, 2, TRUE);
-  push_now (pipeline, 2, &second, 5);
-  await (pipeline,
+  await (pipeline, 2,
       TILES ({ &first, 3, { 0, 0, 32, 24 } }, { &wide, 4, { 32, 8, 32, 8 } },
           { &second, 5, { 0, 24, 32, 24 } }));
 
   test_context ("one is removed");
   remove_input (pipeline, 1);
-  await (pipeline, TILES ({ &first, 3, LEFT }, { &second, 5, RIGHT }));
+  await (pipeline, NO_PAD, TILES ({ &first, 3, LEFT }, { &second, 5, RIGHT }));
 
   test_context ("one ends");
   batcher_end (pipeline, 0);
-  await (pipeline, TILES ({ &second, 5, RIGHT }));
+  await (pipeline, NO_PAD, TILES ({ &second, 5, RIGHT }));
 
   test_context ("the last ends");
   batcher_end (pipeline, 2);

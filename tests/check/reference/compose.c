@@ -107,7 +107,8 @@ paint (TestImage *frame, TestImage *alphas, const RefLayer *layer, const RefPara
           i / frame->planes[c].width, &color);
       double below = *alpha * (1 - own);
 
-      if (own > 0)
+      /* Any less is the rounding error of a filter, and says nothing of the colour. */
+      if (own > 1e-6)
         *value = (color + *value * below) / (*alpha = own + below);
     }
 }
