@@ -27,7 +27,7 @@ WALL = """
 """
 
 with TemporaryDirectory() as folder:
-    launch = f"gst-launch-1.0 -q {WALL}".split() + [f"location={sys.argv[1]}"]
+    launch = [*f"gst-launch-1.0 -q {WALL}".split(), f"location={sys.argv[1]}"]
     for number, (pattern, name, width, height, label, box) in enumerate(STREAMS):
         log = Path(folder, f"{number}.jsonl")
         objects = [{"label": label, "box": box}] if label else []

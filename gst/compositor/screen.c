@@ -39,8 +39,9 @@ rank_pads (const GPtrArray *pads)
 {
   g_autofree GstGpuCompositorPad **sorted = g_memdup2 (pads->pdata, pads->len * sizeof (gpointer));
 
-  if (sorted)
-    qsort ((gpointer) sorted, pads->len, sizeof (gpointer), compare_numbers);
+  if (!sorted)
+    return;
+  qsort ((gpointer) sorted, pads->len, sizeof (gpointer), compare_numbers);
   for (guint i = 0; i < pads->len; i++)
     sorted[i]->rank = i;
 }

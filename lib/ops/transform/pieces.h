@@ -10,10 +10,10 @@
 
 /* Replaces the plan of a transform that does nothing else. The GstGpuPieces, of which there may be
  * none, do not overlap, and those of one source follow each other. */
-gboolean gst_gpu_transform_plan_pieces (GstGpuTransform *transform,
+gboolean gst_gpu_transform_plan_pieces (GstGpuTransform *self,
     const GstGpuTransformOptions *options, const GstGpuPlanSource *sources, const GArray *pieces,
     GError **error);
 
 /* Queues that plan. `sources` has the GstGpuAllocation of each, or NULL for nothing. */
-gboolean gst_gpu_transform_run_pieces (GstGpuTransform *transform, const GPtrArray *sources,
+gboolean gst_gpu_transform_run_pieces (GstGpuTransform *self, const GPtrArray *sources,
     GstGpuAllocation *destination, GError **error);
