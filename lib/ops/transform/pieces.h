@@ -15,5 +15,5 @@ gboolean gst_gpu_transform_plan_pieces (GstGpuTransform *self,
     GError **error);
 
 /* Queues that plan. `sources` has the GstGpuAllocation of each, or NULL for nothing. */
-gboolean gst_gpu_transform_run_pieces (GstGpuTransform *self, const GPtrArray *sources,
-    GstGpuAllocation *destination, GError **error);
+gboolean gst_gpu_transform_run_pieces (
+    GstGpuTransform *self, const GPtrArray *sources, GstGpuAllocation *destination, GError **error);
