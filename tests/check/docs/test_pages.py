@@ -67,7 +67,7 @@ def parse_default(kind, text):
 def documented_properties(element):
     """The sentence before each table says whose properties it holds. An enum's type is a set."""
     found = {}
-    has_device = not element.startswith("gpuobject")
+    has_device = not element.startswith(("gpuobject", "gputrack"))
     for sentence, table in itertools.pairwise(PAGE.split("\n\n")):
         applies = element in quoted(sentence) or (has_device and "Every" in sentence)
         if table.startswith(HEADER) and applies:
