@@ -13,6 +13,7 @@ subdir('deinterlace')
 subdir('colormap')
 subdir('objects')
 subdir('track')
+subdir('model')
 
 config.set('FOR_EACH_ELEMENT(F)', 'F (' + ') F ('.join(elements) + ')')
 

@@ -14,6 +14,7 @@ subdir('memory')
 subdir('meta')
 subdir('track')
 subdir('ops')
+subdir('model')
 subdir('include/gst/gpu')
 documented_sources = library_sources
 subdir('programs')

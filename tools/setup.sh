@@ -40,6 +40,7 @@ test  abigail-tools                   program abidiff
 test  clinfo                          program clinfo
 test  gstreamer1.0-x                  element textoverlay
 test  gir1.2-gst-plugins-base-1.0     library gstreamer-app-1.0
+test  python3-pip                     module  pip
 test  python3-gi                      module  gi
 test  python3-numpy                   module  numpy
 test  python3-pil                     module  PIL
@@ -121,6 +122,19 @@ require() {
     printf '%s\n' "${lines[@]}" >&2
     $can_build || die "cannot build without them"
   fi
+}
+
+# Points GST_GPU_ONNXRUNTIME at a runtime in the cache, unless it is set.
+require_onnxruntime() {
+  local tool=$source_dir/tools/gpu-get-onnxruntime kind=()
+
+  [[ ${GST_GPU_ONNXRUNTIME-} ]] && return
+  if nvidia-smi -L &>/dev/null; then kind=(--cuda); fi
+  GST_GPU_ONNXRUNTIME=${XDG_CACHE_HOME:-${HOME:-$source_dir/build}/.cache}/gst-gpu/onnxruntime
+  GST_GPU_ONNXRUNTIME+=-$(sed -n 's/^version=//p' "$tool")${kind[*]}
+  export GST_GPU_ONNXRUNTIME
+  [[ -d $GST_GPU_ONNXRUNTIME ]] || "$tool" "${kind[@]}" "$GST_GPU_ONNXRUNTIME" >&2 ||
+    die "could not get ONNX Runtime; set GST_GPU_ONNXRUNTIME to one"
 }
 
 # Prints all that a configured build folder depends on, and that Meson would not look at again.

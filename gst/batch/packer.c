@@ -137,16 +137,6 @@ map_source (GstGpuPacker *self, Source *source, const GstGpuBatchFrame *frame, G
   return FALSE;
 }
 
-static gboolean
-intersect (gint *start, gint *size, gint other_start, gint other_size)
-{
-  gint64 end = MIN ((gint64) *start + *size, (gint64) other_start + other_size);
-
-  *start = MAX (*start, other_start);
-  *size = (gint) MAX (end - *start, 0);
-  return *size > 0;
-}
-
 static GstVideoOrientationMethod
 get_direction (const GstGpuPacker *self, const GstGpuBatchPad *pad)
 {
@@ -227,9 +217,7 @@ choose_inputs (GstGpuPacker *self, GstBuffer *tensor, Source *source, GError **e
       if (!map_source (self, source, piece->frame, error))
         return FALSE;
       input = (GstGpuTransformInput){ source->image, source->visible };
-      if (piece->is_object &&
-          !(intersect (&input.crop.x, &input.crop.w, piece->box.x, piece->box.w) &&
-              intersect (&input.crop.y, &input.crop.h, piece->box.y, piece->box.h)))
+      if (piece->is_object && !gst_gpu_clip_to_part (&input.crop, &piece->box))
         continue;
       if (!describe_slot (self, tensor, piece, source, &input, slot, error))
         return FALSE;

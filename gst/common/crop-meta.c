@@ -23,3 +23,20 @@ gst_gpu_get_visible_part (
     (gint) MIN (meta->width, width - meta->x), (gint) MIN (meta->height, height - meta->y) };
   return TRUE;
 }
+
+static gboolean
+intersect (gint *start, gint *size, gint other_start, gint other_size)
+{
+  gint64 end = MIN ((gint64) *start + *size, (gint64) other_start + other_size);
+
+  *start = MAX (*start, other_start);
+  *size = (gint) MAX (end - *start, 0);
+  return *size > 0;
+}
+
+gboolean
+gst_gpu_clip_to_part (GstVideoRectangle *box, const GstVideoRectangle *part)
+{
+  return intersect (&box->x, &box->w, part->x, part->w) &&
+      intersect (&box->y, &box->h, part->y, part->h);
+}

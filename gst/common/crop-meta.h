@@ -8,3 +8,6 @@
 /* The part of a frame of `info`'s size that its crop meta shows, or all of it. */
 gboolean gst_gpu_get_visible_part (
     GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error);
+
+/* Fails if nothing of the box is left. */
+gboolean gst_gpu_clip_to_part (GstVideoRectangle *box, const GstVideoRectangle *part);

@@ -414,6 +414,20 @@ gst_gpu_properties_changed (const GstGpuProperties *properties, gconstpointer me
 }
 
 void
+gst_gpu_properties_copy_set (
+    const GstGpuProperties *properties, const gchar *const *names, GstStructure *fields)
+{
+  GST_OBJECT_LOCK (properties->owner);
+  for (guint i = 0; i < properties->cells->len; i++) {
+    const Cell *cell = properties->cells->pdata[i];
+
+    if (cell->set && g_strv_contains (names, cell->property->spec->name))
+      gst_structure_set_value (fields, cell->property->spec->name, &cell->latest);
+  }
+  GST_OBJECT_UNLOCK (properties->owner);
+}
+
+void
 gst_gpu_properties_invalidate (GstGpuProperties *properties)
 {
   gst_gpu_properties_begin_edit (properties);

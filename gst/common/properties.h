@@ -102,6 +102,10 @@ gboolean gst_gpu_properties_update (
  * have. A string or boxed value changes whenever it is set, as the file that it names may have. */
 gboolean gst_gpu_properties_changed (const GstGpuProperties *properties, gconstpointer member);
 
+/* For `apply`: gives `fields` those of the named properties that the user has set. */
+void gst_gpu_properties_copy_set (
+    const GstGpuProperties *properties, const gchar *const *names, GstStructure *fields);
+
 /* Makes the next update call `apply`, since something else that it reads has changed. For the
  * streaming thread. */
 void gst_gpu_properties_invalidate (GstGpuProperties *properties);

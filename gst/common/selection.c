@@ -42,8 +42,8 @@ gst_gpu_selection_install_properties (gpointer klass, gsize offset)
   gst_gpu_properties_install (klass, offset, table, G_N_ELEMENTS (table));
 }
 
-static gboolean
-keeps (const GstGpuSelection *selection, const GstGpuObject *object)
+gboolean
+gst_gpu_selection_keeps (const GstGpuSelection *selection, const GstGpuObject *object)
 {
   /* As floats, since analytics metas hold those: 0.7f is less than 0.7. */
   if (selection->min_confidence > 0 && object->has_confidence &&
@@ -69,7 +69,7 @@ gst_gpu_selection_get_objects (
   guint kept = 0;
 
   for (guint i = 0; i < objects->len; i++) {
-    if (!keeps (selection, &all[i])) {
+    if (!gst_gpu_selection_keeps (selection, &all[i])) {
       if (unlabelled && selection->labels && is_blank (all[i].label) && is_blank (all[i].kind))
         *unlabelled = TRUE;
     } else if (kept++ < i) {

@@ -21,6 +21,9 @@ typedef struct
 /* `offset` is that of the selection in the instance. */
 void gst_gpu_selection_install_properties (gpointer klass, gsize offset);
 
+/* Whether the object has the class and the confidence. */
+gboolean gst_gpu_selection_keeps (const GstGpuSelection *selection, const GstGpuObject *object);
+
 /* Returns a new array of the GstGpuObjects that the properties keep, empty boxes included. Sets
  * `unlabelled`, which may be NULL, if `classes` met an object with no label. */
 GArray *gst_gpu_selection_get_objects (

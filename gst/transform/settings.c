@@ -81,22 +81,26 @@ install_resize (gpointer klass, gsize offset, gboolean offered, gboolean needs_s
 }
 
 static void
-install_normalize (gpointer klass, gsize offset, gboolean offered, gboolean needs_size)
+install_normalize (gpointer klass, gsize offset, GstGpuSettingsFlags flags)
 {
+  gboolean needs_size = (flags & GST_GPU_SETTINGS_FIXED_SIZE) != 0;
+  gboolean for_model = (flags & GST_GPU_SETTINGS_FOR_MODEL) != 0;
   static GOnce once = G_ONCE_INIT;
   GType tensor_type = GPOINTER_TO_SIZE (g_once (&once, register_tensor_type, NULL));
   const GstGpuProperty table[] = {
     { MEMBER (width),
         g_param_spec_int ("width", "Width",
-            needs_size
-                ? "A slot's width, which must be set"
+            needs_size ? "A slot's width, which must be set"
+                : for_model
+                ? "The width of the model's picture; 0 takes the model's own"
                 : "The output's width; 0 takes it from the downstream caps, else from the input",
             0, G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
         .renegotiates = TRUE },
     { MEMBER (height),
         g_param_spec_int ("height", "Height",
-            needs_size
-                ? "A slot's height, which must be set"
+            needs_size ? "A slot's height, which must be set"
+                : for_model
+                ? "The height of the model's picture; 0 takes the model's own"
                 : "The output's height; 0 takes it from the downstream caps, else from the input",
             0, G_MAXINT, 0, GST_GPU_PARAM_FLAGS),
         .renegotiates = TRUE },
@@ -121,7 +125,7 @@ install_normalize (gpointer klass, gsize offset, gboolean offered, gboolean need
         g_param_spec_boolean ("keep-frames", "Keep frames",
             "Make each tensor hold its source frames, so that a model's detections can be put onto "
             "them with gst_gpu_buffer_get_frame_with_detections() or gstgpu.frame()",
-            FALSE, GST_GPU_PARAM_FLAGS) },
+            FALSE, for_model ? 0 : GST_GPU_PARAM_FLAGS) },
     { MEMBER (layout),
         g_param_spec_enum ("layout", "Layout",
             "The order of the tensor's dimensions: nchw has a plane for each channel, nhwc has "
@@ -139,7 +143,7 @@ install_normalize (gpointer klass, gsize offset, gboolean offered, gboolean need
         .renegotiates = TRUE },
   };
 
-  install (klass, offset, table, G_N_ELEMENTS (table), offered);
+  install (klass, offset, table, G_N_ELEMENTS (table), (flags & GST_GPU_SETTINGS_NORMALIZE) != 0);
 }
 
 void
@@ -152,7 +156,7 @@ gst_gpu_settings_install_properties (gpointer klass, gsize offset, GstGpuSetting
   };
 
   install_resize (klass, offset, (flags & GST_GPU_SETTINGS_RESIZE) != 0, needs_size);
-  install_normalize (klass, offset, (flags & GST_GPU_SETTINGS_NORMALIZE) != 0, needs_size);
+  install_normalize (klass, offset, flags);
   install (klass, offset, colors, G_N_ELEMENTS (colors), TRUE);
 }
 

@@ -15,6 +15,8 @@ typedef enum
   GST_GPU_SETTINGS_NORMALIZE = 1 << 1,
   /* `width` and `height` must be set, and nothing else has a say in the output's size. */
   GST_GPU_SETTINGS_FIXED_SIZE = 1 << 2,
+  /* The pictures go to a model of the element's own, which chooses what is not set. */
+  GST_GPU_SETTINGS_FOR_MODEL = 1 << 3,
 } GstGpuSettingsFlags;
 
 /* As the user set them, usable or not. */

@@ -29,6 +29,8 @@ launcher_argument = can_launch ? [own_launcher.full_path()] : []
 test('self-check', executable('test-self-check', 'self-check.c', dependencies: test_support_dep),
   kwargs: test_options)
 
+# Before the folders whose scripts need its models.
+subdir('model')
 subdir('abi')
 subdir('batch')
 subdir('colormap')

@@ -8,7 +8,8 @@ docs_env.set('PYTHONDONTWRITEBYTECODE', '1')
 docs_env.prepend('PATH', gst_dep.get_variable('toolsdir', default_value: '/usr/bin'))
 
 foreach name : ['pages', 'pipelines']
-  test('docs-' + name, find_program('python3'), args: files('test_' + name + '.py'),
+  test('docs-' + name, find_program('python3'),
+    args: [files('test_' + name + '.py'), make_models],
     suite: 'unsanitized', kwargs: test_options + {'env': docs_env})
 endforeach
 

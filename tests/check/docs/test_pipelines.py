@@ -6,6 +6,7 @@ import functools
 import os
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -22,6 +23,8 @@ FILES = {
     "logo.png": ROOT / "docs/images/demo.png",
     "camera.yaml": ROOT / "tests/fuzz/calibration/ros.yaml",
 }
+# Writes the models that the pipelines name.
+MAKE_MODELS = os.path.abspath(sys.argv[1])
 H264_DECODERS = ["avdec_h264", "openh264dec", "nvh264dec", "vah264dec"]
 
 # A pipeline is skipped for want of one of these. Any other unknown name is a mistake in the docs.
@@ -86,6 +89,16 @@ def require(backend, words):
         raise Skip("there is no H.264 decoder")
 
 
+def make_models(folder, backend):
+    assert run(MAKE_MODELS, folder) == (0, "")
+    probe = "videotestsrc num-buffers=1 ! gpudetect model=detr ! fakesink"
+    output = run("gst-launch-1.0", *probe.split(), folder=folder, GST_GPU_BACKEND=backend)[1]
+    if "no libonnxruntime.so was found" in output and not os.getenv("GST_GPU_ONNXRUNTIME"):
+        raise Skip("ONNX Runtime is not installed")
+    if "the model runs on the CPU" in output:
+        raise Skip("this ONNX Runtime does not run on CUDA")
+
+
 def stand_in(word):
     return next((new.split() for old, new in STAND_INS.items() if re.fullmatch(old, word)), [word])
 
@@ -96,8 +109,11 @@ def test_pipeline(backend, written):
     with tempfile.TemporaryDirectory() as folder:
         for name, source in FILES.items():
             shutil.copy(source, Path(folder, name))
+        if any(word.startswith("model=") for word in words):
+            make_models(folder, backend)
+        given = set(Path(folder).iterdir())
         status, output = run("gst-launch-1.0", "-v", *words, folder=folder, GST_GPU_BACKEND=backend)
-        sizes = [path.stat().st_size for path in Path(folder).iterdir() if path.name not in FILES]
+        sizes = [path.stat().st_size for path in Path(folder).iterdir() if path not in given]
 
     messages = "\n".join(line for line in output.splitlines() if not line.startswith("/Gst"))
     report = f"{' '.join(words)}\n{messages}"

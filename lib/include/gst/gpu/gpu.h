@@ -26,6 +26,7 @@
 #include <gst/gpu/gpu-lens.h>
 #include <gst/gpu/gpu-memory-kind.h>
 #include <gst/gpu/gpu-memory.h>
+#include <gst/gpu/gpu-model.h>
 #include <gst/gpu/gpu-objects.h>
 #include <gst/gpu/gpu-program.h>
 #include <gst/gpu/gpu-stream.h>

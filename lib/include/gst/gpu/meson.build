@@ -20,6 +20,7 @@ public_headers = files(
   'gpu-lens.h',
   'gpu-memory-kind.h',
   'gpu-memory.h',
+  'gpu-model.h',
   'gpu-objects.h',
   'gpu-prelude.h',
   'gpu-program.h',

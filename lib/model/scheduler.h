@@ -1,0 +1,42 @@
+/* The thread that runs a session, and makes batches of all its clients' requests.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "runner.h"
+
+/* Any thread may call these. The scheduler's thread waits for nothing but the model, so no client
+ * can hold up another. */
+typedef struct _GstGpuScheduler GstGpuScheduler;
+
+/* The session and the stream must outlive it. With `pads`, a change of a batch's size is costly, so
+ * runs keep their size, with spare slots. */
+GstGpuScheduler *gst_gpu_scheduler_new (
+    const GstGpuSession *session, GstGpuStream *stream, gboolean pads);
+/* It must have no clients. */
+void gst_gpu_scheduler_free (GstGpuScheduler *scheduler);
+
+/* Adds the fields `runs`, `pictures` and `largest-batch`. */
+void gst_gpu_scheduler_get_stats (GstGpuScheduler *scheduler, GstStructure *stats);
+
+/* Runs a request that has no pictures. On the device, it is only queued on return. */
+gboolean gst_gpu_scheduler_run (GstGpuScheduler *scheduler, GstGpuRequest *request, GError **error);
+
+/* A stream of pictures, for which a batch waits. */
+GstGpuClient *gst_gpu_client_new (GstGpuScheduler *scheduler);
+void gst_gpu_client_free (GstGpuClient *client);
+
+/* The most pictures that it allows in a run, or 0. The least of those holds for all. */
+void gst_gpu_client_set_batch_size (GstGpuClient *client, guint size);
+
+/* How many such pictures it should have under way, for the model never to wait. */
+guint gst_gpu_client_get_depth (GstGpuClient *client, const GstGpuTensorInfo *picture);
+
+/* Never blocks. */
+void gst_gpu_client_submit (GstGpuClient *client, GstGpuRequest *request);
+
+/* Blocks until the request's outputs are there, or it has failed. */
+gboolean gst_gpu_client_wait (GstGpuClient *client, GstGpuRequest *request, GError **error);
+
+/* Makes a request fail at once, or with NULL all that the client has under way. */
+void gst_gpu_client_cancel (GstGpuClient *client, GstGpuRequest *request);
