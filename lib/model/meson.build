@@ -2,7 +2,7 @@ library_sources += files('infer.c', 'location.c', 'model.c', 'request.c', 'runne
   'shape.c')
 library_sources += files('runtime/provider.c', 'runtime/runtime.c', 'runtime/session.c')
 library_sources += files('vision/candidates.c', 'vision/classes.c', 'vision/description.c',
-  'vision/head.c', 'vision/hub.c', 'vision/objects.c', 'vision/prediction.c', 'vision/predictor.c',
-  'vision/recipe.c', 'vision/sieve.c')
+  'vision/head.c', 'vision/hub.c', 'vision/objects.c', 'vision/pictures.c', 'vision/prediction.c',
+  'vision/predictor.c', 'vision/recipe.c', 'vision/sieve.c')
 library_deps += [gmodule_dep, dependency('json-glib-1.0', include_type: 'system')]
 programs += 'sieve'

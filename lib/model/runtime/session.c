@@ -175,7 +175,7 @@ run (const GstGpuSession *self, GstGpuOperand *inputs, GstGpuOperand *outputs, g
 {
   const gsize n_in = self->n_inputs, n_out = self->n_outputs;
   g_autofree const gchar **names = g_new (const gchar *, n_in + n_out);
-  g_autofree gpointer *values = g_new (gpointer, n_in + n_out);
+  g_autofree gpointer *values = g_new0 (gpointer, n_in + n_out);
   g_autofree gchar *graph = g_strdup_printf ("%d", number);
   gpointer options;
 

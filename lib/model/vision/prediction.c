@@ -29,7 +29,6 @@ typedef struct
 {
   GstGpuImage *image;
   gboolean is_field;
-  GstGpuTransformOptions options;
   GstGpuImageInfo picture;
 } Source;
 
@@ -139,17 +138,15 @@ static gboolean
 plan (GstGpuPrediction *self, Source *source, GError **error)
 {
   const GstGpuImageInfo *info = &source->image->info;
-  GstVideoOrientationMethod direction = source->options.direction;
+  const GstGpuRecipe *recipe = &self->results.recipe;
   GstVideoRectangle crop = get_crop (source, get_part (self, 0));
   gdouble shown[2] = { (gdouble) crop.w * info->par_n, (gdouble) crop.h * info->par_d };
-  gboolean turns = direction == GST_VIDEO_ORIENTATION_90R ||
-      direction == GST_VIDEO_ORIENTATION_90L || direction == GST_VIDEO_ORIENTATION_UL_LR ||
-      direction == GST_VIDEO_ORIENTATION_UR_LL;
+  gboolean turns = gst_gpu_recipe_turns (recipe);
 
-  if (!gst_gpu_recipe_describe (&self->results.recipe, shown[turns], shown[!turns],
-          &source->picture, &self->predictor->picture, error) ||
+  if (!gst_gpu_recipe_describe (recipe, shown[turns], shown[!turns], &source->picture,
+          &self->predictor->picture, error) ||
       !gst_gpu_transform_options_get_geometry (
-          &source->options, info, &crop, &source->picture, &self->geometry, error))
+          &recipe->options, info, &crop, &source->picture, &self->geometry, error))
     return FALSE;
 
   self->results.width = source->picture.width;
@@ -168,30 +165,14 @@ make_pictures (GstGpuPrediction *self, const Source *source, const GstGpuTensor 
     guint first, guint count, GError **error)
 {
   GstGpuPredictor *predictor = self->predictor;
-  GstGpuStream *stream = gst_gpu_worker_get_stream (predictor->worker);
   GstGpuTransformInput inputs[PICTURES_IN_A_REQUEST];
-  GstGpuImageInfo info = source->picture;
 
-  if (stream != predictor->stream) {
-    g_clear_object (&predictor->transform);
-    predictor->transform = gst_gpu_transform_new (stream);
-    predictor->stream = stream;
-  }
   for (guint i = 0; i < count; i++)
     inputs[i] =
         (GstGpuTransformInput){ source->image, get_crop (source, get_part (self, first + i)) };
-  info.batch = (gint) count;
-
-  GstGpuAllocation *device = gst_gpu_tensor_begin (tensor, stream, TRUE, error);
-  if (!device)
-    return FALSE;
-
-  g_autoptr (GstGpuImage) pictures = gst_gpu_image_new_in (device, &info);
-  gboolean ok = gst_gpu_transform_run (
-      predictor->transform, &source->options, inputs, count, pictures, error);
-  g_autoptr (GstGpuEvent) done = gst_gpu_stream_seal (stream, ok ? error : NULL);
-  gst_gpu_tensor_end (tensor, done, TRUE);
-  return ok && done;
+  return gst_gpu_picture_maker_run (&predictor->maker,
+      gst_gpu_worker_get_stream (predictor->worker), &self->results.recipe, inputs, count,
+      &source->picture, tensor, error);
 }
 
 static gboolean
@@ -245,13 +226,13 @@ gst_gpu_predictor_start (GstGpuPredictor *predictor, GstGpuImage *image, const g
   gboolean has_fields =
       info->interleaved && info->height >= 2 && info->format->model != GST_GPU_COLOR_MODEL_BAYER;
   g_autoptr (GstGpuImage) read = has_fields ? get_top_field (image) : gst_gpu_image_ref (image);
-  Source source = { read, has_fields, predictor->recipe.options };
+  Source source = { read, has_fields };
   g_autoptr (GstGpuPrediction) self = create_instance ();
 
-  source.options.direction = direction;
   self->predictor = g_object_ref (predictor);
   self->results = (GstGpuResults){ predictor->recipe, predictor->hints,
     .objects = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_detection_free) };
+  self->results.recipe.options.direction = direction;
   if (read_parts (self, info, parts, n_numbers, error) && plan (self, &source, error) &&
       submit_all (self, &source, error))
     return g_steal_pointer (&self);

@@ -18,7 +18,7 @@ gst_gpu_predictor_finalize (GObject *object)
   gst_gpu_sieve_clear (&self->sieve);
   g_mutex_clear (&self->sieve_lock);
   g_clear_pointer (&self->mask.memory, gst_memory_unref);
-  g_clear_object (&self->transform);
+  gst_gpu_picture_maker_clear (&self->maker);
   gst_gpu_description_clear (&self->description);
   g_object_unref (self->worker);
   g_object_unref (self->model);

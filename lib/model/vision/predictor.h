@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "pictures.h"
 #include "results.h"
 
 struct _GstGpuPredictor
@@ -21,8 +22,7 @@ struct _GstGpuPredictor
   /* The setting that the hints were found for, or -1. */
   gint probed_decoder;
   GstGpuTensorInfo picture;
-  GstGpuStream *stream;
-  GstGpuTransform *transform;
+  GstGpuPictureMaker maker;
   /* All ones, for a model that takes a mask of its pixels. */
   GstGpuTensor mask;
 

@@ -151,6 +151,7 @@ take_habits (GstGpuRecipe *self, const GstGpuDescription *description, GstGpuDec
   GstGpuTransformOptions *options = &self->options;
 
   options->antialias = !description->is_detr;
+  self->resizes_bytes = description->is_from_hub && family == GST_GPU_DECODER_DETR;
   if (family == GST_GPU_DECODER_YOLO || family == GST_GPU_DECODER_YOLOX) {
     options->antialias = FALSE;
     options->fit = GST_GPU_FIT_CONTAIN;
@@ -304,6 +305,15 @@ gst_gpu_recipe_check_values (const GstGpuRecipe *recipe, const GstGpuDescription
       gst_gpu_refuse (error,
           "nothing says how its input is normalised; put its preprocessor_config.json beside it, "
           "or set mean and std (<0> and <1> for values from 0 to 1)");
+}
+
+gboolean
+gst_gpu_recipe_turns (const GstGpuRecipe *recipe)
+{
+  GstVideoOrientationMethod direction = recipe->options.direction;
+
+  return direction == GST_VIDEO_ORIENTATION_90R || direction == GST_VIDEO_ORIENTATION_90L ||
+      direction == GST_VIDEO_ORIENTATION_UL_LR || direction == GST_VIDEO_ORIENTATION_UR_LL;
 }
 
 /* As transformers rounds. */

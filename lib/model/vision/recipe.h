@@ -19,6 +19,8 @@ typedef struct
   gint channels;
   gint data_type;
   GstGpuTransformOptions options;
+  /* Whether a stretch rounds to bytes after each axis, as the model's own processor does. */
+  gboolean resizes_bytes;
 
   gint decoder;
   gdouble threshold;
@@ -42,6 +44,9 @@ gboolean gst_gpu_recipe_init (GstGpuRecipe *recipe, GstGpuModel *model,
 gboolean gst_gpu_recipe_check_values (const GstGpuRecipe *recipe,
     const GstGpuDescription *description, GstGpuDecoder family, const GstStructure *settings,
     GError **error);
+
+/* Whether its direction swaps the axes. */
+gboolean gst_gpu_recipe_turns (const GstGpuRecipe *recipe);
 
 /* Describes one picture for an upright source of these proportions. */
 gboolean gst_gpu_recipe_describe (const GstGpuRecipe *recipe, gdouble width, gdouble height,

@@ -372,6 +372,32 @@ test_size_and_mask_of_detr (void)
 }
 
 static void
+test_rounding_of_detr (void)
+{
+  REQUIRE_FOLDER (folder);
+  TestVideo video = test_video ("RGB", 6, 6);
+  g_autoptr (TestImage) image = test_image_new (&video);
+  Onnx *onnx = model_begin ((ModelInput){ "N,3,2,2" });
+
+  /* Threes in a row average to 2/3 in two rows of three, and to 0 in the third. */
+  for (int at = 0; at < 6 * 6; at++)
+    image->planes[0].data[at] = at % 3 == 0 && at / 6 % 3 < 2 ? 2 : 0;
+  model_add_table (onnx, "logits", ONNX_FLOAT32, "N,1,2", (float[]){ 0, -9 }, (float[]){ 255, 0 });
+  model_add_table (onnx, "pred_boxes", ONNX_FLOAT32, "N,1,4", (float[]){ 0.5F, 0.5F, 1, 1 }, NULL);
+  folder_set_model (folder, onnx);
+  describe_detr (folder, "rt_detr");
+
+  /* The mean is 4/9. Rounded along the rows first it is 2/3, and then 1. Turned, it is 1/3, and 0.
+   */
+  g_autoptr (TestRig) rig = test_rig_new ("gpudetect model=%s method=area threshold=0.4", folder);
+  g_autoptr (GPtrArray) upright = rig_find (rig, image);
+  ASSERT_BOX (upright, 0, "cat", 1 / (1 + exp (-1)), 0, 0, 6, 6);
+  test_set (test_rig_element (rig), "video-direction=90r");
+  g_autoptr (GPtrArray) turned = rig_find (rig, image);
+  ASSERT_BOX (turned, 0, "cat", 0.5, 0, 0, 6, 6);
+}
+
+static void
 test_ultralytics_detr (void)
 {
   REQUIRE_FOLDER (folder);
@@ -413,5 +439,6 @@ TEST_MAIN ({ "v8", test_v8 }, { "crowd", test_crowd, TEST_EACH_BACKEND },
     { "pose", test_pose, TEST_EACH_BACKEND }, { "oriented", test_oriented, TEST_EACH_BACKEND },
     { "masks", test_masks }, { "detr", test_detr, TEST_EACH_BACKEND },
     { "size-and-mask-of-detr", test_size_and_mask_of_detr, TEST_EACH_BACKEND },
+    { "rounding-of-detr", test_rounding_of_detr, TEST_EACH_BACKEND },
     { "ultralytics-detr", test_ultralytics_detr, TEST_EACH_BACKEND },
     { "nan-makes-no-object", test_nan_makes_no_object, TEST_EACH_BACKEND })
