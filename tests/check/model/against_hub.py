@@ -51,9 +51,7 @@ def compare_detector(frames, model):
     for frame, ours in zip(frames, find(frames, "gpudetect", model), strict=True):
         theirs = pipeline(Image.fromarray(frame), threshold=THRESHOLD)
         same = sorted(one["label"] for one in ours) == sorted(one["label"] for one in theirs)
-        print(
-            f"{len(ours)} objects against {len(theirs)}, with {'the same' if same else 'OTHER'} labels"
-        )
+        print(f"{len(ours)} objects against {len(theirs)}{'' if same else ', with OTHER labels'}")
         for one in theirs:
             # Ours are clipped to the frame.
             box = np.clip(one["box"], 0, frame.shape[1::-1] * 2)
@@ -61,9 +59,7 @@ def compare_detector(frames, model):
             best, score = max(
                 ((overlap(box, corners(m)), m["confidence"]) for m in alike), default=(0, 0)
             )
-            print(
-                f"  {one['label']}: IoU {best:.3f}, confidence {score:.3f} against {one['score']:.3f}"
-            )
+            print(f"  {one['label']}: IoU {best:.3f}, {score:.3f} against {one['score']:.3f}")
             same &= best >= LEAST_OVERLAP
         good, total = good and same, total + len(theirs)
     return good and total > 0
