@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "kernels/draw-shade.h"
+#include "kernels/draw-cells.h"
 
 #define FIGURE_MISSES 0
 #define FIGURE_HOLDS 1
@@ -20,9 +20,34 @@ typedef struct
 {
   GPU_GLOBAL const GpuDrawEdge *edges;
   int count;
+  /* Bit k is whether edge k matters, and then edge k + 32 and so on. */
+  uint chosen;
   bool solid;
   float grow;
 } Region;
+
+GPU_FUNCTION Region
+get_region (GPU_GLOBAL const uchar *record, GpuDrawFigure figure, int y)
+{
+  GPU_GLOBAL const GpuDrawEdge *records = (GPU_GLOBAL const GpuDrawEdge *) record;
+  GPU_GLOBAL const int *band =
+      (GPU_GLOBAL const int *) (records + 1 + figure.few) + (y / GPU_DRAW_BAND - figure.first_band);
+  Region region = { records + 1, figure.few, (uint) band[0], figure.style != GPU_DRAW_LINES,
+    figure.grow };
+
+  if (!figure.few) {
+    region.edges = records + band[0];
+    region.count = band[1] - band[0];
+    region.chosen = 0xffffffffu;
+  }
+  return region;
+}
+
+GPU_FUNCTION bool
+is_chosen (Region region, int k)
+{
+  return (region.chosen >> (k & 31)) & 1u;
+}
 
 GPU_FUNCTION GpuDrawEdge
 move_edge (GpuDrawEdge edge, float x, float y)
@@ -60,6 +85,9 @@ classify_square (Region region, float x, float y, float reach)
 
   GPU_NO_UNROLL
   for (int k = 0; k < region.count; k++) {
+    if (!is_chosen (region, k))
+      continue;
+
     GpuDrawEdge edge = move_edge (region.edges[k], x, y);
     float dx = edge.x1 - edge.x0, dy = edge.y1 - edge.y0, side = edge.x0 * dy - edge.y0 * dx;
 
@@ -169,8 +197,10 @@ sample_pixel (Region region, float x, float y)
 
   GPU_NO_UNROLL
   for (int k = 0; k < region.count; k++) {
-    GpuDrawEdge edge = move_edge (region.edges[k], x, y);
+    if (!is_chosen (region, k))
+      continue;
 
+    GpuDrawEdge edge = move_edge (region.edges[k], x, y);
     if (region.solid && edge.y0 != edge.y1 && fmin (edge.y0, edge.y1) < 0.5f &&
         fmax (edge.y0, edge.y1) > -0.5f && fmin (edge.x0, edge.x1) < 0.5f)
       flip_samples (edge, odd);
@@ -189,10 +219,12 @@ GPU_FUNCTION bool
 cover_with_figure (GPU_GLOBAL const uchar *record, const Quad *quad, float *shares)
 {
   GpuDrawFigure figure = *(GPU_GLOBAL const GpuDrawFigure *) record;
-  GPU_GLOBAL const int *starts = (GPU_GLOBAL const int *) (record + sizeof figure) +
-      (quad->y[0] / GPU_DRAW_BAND - figure.first_band);
-  Region region = { (GPU_GLOBAL const GpuDrawEdge *) record + starts[0], starts[1] - starts[0],
-    figure.style != GPU_DRAW_LINES, figure.grow };
+
+  if (figure.style >= GPU_DRAW_SMOOTH_CELLS)
+    return cover_with_cells (
+        record + sizeof figure, figure.style == GPU_DRAW_SMOOTH_CELLS, quad, shares);
+
+  Region region = get_region (record, figure, quad->y[0]);
   float left = (float) quad->x[0] + 0.5f, right = (float) quad->x[1] + 0.5f;
   float top = (float) quad->y[0] + 0.5f, bottom = (float) quad->y[1] + 0.5f;
 

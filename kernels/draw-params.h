@@ -80,6 +80,12 @@ typedef struct
 #define GPU_DRAW_OUTLINE 2
 /* All of each pixel that the area touches. */
 #define GPU_DRAW_TOUCHED 3
+/* The last two are a grid's cells that are set: with their corners cut, and each pixel that they
+ * touch. */
+#define GPU_DRAW_SMOOTH_CELLS 4
+#define GPU_DRAW_TOUCHED_CELLS 5
+
+#define GPU_DRAW_MOST_FEW 32
 
 typedef struct GPU_ALIGNED
 {
@@ -90,15 +96,30 @@ typedef struct GPU_ALIGNED
 } GpuDrawEdge;
 
 /* After it come ints: where each band's edges start and the last one's end, in records from here.
- */
+ * If it has only a few edges, those come first, and then for each band a bit for each of them. */
 typedef struct GPU_ALIGNED
 {
-  int style;
+  short style;
+  /* Their number, or 0. */
+  short few;
   int first_band;
   /* How far it reaches beyond its edges. */
   float grow;
   float line_width;
 } GpuDrawFigure;
+
+/* Follows the figure of cells. After it come their bits, the lowest first: a blank row, the rows,
+ * another blank one and a byte. Each row starts with a blank byte. */
+typedef struct GPU_ALIGNED
+{
+  /* The pixels that it is stretched over. */
+  int start[2];
+  int size[2];
+  int cells[2];
+  float cells_per_pixel[2];
+} GpuDrawGrid;
+
+#define GPU_DRAW_GRID_STRIDE(columns) (((columns) + 15) / 8)
 
 /* Lies behind the details of every kind of item. */
 typedef struct

@@ -83,51 +83,96 @@ gst_gpu_edges_add_ellipse (GArray *edges, const GstGpuExtent *ellipse)
       edges, ellipse, 4 * (gint) ceil (CLAMP (count, LEAST_ELLIPSE_EDGES, MOST_ELLIPSE_EDGES) / 4));
 }
 
-/* Adds the edges at the corner (x, y), in cells. `set` has the four cells around it, clockwise
- * from the top left. */
-static void
-trace_corner (GArray *edges, const gboolean set[4], gint x, gint y, gboolean smooth)
+/* The four cells around a corner. */
+enum
 {
-  static const gdouble arms[4][2] = { { 0, -0.5 }, { 0.5, 0 }, { 0, 0.5 }, { -0.5, 0 } };
-  const gdouble *from = NULL;
+  TOP_LEFT = 1,
+  BOTTOM_LEFT = 2,
+  TOP_RIGHT = 4,
+  BOTTOM_RIGHT = 8,
+  ALL_FOUR = 15,
+};
 
-  if (!smooth) {
-    if (set[1] != set[2])
-      gst_gpu_edges_add (edges, x, y, x + 1, y);
-    if (set[2] != set[3])
-      gst_gpu_edges_add (edges, x, y, x, y + 1);
-    return;
-  }
-  /* Starting at a cell that is set joins those that meet only at this corner. */
-  for (gint k = 0, i = set[0] ? 0 : 1; k < 4; k++, i = (i + 1) % 4) {
-    if (set[i] == set[(i + 1) % 4])
-      continue;
-    if (from)
-      gst_gpu_edges_add (edges, x + from[0], y + from[1], x + arms[i][0], y + arms[i][1]);
-    from = from ? NULL : arms[i];
+/* Positions are in cells until the end. */
+typedef struct
+{
+  gdouble (*edges)[4];
+  guint count;
+  /* The last level edge and each column's last upright one, counted from 1, which may grow. */
+  guint level;
+  guint *upright;
+} Border;
+
+static inline void
+add_edge (Border *border, gdouble x1, gdouble y1, gdouble x2, gdouble y2)
+{
+  gdouble *edge = border->edges[border->count++];
+
+  edge[0] = x1;
+  edge[1] = y1;
+  edge[2] = x2;
+  edge[3] = y2;
+}
+
+/* Adds an edge of one cell along an axis, or makes `*last` so much longer if it ends there. */
+static inline void
+add_step (Border *border, guint *last, gdouble x, gdouble y, gint axis)
+{
+  if (*last && border->edges[*last - 1][2] == x && border->edges[*last - 1][3] == y) {
+    border->edges[*last - 1][2 + axis]++;
+  } else {
+    add_edge (border, x, y, x + !axis, y + axis);
+    *last = border->count;
   }
 }
 
-/* Whether the cells around STRIDE corners, from the one after cell `x` on, are all alike. */
-static inline gboolean
-is_even (const guint8 *above, const guint8 *below, gint x)
+/* Adds at most two edges. */
+static inline void
+trace_corner (Border *border, guint set, gint x, gint y, gboolean smooth)
 {
-  return memcmp (above + x, above + x + 1, STRIDE) == 0 &&
-      memcmp (below + x, below + x + 1, STRIDE) == 0 && above[x] == below[x];
+  if (!smooth) {
+    if (!(set & TOP_RIGHT) != !(set & BOTTOM_RIGHT))
+      add_step (border, &border->level, x, y, 0);
+    if (!(set & BOTTOM_LEFT) != !(set & BOTTOM_RIGHT))
+      add_step (border, &border->upright[x], x, y, 1);
+  } else if (set == (TOP_LEFT | TOP_RIGHT) || set == (BOTTOM_LEFT | BOTTOM_RIGHT)) {
+    add_step (border, &border->level, x - 0.5, y, 0);
+  } else if (set == (TOP_LEFT | BOTTOM_LEFT) || set == (TOP_RIGHT | BOTTOM_RIGHT)) {
+    add_step (border, &border->upright[x], x, y - 0.5, 1);
+  } else {
+    /* Cutting off the cells that are not set joins those that meet only at this corner. */
+    for (guint cut = set & (set - 1) ? ALL_FOUR & ~set : set; cut; cut &= cut - 1) {
+      guint cell = cut & -cut;
+
+      add_edge (border, x, y + (cell & (TOP_LEFT | TOP_RIGHT) ? -0.5 : 0.5),
+          x + (cell & (TOP_LEFT | BOTTOM_LEFT) ? -0.5 : 0.5), y);
+    }
+  }
+}
+
+/* Whether each of the STRIDE cells after the first is the same as that. */
+static inline gboolean
+is_even (const guint8 *cells)
+{
+  return memcmp (cells, cells + 1, STRIDE) == 0;
 }
 
 static void
 trace_row (
-    GArray *edges, const guint8 *above, const guint8 *below, gint columns, gint y, gboolean smooth)
+    Border *border, const guint8 *above, const guint8 *below, gint columns, gint y, gboolean smooth)
 {
-  for (gint x = 0; x <= columns; x++) {
-    while (x > 0 && x + STRIDE <= columns && is_even (above, below, x - 1))
-      x += STRIDE;
+  guint set = 0;
 
-    const gboolean set[4] = { x > 0 && above[x - 1], x < columns && above[x],
-      x < columns && below[x], x > 0 && below[x - 1] };
-    if ((set[0] + set[1] + set[2] + set[3]) % 4 != 0)
-      trace_corner (edges, set, x, y, smooth);
+  for (gint x = 0; x <= columns; x++) {
+    set >>= 2;
+    if (x < columns)
+      set |= (above[x] ? TOP_RIGHT : 0) | (below[x] ? BOTTOM_RIGHT : 0);
+    if (set != 0 && set != ALL_FOUR) {
+      trace_corner (border, set, x, y, smooth);
+      continue;
+    }
+    while (x + STRIDE < columns && is_even (above + x) && is_even (below + x))
+      x += STRIDE;
   }
 }
 
@@ -136,21 +181,28 @@ gst_gpu_edges_add_cells (GArray *edges, const guint8 *cells, gint columns, gint 
     const GstGpuExtent *box, gboolean smooth)
 {
   g_autofree guint8 *blank = g_malloc0 (columns);
+  g_autofree guint *upright = g_new0 (guint, columns + 1);
   const gdouble corner[2] = { box->x - box->half_width, box->y - box->half_height };
   const gdouble cell[2] = { 2 * box->half_width / columns, 2 * box->half_height / rows };
-  guint first = edges->len;
+  const guint first = edges->len, most_in_row = 2 * (columns + 1);
+  Border border = { .count = first, .upright = upright };
 
   for (gint y = 0; y <= rows; y++) {
-    trace_row (edges, y > 0 ? cells + (gsize) (y - 1) * columns : blank,
+    if (edges->len < border.count + most_in_row)
+      g_array_set_size (edges, border.count + 4 * most_in_row);
+    border.edges = (gpointer) edges->data;
+    trace_row (&border, y > 0 ? cells + (gsize) (y - 1) * columns : blank,
         y < rows ? cells + (gsize) y * columns : blank, columns, y, smooth);
-    if (edges->len - first > MOST_CELL_EDGES) {
-      g_array_set_size (edges, first);
-      return FALSE;
+    if (border.count - first > MOST_CELL_EDGES) {
+      border.count = first;
+      break;
     }
   }
 
-  gdouble *numbers = (gdouble *) edges->data;
-  for (guint i = 4 * first; i < 4 * edges->len; i++)
-    numbers[i] = corner[i % 2] + numbers[i] * cell[i % 2];
-  return edges->len > first;
+  for (guint i = first; i < border.count; i++) {
+    for (gint k = 0; k < 4; k++)
+      border.edges[i][k] = corner[k % 2] + border.edges[i][k] * cell[k % 2];
+  }
+  g_array_set_size (edges, border.count);
+  return border.count > first;
 }

@@ -65,7 +65,11 @@ struct _GstGpuDraw
   gint trails_size[2];
   /* Of the shape at hand. */
   GArray *edges;
+  /* Room for a skeleton's edges, or its keypoints'. */
+  gdouble *bones;
 };
+
+G_STATIC_ASSERT (MOST_PAIRS >= GST_GPU_MOST_KEYPOINTS);
 
 G_DEFINE_TYPE (GstGpuDraw, gst_gpu_draw, GST_TYPE_GPU_DRAWER)
 GST_ELEMENT_REGISTER_DECLARE (gpudraw);
@@ -207,34 +211,43 @@ add_trails (GstGpuDraw *self, GstBuffer *buffer, const GArray *objects)
   }
 }
 
-/* Joins two keypoints if both are sure enough. One with a score of 0 has no place. */
-static void
-join_keypoints (GstGpuDraw *self, const gfloat *from, const gfloat *to)
+/* Writes an edge, and steps over it if both keypoints are sure enough. */
+static inline gdouble *
+join_keypoints (gdouble *edge, const gfloat *from, const gfloat *to, gfloat least)
 {
-  gfloat score = MIN (from[2], to[2]);
-
-  if (score > 0 && score >= (gfloat) self->min_score)
-    gst_gpu_edges_add (self->edges, from[0], from[1], to[0], to[1]);
+  edge[0] = from[0];
+  edge[1] = from[1];
+  edge[2] = to[0];
+  edge[3] = to[1];
+  return edge + (MIN (from[2], to[2]) >= least ? 4 : 0);
 }
 
 static void
 add_pose (GstGpuDraw *self, const GstGpuDetection *detection, guint32 color)
 {
+  GstGpuDrawList *list = self->parent.list;
   guint n_numbers;
   const gfloat *numbers = gst_gpu_detection_get_keypoints (detection, &n_numbers);
+  const guint *pairs = (guint *) self->pairs->data;
   gsize count = n_numbers / 3;
+  gsize n_pairs = !self->is_coco || count == COCO_KEYPOINTS ? self->pairs->len : 0;
+  /* A keypoint with a score of 0 has no place. */
+  gfloat least = MAX ((gfloat) self->min_score, G_MINFLOAT);
+  gdouble *end = self->bones;
 
-  for (guint i = 0; i < self->pairs->len && (!self->is_coco || count == COCO_KEYPOINTS); i++) {
-    const guint *pair = &g_array_index (self->pairs, guint, 2 * i);
-    gsize from = pair[0], to = pair[1];
+  for (gsize i = 0; i < n_pairs; i++) {
+    gsize from = pairs[2 * i], to = pairs[2 * i + 1];
 
     if (from < count && to < count)
-      join_keypoints (self, numbers + 3 * from, numbers + 3 * to);
+      end = join_keypoints (end, numbers + 3 * from, numbers + 3 * to, least);
   }
-  stroke (self, self->line_width, color);
+  gst_gpu_draw_list_add_lines (list, self->bones, end - self->bones, self->line_width, color);
+
+  end = self->bones;
   for (gsize i = 0; i < count; i++)
-    join_keypoints (self, numbers + 3 * i, numbers + 3 * i);
-  stroke (self, 2 * self->keypoint_radius, color);
+    end = join_keypoints (end, numbers + 3 * i, numbers + 3 * i, least);
+  gst_gpu_draw_list_add_lines (
+      list, self->bones, end - self->bones, 2 * self->keypoint_radius, color);
 }
 
 static gboolean
@@ -282,6 +295,7 @@ gst_gpu_draw_finalize (GObject *object)
   g_clear_pointer (&self->circle_numbers, g_ptr_array_unref);
   g_array_unref (self->pairs);
   g_array_unref (self->edges);
+  g_free (self->bones);
 
   G_OBJECT_CLASS (gst_gpu_draw_parent_class)->finalize (object);
 }
@@ -343,4 +357,5 @@ gst_gpu_draw_init (GstGpuDraw *self)
 {
   self->pairs = g_array_new (FALSE, FALSE, sizeof (guint[2]));
   self->edges = gst_gpu_edges_new ();
+  self->bones = g_malloc_n (MOST_PAIRS, sizeof (gdouble[4]));
 }

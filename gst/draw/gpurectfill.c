@@ -125,14 +125,19 @@ gst_gpu_rect_fill_apply (GstGpuFilter *filter, GError **error)
           gst_gpu_read_paths (&self->corners, self->polygons, "polygons", 3, error));
 }
 
+static GstGpuMask
+get_mask (const GstGpuRectFill *self)
+{
+  return self->mode == MODE_BLUR ? GST_GPU_MASK_BLUR : GST_GPU_MASK_PIXELATE;
+}
+
 static void
 add_box (GstGpuRectFill *self, gint x, gint y, gint width, gint height, guint32 color)
 {
   GstGpuDrawList *list = self->parent.list;
 
   if (self->mode == MODE_BLUR || self->mode == MODE_PIXELATE)
-    gst_gpu_draw_list_add_mask (list, x, y, width, height,
-        self->mode == MODE_BLUR ? GST_GPU_MASK_BLUR : GST_GPU_MASK_PIXELATE, self->strength);
+    gst_gpu_draw_list_add_mask (list, x, y, width, height, get_mask (self), self->strength);
   if (self->mode == MODE_FILL || self->mode == MODE_FILL_OUTLINE)
     gst_gpu_draw_list_add_fill (list, x, y, width, height, color);
   if (self->mode == MODE_OUTLINE || self->mode == MODE_FILL_OUTLINE)
@@ -168,8 +173,8 @@ add_area (GstGpuRectFill *self, gdouble grow, guint32 color)
   GstGpuDrawList *list = self->parent.list;
 
   if (self->mode == MODE_BLUR || self->mode == MODE_PIXELATE)
-    gst_gpu_draw_list_add_area_mask (list, GST_GPU_EDGES (self->edges), grow,
-        self->mode == MODE_BLUR ? GST_GPU_MASK_BLUR : GST_GPU_MASK_PIXELATE, self->strength);
+    gst_gpu_draw_list_add_area_mask (
+        list, GST_GPU_EDGES (self->edges), grow, get_mask (self), self->strength);
   if (self->mode == MODE_FILL || self->mode == MODE_FILL_OUTLINE)
     gst_gpu_draw_list_add_area_fill (list, GST_GPU_EDGES (self->edges), grow, color);
   if (self->mode == MODE_OUTLINE || self->mode == MODE_FILL_OUTLINE)
@@ -215,6 +220,24 @@ add_turned_shape (
   return TRUE;
 }
 
+/* Spares the host the tracing of its border, where the device can do without. */
+static gboolean
+add_cells (
+    GstGpuRectFill *self, const GstGpuExtent *box, GBytes *cells, gint columns, guint32 color)
+{
+  if (self->mode == MODE_OUTLINE || self->mode == MODE_FILL_OUTLINE ||
+      MAX (fabs (box->x) + box->half_width, fabs (box->y) + box->half_height) > FAR_AWAY)
+    return FALSE;
+
+  /* A buffer's boxes are whole pixels. */
+  gint x = (gint) (box->x - box->half_width), width = (gint) (2 * box->half_width);
+  gint y = (gint) (box->y - box->half_height), height = (gint) (2 * box->half_height);
+  return self->mode == MODE_FILL ? gst_gpu_draw_list_add_cells_fill (self->parent.list, x, y, width,
+                                       height, cells, columns, color)
+                                 : gst_gpu_draw_list_add_cells_mask (self->parent.list, x, y, width,
+                                       height, cells, columns, get_mask (self), self->strength);
+}
+
 /* Stretching a mask would uncover parts of it, so the margin goes all around its border. */
 static gboolean
 add_object_mask (
@@ -229,6 +252,8 @@ add_object_mask (
     (x2 - x1) / 2, (y2 - y1) / 2 };
   gdouble grow = self->margin * MAX (x2 - x1, y2 - y1) + offset.grow;
 
+  if (cells && grow == 0 && add_cells (self, &box, cells, columns, color))
+    return TRUE;
   if (!cells || grow > GST_GPU_MAX_LINE_WIDTH ||
       !gst_gpu_edges_add_cells (
           self->edges, g_bytes_get_data (cells, NULL), columns, rows, &box, !hides (self)))

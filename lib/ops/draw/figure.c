@@ -5,13 +5,14 @@
 
 #include <math.h>
 
-#define MOST_RECORDS (1 << 22)
 /* Up to here, a double still tells where in a pixel an edge passes. */
 #define FARTHEST 1e13
 /* Keeps what is added to a position in the range of an int. */
 #define FAR_AWAY (G_MAXINT / 4.0)
 /* The kernel looks at squares of up to three pixels. */
 #define SLACK 2
+/* A figure that stays within so many pixels of the image is not clipped. */
+#define NEAR 1024
 
 G_STATIC_ASSERT (sizeof (GpuDrawFigure) == sizeof (GpuDrawEdge));
 G_STATIC_ASSERT (offsetof (GpuDrawCut, figure) >= sizeof (GpuDrawGlyphs));
@@ -38,11 +39,43 @@ is_width (gdouble pixels)
   return pixels >= 0 && pixels <= GST_GPU_MAX_LINE_WIDTH;
 }
 
-/* Gives the pixels that it may touch. Fails if it has no edges, or is refused. */
+/* Puts the figure's edges into the list's, as the kernel sees them, where a decimal fraction of the
+ * frame is a whole pixel. Gives their least x and y, and their greatest. Fails if a number is none,
+ * or is too large for a float. */
+static gboolean
+take_edges (GstGpuDrawList *list, const Figure *figure, gdouble extremes[4])
+{
+  gfloat least[4] = { INFINITY, INFINITY, INFINITY, INFINITY }, zeros[4] = { 0 };
+  gfloat most[4] = { -INFINITY, -INFINITY, -INFINITY, -INFINITY };
+  const gdouble *numbers = figure->numbers;
+  gsize count = figure->n_numbers / 4;
+
+  list->edges.length = 0;
+  gfloat *kept = (gfloat *) gst_gpu_vector_reserve (&list->edges, count);
+  list->edges.length = count;
+  for (gsize i = 0; i < count; i++, numbers += 4, kept += 4) {
+    for (gint k = 0; k < 4; k++) {
+      gfloat number = (gfloat) numbers[k];
+
+      kept[k] = number;
+      least[k] = MIN (least[k], number);
+      most[k] = MAX (most[k], number);
+      zeros[k] += 0 * number;
+    }
+  }
+  for (gint axis = 0; axis < 2; axis++) {
+    extremes[axis] = limit (MIN (least[axis], least[2 + axis]), -FAR_AWAY, FAR_AWAY);
+    extremes[2 + axis] = limit (MAX (most[axis], most[2 + axis]), -FAR_AWAY, FAR_AWAY);
+  }
+  return zeros[0] + zeros[1] + zeros[2] + zeros[3] == 0;
+}
+
+/* Takes the figure's edges, and gives the pixels that it may touch. Fails if it has no edges, or is
+ * refused. */
 static gboolean
 find_bounds (GstGpuDrawList *list, const Figure *figure, GstVideoRectangle *bounds)
 {
-  gdouble least[2] = { FAR_AWAY, FAR_AWAY }, most[2] = { -FAR_AWAY, -FAR_AWAY };
+  gdouble extremes[4];
   GError **error = gst_gpu_draw_list_get_error_slot (list);
 
   if (figure->n_numbers % 4 != 0)
@@ -50,19 +83,16 @@ find_bounds (GstGpuDrawList *list, const Figure *figure, GstVideoRectangle *boun
   if (!is_width (figure->grow) || !is_width (figure->line_width))
     return gst_gpu_refuse (error, "a shape's line width and growth must be from 0 to %d pixels",
         GST_GPU_MAX_LINE_WIDTH);
-  for (guint i = 0; i < figure->n_numbers; i++) {
-    if (!isfinite (figure->numbers[i]))
-      return gst_gpu_refuse (error, "edge %u of a shape is not finite", i / 4);
-
-    /* As the kernel sees it, where a decimal fraction of the frame is a whole pixel. */
-    gdouble number = (gfloat) limit (figure->numbers[i], -FAR_AWAY, FAR_AWAY);
-    least[i % 2] = MIN (least[i % 2], number);
-    most[i % 2] = MAX (most[i % 2], number);
+  if (!take_edges (list, figure, extremes)) {
+    for (guint i = 0; i < figure->n_numbers; i++) {
+      if (!isfinite (figure->numbers[i]))
+        return gst_gpu_refuse (error, "edge %u of a shape is not finite", i / 4);
+    }
   }
-  bounds->x = (gint) floor (least[0] - figure->grow);
-  bounds->y = (gint) floor (least[1] - figure->grow);
-  bounds->w = (gint) ceil (most[0] + figure->grow) - bounds->x;
-  bounds->h = (gint) ceil (most[1] + figure->grow) - bounds->y;
+  bounds->x = (gint) floor (extremes[0] - figure->grow);
+  bounds->y = (gint) floor (extremes[1] - figure->grow);
+  bounds->w = (gint) ceil (extremes[2] + figure->grow) - bounds->x;
+  bounds->h = (gint) ceil (extremes[3] + figure->grow) - bounds->y;
   return figure->n_numbers > 0;
 }
 
@@ -110,70 +140,110 @@ clip_edge (GstGpuDrawList *list, const gdouble *numbers, const gdouble *window)
   keep_edge (list, from, ends + 2, window);
 }
 
-/* The bands of the box that the edge matters in, counted from the box's first. */
-static void
-find_bands (const GpuDrawEdge *edge, gdouble reach, GpuDrawBox box, gint *first, gint *end)
+/* Bands of rows, and how far a figure's edges matter. */
+typedef struct
 {
-  gdouble top = MIN (edge->y0, edge->y1) - reach, bottom = MAX (edge->y0, edge->y1) + reach;
+  gint first;
+  gint count;
+  gfloat reach;
+} Bands;
 
-  *first = (gint) limit (top, box.y0, box.y1 - 1) / GPU_DRAW_BAND - box.y0 / GPU_DRAW_BAND;
-  *end = (gint) limit (bottom, box.y0, box.y1 - 1) / GPU_DRAW_BAND - box.y0 / GPU_DRAW_BAND + 1;
-  if (bottom < box.y0 || top > box.y1)
-    *end = *first;
+/* Those that the edge matters in, counted from the first. */
+static inline void
+find_bands (const GpuDrawEdge *edge, Bands bands, gint *first, gint *end)
+{
+  gint top = (gint) (MIN (edge->y0, edge->y1) - bands.reach) - bands.first * GPU_DRAW_BAND;
+  gint bottom = (gint) (MAX (edge->y0, edge->y1) + bands.reach) - (bands.first - 1) * GPU_DRAW_BAND;
+
+  *first = (gint) ((guint) CLAMP (top, 0, bands.count * GPU_DRAW_BAND) / GPU_DRAW_BAND);
+  *end = (gint) ((guint) CLAMP (bottom, 0, bands.count * GPU_DRAW_BAND) / GPU_DRAW_BAND);
 }
 
-/* Sorts the clipped edges into the bands of the list's last item, and cuts that to them. */
-static void
-store_figure (GstGpuDrawList *list, const Figure *figure, gdouble reach)
+/* These two write all but the first of a figure's records, and return their number. */
+static gsize
+mark_few_edges (GstGpuDrawList *list, Bands bands)
 {
-  GpuDrawItem *item = &list->items.data[list->items.length - 1];
-  gint first_band = item->box.y0 / GPU_DRAW_BAND, first, end;
-  gint n_bands = (item->box.y1 - 1) / GPU_DRAW_BAND + 1 - first_band;
-  gsize heading = 1 + GST_ROUND_UP_4 (n_bands + 1) / 4, total = heading;
+  gsize count = list->edges.length, total = 1 + count + GST_ROUND_UP_4 (bands.count + 1) / 4;
+  GpuDrawEdge *edges = gst_gpu_vector_reserve (&list->figures, total) + 1;
+  guint32 *bits = memset (edges + count, 0, (total - 1 - count) * sizeof *edges);
+  gint first, end;
+
+  for (gsize i = 0; i < count; i++) {
+    edges[i] = list->edges.data[i];
+    find_bands (&edges[i], bands, &first, &end);
+    bits[first] ^= 1U << i;
+    bits[end] ^= 1U << i;
+  }
+  for (guint32 *band = bits, running = 0; band < bits + bands.count; band++)
+    *band = running ^= *band;
+  return total;
+}
+
+static gsize
+sort_edges (GstGpuDrawList *list, Bands bands)
+{
+  gsize heading = 1 + GST_ROUND_UP_4 (bands.count + 1) / 4, total = heading;
   GpuDrawEdge *records = gst_gpu_vector_reserve (&list->figures, heading);
   gint *starts = memset (records + 1, 0, (heading - 1) * sizeof *records);
+  gint first, end;
 
-  for (gsize i = 0; i < list->edges.length && total <= MOST_RECORDS; i++) {
-    find_bands (&list->edges.data[i], reach, item->box, &first, &end);
+  for (gsize i = 0; i < list->edges.length; i++) {
+    find_bands (&list->edges.data[i], bands, &first, &end);
     total += end - first;
+    if (total > GST_GPU_MOST_FIGURE_RECORDS)
+      return total;
     for (gint band = first; band < end; band++)
       starts[band]++;
-  }
-  if (list->figures.length + total > MOST_RECORDS) {
-    gst_gpu_refuse (gst_gpu_draw_list_get_error_slot (list),
-        "the shapes of one frame exceed the limit of %d edges", MOST_RECORDS);
-    return;
   }
 
   /* Each band is filled from its end, which leaves its start. */
   starts[0] += (gint) heading;
-  for (gint band = 1; band <= n_bands; band++)
+  for (gint band = 1; band <= bands.count; band++)
     starts[band] += starts[band - 1];
   records = gst_gpu_vector_reserve (&list->figures, total);
   starts = (gint *) (records + 1);
   for (gsize i = 0; i < list->edges.length; i++) {
-    find_bands (&list->edges.data[i], reach, item->box, &first, &end);
+    find_bands (&list->edges.data[i], bands, &first, &end);
     for (gint band = first; band < end; band++)
       records[--starts[band]] = list->edges.data[i];
   }
+  return total;
+}
 
-  const GpuDrawFigure header = { figure->style, first_band, (gfloat) figure->grow,
-    (gfloat) figure->line_width };
-  memcpy (records, &header, sizeof header);
-  item->as.cut.figure = (gint) list->figures.length + 1;
-  list->figures.length += total;
+void
+gst_gpu_draw_list_cut_last_item (GstGpuDrawList *list, GpuDrawFigure figure, gsize n_records)
+{
+  if (list->figures.length + n_records > GST_GPU_MOST_FIGURE_RECORDS) {
+    gst_gpu_refuse (gst_gpu_draw_list_get_error_slot (list),
+        "the shapes of one frame exceed the limit of %d edges", GST_GPU_MOST_FIGURE_RECORDS);
+    return;
+  }
+  memcpy (list->figures.data + list->figures.length, &figure, sizeof figure);
+  list->items.data[list->items.length - 1].as.cut.figure = (gint) list->figures.length + 1;
+  list->figures.length += n_records;
 }
 
 static void
-cut_last_item (GstGpuDrawList *list, const Figure *figure)
+cut_last_item (GstGpuDrawList *list, const Figure *figure, const GstVideoRectangle *bounds)
 {
   gdouble reach = MAX (figure->grow, figure->line_width - figure->grow) + SLACK;
   const gdouble window[4] = { -reach, -reach, list->width + reach, list->height + reach };
+  GpuDrawBox box = list->items.data[list->items.length - 1].box;
+  const Bands bands = { box.y0 / GPU_DRAW_BAND,
+    (box.y1 - 1) / GPU_DRAW_BAND + 1 - box.y0 / GPU_DRAW_BAND, (gfloat) reach };
 
-  list->edges.length = 0;
-  for (guint i = 0; i < figure->n_numbers; i += 4)
-    clip_edge (list, figure->numbers + i, window);
-  store_figure (list, figure, reach);
+  if (MIN (bounds->x, bounds->y) < -NEAR || bounds->x + bounds->w > list->width + NEAR ||
+      bounds->y + bounds->h > list->height + NEAR) {
+    list->edges.length = 0;
+    for (guint i = 0; i < figure->n_numbers; i += 4)
+      clip_edge (list, figure->numbers + i, window);
+  }
+
+  gsize few = list->edges.length <= GPU_DRAW_MOST_FEW ? list->edges.length : 0;
+  gst_gpu_draw_list_cut_last_item (list,
+      (GpuDrawFigure){ (gshort) figure->style, (gshort) few, bands.first, (gfloat) figure->grow,
+          (gfloat) figure->line_width },
+      few ? mark_few_edges (list, bands) : sort_edges (list, bands));
 }
 
 static void
@@ -184,7 +254,7 @@ add_colored (GstGpuDrawList *list, const Figure *figure, guint32 color)
   if (find_bounds (list, figure, &bounds) && color >> 24 &&
       gst_gpu_draw_list_append (
           list, GPU_DRAW_RECTANGLE, bounds.x, bounds.y, bounds.w, bounds.h, color))
-    cut_last_item (list, figure);
+    cut_last_item (list, figure, &bounds);
 }
 
 /**
@@ -275,5 +345,5 @@ gst_gpu_draw_list_add_area_mask (GstGpuDrawList *list, const gdouble *edges, gui
   if (find_bounds (list, &figure, &bounds))
     gst_gpu_draw_list_add_mask (list, bounds.x, bounds.y, bounds.w, bounds.h, mask, strength);
   if (list->items.length > before)
-    cut_last_item (list, &figure);
+    cut_last_item (list, &figure, &bounds);
 }

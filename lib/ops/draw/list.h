@@ -9,6 +9,8 @@
 #include <gst/gpu/gpu-draw.h>
 #include <string.h>
 
+#define GST_GPU_MOST_FIGURE_RECORDS (1 << 22)
+
 /* What a list keeps for each of its streams. */
 typedef struct
 {
@@ -77,6 +79,9 @@ gst_gpu_draw_list_clip (
   *box = (GpuDrawBox){ (gshort) x0, (gshort) y0, (gshort) x1, (gshort) y1 };
   return x0 < x1 && y0 < y1;
 }
+
+/* Keeps the records that were written beyond the figures' end, with `figure` as their first. */
+void gst_gpu_draw_list_cut_last_item (GstGpuDrawList *list, GpuDrawFigure figure, gsize n_records);
 
 void gst_gpu_draw_list_report_full (GstGpuDrawList *list);
 

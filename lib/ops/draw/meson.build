@@ -1,5 +1,5 @@
-library_sources += files('atlas.c', 'bins.c', 'figure.c', 'list.c', 'picture.c', 'picture-file.c',
-  'run.c')
+library_sources += files('atlas.c', 'bins.c', 'cells.c', 'figure.c', 'list.c', 'picture.c',
+  'picture-file.c', 'run.c')
 library_sources += files('digits.c', 'font.c', 'font-file.c', 'glyph.c', 'layout.c', 'shape.c',
   'shaped-text.c', 'text.c')
 programs += 'draw'

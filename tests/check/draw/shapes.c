@@ -164,28 +164,33 @@ test_every_format (void)
 
 /* Touched pixels show the mask of the box around the shape, and the others are as they were. */
 static void
+check_masked (TestRig *rig, const TestVideo *video, const Shape *shape, RefBox around)
+{
+  g_autoptr (TestImage) touched = check_hidden (rig, video, shape);
+
+  for (int blur = 0; blur < 2; blur++) {
+    g_autoptr (TestImage) image = test_image_new_random (video), expected = test_image_copy (image);
+
+    test_set (test_rig_element (rig), "mode=%s", blur ? "blur" : "pixelate");
+    g_autoptr (TestImage) actual = draw (rig, image, shape);
+    ref_mask (expected, image, around, 7, blur);
+    for (int i = 0; i < 3 * video->width * video->height; i++) {
+      if (touched->planes[0].data[i / 3] == 0)
+        expected->planes[i % 3].data[i / 3] = image->planes[i % 3].data[i / 3];
+    }
+    test_assert_close (actual, expected);
+  }
+}
+
+static void
 test_blur_and_pixelate (void)
 {
   static const Polygon polygon = { 5, { 10.5, 8, 90, 20.25, 50, 40, 80.5, 69.5, 20, 60 } };
   g_autoptr (TestRig) rig = test_rig_new (
       "gpurectfill strength=7 polygons=\"<<10.5,8,90,20.25,50,40,80.5,69.5,20,60>>\"");
   TestVideo video = test_video ("RGB", 100, 80);
-  Shape shape = { trace_polygon, &polygon };
-  g_autoptr (TestImage) touched = check_hidden (rig, &video, &shape);
 
-  for (int blur = 0; blur < 2; blur++) {
-    g_autoptr (TestImage) image = test_image_new_random (&video),
-                          expected = test_image_copy (image);
-
-    test_set (test_rig_element (rig), "mode=%s", blur ? "blur" : "pixelate");
-    g_autoptr (TestImage) actual = draw (rig, image, &shape);
-    ref_mask (expected, image, (RefBox){ 10, 8, 80, 62 }, 7, blur);
-    for (int i = 0; i < 3 * 100 * 80; i++) {
-      if (touched->planes[0].data[i / 3] == 0)
-        expected->planes[i % 3].data[i / 3] = image->planes[i % 3].data[i / 3];
-    }
-    test_assert_close (actual, expected);
-  }
+  check_masked (rig, &video, &(Shape){ trace_polygon, &polygon }, (RefBox){ 10, 8, 80, 62 });
 }
 
 typedef struct
@@ -277,7 +282,23 @@ make_masked (const Cells *mask)
   return detection;
 }
 
+#define MOST_CELLS 80
+
 /* Cells larger and smaller than pixels, in runs of every length. */
+static Cells
+pick_cells (guint8 cells[MOST_CELLS * MOST_CELLS], int most)
+{
+  int odds = test_random_int (1, 60);
+
+  cells[0] = 1;
+  for (int i = 1; i < MOST_CELLS * MOST_CELLS; i++) {
+    gboolean stays = test_random_int (0, cells[i - 1] ? odds / 4 + 1 : odds) > 0;
+
+    cells[i] = stays ? cells[i - 1] : cells[i - 1] ? 0 : 1 << test_random_int (0, 7);
+  }
+  return (Cells){ pick_box (), test_random_int (1, most), test_random_int (1, most), cells };
+}
+
 static void
 test_masks_hide (void)
 {
@@ -285,14 +306,8 @@ test_masks_hide (void)
   TestVideo video = test_video ("RGB", 110, 110);
 
   for (guint round = 0; round < ROUNDS; round++) {
-    guint8 cells[80 * 80] = { 1 };
-    Cells mask = { pick_box (), test_random_int (1, 80), test_random_int (1, 80), cells };
-    int odds = test_random_int (1, 60);
-
-    for (gsize i = 1; i < sizeof cells; i++)
-      cells[i] =
-          test_random_int (0, cells[i - 1] ? odds / 4 + 1 : odds) ? cells[i - 1] : !cells[i - 1];
-
+    guint8 cells[MOST_CELLS * MOST_CELLS];
+    Cells mask = pick_cells (cells, MOST_CELLS);
     g_autoptr (GstGpuDetection) detection = make_masked (&mask);
     double grow = round % 2 * 0.125 * MAX (mask.box.width, mask.box.height);
     test_context ("round %u", round);
@@ -338,6 +353,79 @@ test_masks_are_smoothed (void)
   ref_assert_coverage (drawn, trace, 0x90);
 }
 
+static gboolean
+is_set (const Cells *mask, int x, int y)
+{
+  return x >= 0 && x < mask->columns && y >= 0 && y < mask->rows &&
+      mask->cells[y * mask->columns + x];
+}
+
+/* Marching squares: between the centres of four cells lies the hull of those that are set, and of
+ * the points half way from these to the others. */
+static void
+trace_smooth_cells (RefTrace *trace, gconstpointer data)
+{
+  static const int around[5][2] = { { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 }, { 0, 0 } };
+  const Cells *mask = data;
+
+  cairo_save (trace);
+  cairo_translate (trace, mask->box.x, mask->box.y);
+  cairo_scale (
+      trace, (double) mask->box.width / mask->columns, (double) mask->box.height / mask->rows);
+  for (int y = -1; y < mask->rows; y++) {
+    for (int x = -1; x < mask->columns; x++) {
+      cairo_new_sub_path (trace);
+      for (int i = 0; i < 4; i++) {
+        int x0 = x + around[i][0], y0 = y + around[i][1];
+        int x1 = x + around[i + 1][0], y1 = y + around[i + 1][1];
+
+        if (is_set (mask, x0, y0))
+          cairo_line_to (trace, x0 + 0.5, y0 + 0.5);
+        if (is_set (mask, x0, y0) != is_set (mask, x1, y1))
+          cairo_line_to (trace, (x0 + x1 + 1) / 2.0, (y0 + y1 + 1) / 2.0);
+      }
+    }
+  }
+  cairo_restore (trace);
+}
+
+/* A plain fill goes to the device as cells, and one with an outline as their border. */
+static void
+test_masks_tint (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpurectfill shape=mask line-width=0");
+  TestVideo video = test_video ("RGB", 101, 99);
+
+  for (guint round = 0; round < ROUNDS; round++) {
+    guint8 cells[MOST_CELLS * MOST_CELLS];
+    gboolean traced = round % 2 != 0;
+    /* The tolerance for edges allows for two in a pixel. */
+    Cells mask = pick_cells (cells, traced ? 10 : MOST_CELLS);
+    g_autoptr (GstGpuDetection) detection = make_masked (&mask);
+    const Shape shape = { trace_smooth_cells, &mask, 0, detection };
+    g_autoptr (RefTrace) trace = trace_area (&video, &shape, 0);
+
+    test_context ("round %u", round);
+    g_autoptr (TestImage) drawn =
+        draw_white (rig, &video, &shape, traced ? "fill-outline" : "fill", 0x90);
+    ref_assert_coverage (drawn, trace, 0x90);
+  }
+}
+
+/* The cells of a mask that is pixelated count from the corner of those that are set. */
+static void
+test_masks_pixelate (void)
+{
+  static const guint8 cells[3][11] = { { 0 }, { [9] = 1 }, { [1] = 1, [2] = 1, [9] = 1 } };
+  g_autoptr (TestRig) rig = test_rig_new ("gpurectfill shape=mask strength=7");
+  TestVideo video = test_video ("RGB", 100, 80);
+  const Cells mask = { { 3, 5, 93, 61 }, 11, 3, cells[0] };
+  g_autoptr (GstGpuDetection) detection = make_masked (&mask);
+
+  check_masked (
+      rig, &video, &(Shape){ trace_cells, &mask, 0, detection }, (RefBox){ 11, 25, 77, 41 });
+}
+
 static void
 check_box (TestRig *rig, GstGpuDetection *detection, RefBox box)
 {
@@ -349,21 +437,23 @@ check_box (TestRig *rig, GstGpuDetection *detection, RefBox box)
   test_assert_exact (actual, image);
 }
 
-/* With no mask, an empty one, or one of too many edges. */
+/* With no mask, an empty one, or one that is both very fine and of too many edges. */
 static void
 test_box_stands_in (void)
 {
   g_autoptr (TestRig) rig = test_rig_new ("gpurectfill shape=mask");
-  g_autofree guint8 *cells = g_malloc0_n (400, 400);
-  Cells mask = { { 10, 20, 30, 40 }, 400, 400, cells };
+  g_autofree guint8 *cells = g_malloc0_n (500, 400);
+  Cells mask = { { 10, 20, 30, 40 }, 500, 400, cells };
   g_autoptr (GstGpuDetection) bare = make_detection (mask.box), empty = make_masked (&mask);
 
-  for (int i = 0; i < 400 * 200; i++)
-    cells[i] = (i + i / 400) % 2;
-  g_autoptr (GstGpuDetection) chequered = make_masked (&mask);
+  for (int i = 0; i < 500 * 200; i++)
+    cells[i] = i % 2 && i / 500 % 2;
+  g_autoptr (GstGpuDetection) dotted = make_masked (&mask);
   check_box (rig, bare, mask.box);
   check_box (rig, empty, mask.box);
-  check_box (rig, chequered, mask.box);
+  check_box (rig, dotted, mask.box);
+  g_autoptr (GstGpuDetection) coarse = make_masked (&(Cells){ mask.box, 9, 9, cells + 500 * 200 });
+  check_box (rig, coarse, mask.box);
 }
 
 static void
@@ -427,7 +517,7 @@ TEST_MAIN ({ "polygons", test_polygons }, CASE ("every-format", test_every_forma
     CASE ("blur-and-pixelate", test_blur_and_pixelate),
     CASE ("turned-objects", test_turned_objects), CASE ("masks-hide", test_masks_hide),
     CASE ("masks-over-the-edge", test_masks_over_the_edge),
-    CASE ("masks-are-smoothed", test_masks_are_smoothed),
-    CASE ("box-stands-in", test_box_stands_in),
+    CASE ("masks-are-smoothed", test_masks_are_smoothed), CASE ("masks-tint", test_masks_tint),
+    CASE ("masks-pixelate", test_masks_pixelate), CASE ("box-stands-in", test_box_stands_in),
     CASE ("margin-and-rectangle", test_margin_and_rectangle),
     CASE ("huge-and-empty", test_huge_and_empty), CASE ("bad-polygons", test_bad_polygons))

@@ -91,6 +91,14 @@ void gst_gpu_draw_list_add_area_mask (GstGpuDrawList *list, const gdouble *edges
     gdouble grow, GstGpuMask mask, gint strength);
 
 GST_GPU_API
+gboolean gst_gpu_draw_list_add_cells_fill (GstGpuDrawList *list, gint x, gint y, gint width,
+    gint height, GBytes *cells, gint columns, guint32 color);
+
+GST_GPU_API
+gboolean gst_gpu_draw_list_add_cells_mask (GstGpuDrawList *list, gint x, gint y, gint width,
+    gint height, GBytes *cells, gint columns, GstGpuMask mask, gint strength);
+
+GST_GPU_API
 void gst_gpu_draw_list_add_picture (GstGpuDrawList *list, GstVideoOverlayRectangle *picture);
 
 GST_GPU_API
