@@ -137,7 +137,7 @@ gst_gpu_infer_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstGpuModelElement *self = GST_GPU_MODEL_ELEMENT (parent);
 
-  if (gst_gpu_element_device_answer_query (&self->device, query))
+  if (gst_gpu_model_element_answer_query (self, query))
     return TRUE;
   if (pad == self->sinkpad && GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     return answer_caps (self, pad, query);

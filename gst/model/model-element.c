@@ -61,6 +61,45 @@ gst_gpu_model_element_update (GstGpuModelElement *element)
   return FALSE;
 }
 
+/* An encoder opens before us, and would make a CUDA context in which the runtime cannot work. So it
+ * is offered the primary one, unless the application has chosen. */
+static gboolean
+offer_primary_context (GstGpuModelElement *self, GstQuery *query)
+{
+  const gchar *type;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT || !gst_query_parse_context_type (query, &type) ||
+      !g_str_equal (type, "gst.cuda.context"))
+    return FALSE;
+
+  GST_OBJECT_LOCK (self);
+  GstGpuBackend backend = self->device.backend;
+  gint device_id = self->device.device_id;
+  gboolean is_open = self->device.worker != NULL;
+  GST_OBJECT_UNLOCK (self);
+
+  g_autoptr (GstContext) chosen =
+      gst_element_get_context (GST_ELEMENT (self), GST_GPU_CONTEXT_TYPE);
+  if (is_open || chosen)
+    return FALSE;
+
+  GstGpuDevice *usual = backend == GST_GPU_BACKEND_AUTO ? gst_gpu_device_get_default (NULL) : NULL;
+  GstGpuDevice *device =
+      (usual ? gst_gpu_device_get_backend (usual) : backend) == GST_GPU_BACKEND_CUDA
+      ? gst_gpu_device_find (GST_GPU_BACKEND_CUDA, device_id, NULL)
+      : NULL;
+  g_autoptr (GstGpuContext) context = device ? gst_gpu_context_get_default (device, NULL) : NULL;
+  return context &&
+      gst_gpu_element_answer_context_query (GST_ELEMENT (self), query, context, backend, device_id);
+}
+
+gboolean
+gst_gpu_model_element_answer_query (GstGpuModelElement *element, GstQuery *query)
+{
+  return gst_gpu_element_device_answer_query (&element->device, query) ||
+      offer_primary_context (element, query);
+}
+
 /* Loading takes seconds, which a live source's first frames could not wait. */
 static gboolean
 start (GstGpuModelElement *self)

@@ -44,4 +44,7 @@ GType gst_gpu_model_element_get_type (void);
  */
 gboolean gst_gpu_model_element_update (GstGpuModelElement *element);
 
+/* Answers the queries that need nothing but the device. */
+gboolean gst_gpu_model_element_answer_query (GstGpuModelElement *element, GstQuery *query);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuModelElement, gst_object_unref)

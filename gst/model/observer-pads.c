@@ -205,7 +205,7 @@ answer_query (GstPad *pad, GstObject *parent, GstQuery *query)
     return gst_gpu_caps_answer_probe (query) ? gst_pad_peer_query (other, query)
                                              : answer_caps (self, pad, other, query);
   }
-  if (gst_gpu_element_device_answer_query (&base->device, query))
+  if (gst_gpu_model_element_answer_query (base, query))
     return TRUE;
   if (pad == base->srcpad && GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
     return answer_latency (self, query);

@@ -366,6 +366,32 @@ test_cuda_memory (void)
     check_stays_on_device ("video/x-raw(memory:CUDAMemory)");
 }
 
+/* As an encoder does, the last element makes its context before ours has left NULL. */
+static void
+test_context_of_an_encoder (void)
+{
+  if (!test_require_cuda ("cudadownload"))
+    return;
+
+  REQUIRE_FOLDER (folder);
+  folder_set_model (folder, model_finder ((ModelInput){ 0 }));
+  g_autoptr (TestElement) pipeline =
+      test_pipeline_new ("videotestsrc pattern=ball num-buffers=3 ! gpuconvert ! "
+                         "video/x-raw(memory:CUDAMemory),format=NV12 ! "
+                         "gpudetect model=%s ! cudadownload ! fakesink",
+          folder);
+  g_assert_cmpint (gst_element_set_state (test_child (pipeline, "cudadownload"), GST_STATE_PAUSED),
+      ==, GST_STATE_CHANGE_SUCCESS);
+  test_pipeline_set_state (pipeline, GST_STATE_READY);
+
+  g_autoptr (GstContext) shared = gst_element_get_context (pipeline, GST_GPU_CONTEXT_TYPE);
+  g_autoptr (GstGpuContext) used = gst_gpu_context_from_gst_context (shared);
+  g_autoptr (GstGpuContext) primary =
+      gst_gpu_context_get_default (gst_gpu_context_get_device (used), NULL);
+  g_assert_true (gst_gpu_context_get_handle (used) == gst_gpu_context_get_handle (primary));
+  test_pipeline_run (pipeline);
+}
+
 TEST_MAIN ({ "inputs-of-models", test_inputs_of_models },
     { "fits-and-formats", test_fits_and_formats, TEST_EACH_BACKEND },
     { "crop-meta", test_crop_meta, TEST_EACH_BACKEND },
@@ -376,4 +402,5 @@ TEST_MAIN ({ "inputs-of-models", test_inputs_of_models },
     { "interval", test_interval, TEST_EACH_BACKEND },
     { "changes-while-playing", test_changes_while_playing, TEST_EACH_BACKEND },
     { "seeks-and-restarts", test_seeks_and_restarts }, { "own-memory", test_own_memory },
-    { "cuda-memory", test_cuda_memory })
+    { "cuda-memory", test_cuda_memory },
+    { "context-of-an-encoder", test_context_of_an_encoder, TEST_EACH_BACKEND })
