@@ -9,8 +9,8 @@
  * into their tiles.
  *
  * ```
- * gst-launch-1.0 gpucompositor name=wall layout=grid ! video/x-raw,width=640,height=360 ! fakesink
- * \ videotestsrc ! wall.  videotestsrc pattern=ball ! video/x-raw,width=1280,height=720 ! wall.
+ * gst-launch-1.0 gpucompositor name=wall layout=grid ! fakesink \
+ *     videotestsrc ! wall.  videotestsrc pattern=ball ! wall.
  * ```
  */
 
