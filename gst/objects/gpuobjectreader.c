@@ -23,6 +23,8 @@ struct _GstGpuObjectReader
   GstGpuObjectFile parent;
 
   GstGpuObjectMeta meta;
+  /* Of the file that is open. */
+  gboolean has_warned;
 };
 
 G_DEFINE_TYPE (GstGpuObjectReader, gst_gpu_object_reader, GST_TYPE_GPU_OBJECT_FILE)
@@ -32,18 +34,14 @@ GST_ELEMENT_REGISTER_DEFINE (
 static gpointer
 open_file (GstGpuObjectFile *base, GError **error)
 {
-  GstGpuDetectionReader *reader =
-      gst_gpu_detection_reader_new (base->location, base->format, error);
-  const gchar *warning = reader ? gst_gpu_detection_reader_get_warning (reader) : NULL;
-
-  if (warning)
-    GST_ELEMENT_WARNING (base, STREAM, FORMAT, ("%s", warning), (NULL));
-  return reader;
+  GST_GPU_OBJECT_READER (base)->has_warned = FALSE;
+  return gst_gpu_detection_reader_new (base->location, base->format, error);
 }
 
 static gboolean
 process (GstGpuObjectFile *base, GstBuffer *buffer, GError **error)
 {
+  GstGpuObjectReader *self = GST_GPU_OBJECT_READER (base);
   const GstGpuFrameCount *frame = &base->frame;
 
   if (!base->file)
@@ -51,9 +49,14 @@ process (GstGpuObjectFile *base, GstBuffer *buffer, GError **error)
 
   g_autoptr (GPtrArray) found = gst_gpu_detection_reader_read (
       base->file, frame->number, frame->time, frame->duration, frame->width, frame->height, error);
+  const gchar *warning = gst_gpu_detection_reader_get_warning (base->file);
+
+  if (warning && !self->has_warned)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT, ("%s", warning), (NULL));
+  self->has_warned = warning != NULL;
   return found &&
-      gst_gpu_buffer_add_detections (buffer, (GstGpuDetection *const *) found->pdata, found->len,
-          GST_GPU_OBJECT_READER (base)->meta, error);
+      gst_gpu_buffer_add_detections (
+          buffer, (GstGpuDetection *const *) found->pdata, found->len, self->meta, error);
 }
 
 static void

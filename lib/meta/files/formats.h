@@ -22,6 +22,7 @@ typedef enum
 typedef struct
 {
   gint64 by[GST_GPU_N_KEYS];
+  gboolean has_version;
 } GstGpuKeys;
 
 /* One frame, and the objects found for it so far. */
@@ -52,6 +53,9 @@ typedef struct
   /* The line of the first object, or 0, and how many cells it has. */
   gint64 first_line;
   guint n_cells;
+  /* The first line with a number such as 1,5, and the first with one such as 1.500; or 0. */
+  gint64 decimal_comma_line;
+  gint64 thousands_point_line;
 } GstGpuMot;
 
 /* Gives the row's keys, or none for a header or a row without cells, and its object if there are

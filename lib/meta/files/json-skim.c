@@ -84,7 +84,9 @@ check_keys (const GstGpuKeys *keys, gboolean coco, GError **error)
   gint64 frame = keys->by[GST_GPU_KEY_FRAME], pts = keys->by[GST_GPU_KEY_PTS];
 
   if (coco && frame < 0)
-    return gst_gpu_refuse (error, "`image_id` must be a frame's number, from 0");
+    return gst_gpu_refuse (error,
+        "`image_id` must be a frame's number, from 0. A list is read as COCO's results, and "
+        "JSON Lines have none around them");
   if (frame < -1 || pts < -1)
     return gst_gpu_refuse (
         error, "`%s` must be a whole number, 0 or more", frame < -1 ? "frame" : "pts");
@@ -148,5 +150,6 @@ gst_gpu_json_skim (
     return gst_gpu_refuse (error, "it is not valid JSON: a \\u escape is no character");
   if (version == 0 || version < -1)
     return gst_gpu_refuse (error, "`version` must be a whole number, 1 or more");
+  keys->has_version = version > 0;
   return check_keys (keys, coco, error);
 }

@@ -87,13 +87,40 @@ read_number (gchar *cell)
   return end > cell && !*end && isfinite (number) ? number : NAN;
 }
 
+/* Whether `mark` stands where it might separate thousands. */
+static gboolean
+may_group (const gchar *cell, gchar mark)
+{
+  const gchar *at = strchr (cell, mark);
+
+  return at && strlen (at) == 4 && cell[*cell == '-'] != '0';
+}
+
 /* Where commas separate cells, a quoted "1,200" is more likely 1200 than 1.2. */
 static gboolean
 is_ambiguous (const Row *row, const gchar *cell)
 {
-  const gchar *comma = strchr (cell, ',');
+  return row->separator == ',' && may_group (cell, ',');
+}
 
-  return row->separator == ',' && comma && strlen (comma) == 4 && cell[*cell == '-'] != '0';
+/* And so is 1.200, in a file that has decimal commas. */
+static gboolean
+check_marks (GstGpuMot *mot, const Row *row, gint64 line, GError **error)
+{
+  for (gint field = 0; field < GST_GPU_MOT_FIELDS; field++) {
+    const gchar *cell =
+        (guint) mot->columns[field] < row->count ? row->cells[mot->columns[field]] : "";
+
+    if (!mot->decimal_comma_line && strchr (cell, ','))
+      mot->decimal_comma_line = line;
+    if (!mot->thousands_point_line && may_group (cell, '.'))
+      mot->thousands_point_line = line;
+  }
+  return !mot->decimal_comma_line || !mot->thousands_point_line ||
+      gst_gpu_refuse (error,
+          "line %" G_GINT64_FORMAT " has a decimal comma, so a point in line %" G_GINT64_FORMAT
+          " may stand for thousands; save the numbers with no such separator",
+          mot->decimal_comma_line, mot->thousands_point_line);
 }
 
 static gboolean
@@ -232,7 +259,7 @@ gst_gpu_mot_read (GstGpuMot *mot, GString *text, gint64 line, GstGpuKeys *keys, 
   }
   if (!mot->has_columns)
     use_usual_columns (mot);
-  return read_row (mot, &row, keys, finds, error);
+  return read_row (mot, &row, keys, finds, error) && check_marks (mot, &row, line, error);
 }
 
 void

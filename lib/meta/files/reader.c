@@ -10,6 +10,8 @@
 
 /* For a frame of no known duration. Containers round times to milliseconds. */
 #define LEAST_DURATION (2 * GST_MSECOND)
+/* Three times of one frame within this span were not written in nanoseconds. */
+#define LEAST_SPAN (100 * GST_USECOND)
 
 struct _GstGpuDetectionReader
 {
@@ -17,6 +19,8 @@ struct _GstGpuDetectionReader
 
   gchar *name;
   gchar *warning;
+  /* Whether its lines state their version, as the writer's do, which leaves no frame out. */
+  gboolean expects_every_frame;
   GstGpuObjectFormat format;
   GstGpuRecords records;
   GstGpuMot mot;
@@ -35,6 +39,9 @@ typedef struct
   gint64 high;
   gint64 best;
   GArray *places;
+  /* The last two different keys that were in that range, or -1, and whether three were crowded. */
+  gint64 earlier[2];
+  gboolean crowded;
 } Search;
 
 GST_GPU_DEFINE_TYPE (GstGpuDetectionReader, gst_gpu_detection_reader, G_TYPE_OBJECT)
@@ -64,8 +71,10 @@ read_record (GstGpuDetectionReader *self, GstGpuKeys *keys, GstGpuFinds *finds, 
   if (self->format == GST_GPU_OBJECT_FORMAT_MOT)
     return gst_gpu_mot_read (
         &self->mot, records->text, records->place.line, keys, finds, cut, error);
-  return gst_gpu_json_skim (records->text, records->is_list, keys, cut, error) &&
-      (!finds || gst_gpu_json_read (records->text, records->is_list, finds, error));
+  if (!gst_gpu_json_skim (records->text, records->is_list, keys, cut, error))
+    return FALSE;
+  self->expects_every_frame |= keys->has_version;
+  return !finds || gst_gpu_json_read (records->text, records->is_list, finds, error);
 }
 
 /* Finds the next record that belongs to a frame. At the end it fails with no `error`, which must
@@ -159,6 +168,10 @@ open_file (GstGpuDetectionReader *self, const gchar *filename, gint64 *line, GEr
     return FALSE;
   }
 
+  if (!self->warning && self->indexes[GST_GPU_KEY_PTS].marks->len == 0 &&
+      self->indexes[GST_GPU_KEY_FRAME].marks->len == 0)
+    self->warning = g_strdup_printf ("%s is empty, so no frame has objects", self->name);
+
   gint64 no_pts = self->indexes[GST_GPU_KEY_PTS].lacking_line,
          no_frame = self->indexes[GST_GPU_KEY_FRAME].lacking_line;
   if (no_pts && no_frame)
@@ -202,7 +215,10 @@ gst_gpu_detection_reader_new (const gchar *filename, GstGpuObjectFormat format, 
  * gst_gpu_detection_reader_get_warning:
  * @self: a reader
  *
- * Returns: (nullable): a message if the file's last line is cut short, else %NULL
+ * Tells the first sign that objects may be missing: the file is empty, its last line is cut short,
+ * or a frame that was read has no line in JSON Lines that state their `version`.
+ *
+ * Returns: (nullable): a message, which then stays the same, or %NULL
  */
 const gchar *
 gst_gpu_detection_reader_get_warning (GstGpuDetectionReader *self)
@@ -215,6 +231,12 @@ gst_gpu_detection_reader_get_warning (GstGpuDetectionReader *self)
 static void
 consider (Search *search, gint64 key, GstGpuPlace place)
 {
+  if (key != search->earlier[1]) {
+    search->crowded |= search->earlier[0] >= 0 &&
+        key - search->earlier[0] < MIN (LEAST_SPAN, (search->high - search->low) / 100);
+    search->earlier[0] = search->earlier[1];
+    search->earlier[1] = key;
+  }
   if (search->places->len == 0 ||
       ABS (key - search->wanted) < ABS (search->best - search->wanted)) {
     search->best = key;
@@ -261,6 +283,11 @@ static gboolean
 read_places (GstGpuDetectionReader *self, GstGpuKey key, const Search *search, GstGpuFinds *finds,
     GError **error)
 {
+  if (search->crowded) {
+    self->records.place = g_array_index (search->places, GstGpuPlace, 0);
+    return gst_gpu_refuse (
+        error, "many values of `pts` fall on one frame; they must be nanoseconds");
+  }
   for (guint i = 0; i < search->places->len; i++) {
     GstGpuKeys keys;
     gboolean cut;
@@ -271,6 +298,14 @@ read_places (GstGpuDetectionReader *self, GstGpuKey key, const Search *search, G
       return !*error && gst_gpu_refuse (error, "the file has changed since it was opened");
   }
   return TRUE;
+}
+
+static void
+warn_of_frame (GstGpuDetectionReader *self, GstGpuKey key, gint64 wanted)
+{
+  self->warning = g_strdup_printf ("%s has no line for the `%s` %" G_GINT64_FORMAT
+                                   ", so that frame has no objects, and later ones may have none",
+      self->name, key == GST_GPU_KEY_PTS ? "pts" : "frame", wanted);
 }
 
 /**
@@ -301,7 +336,7 @@ gst_gpu_detection_reader_read (GstGpuDetectionReader *self, gint64 frame, GstClo
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (GstGpuPlace));
   g_autoptr (GPtrArray) detections =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_detection_free);
-  Search search = { frame, frame, frame, .places = places };
+  Search search = { frame, frame, frame, .places = places, .earlier = { -1, -1 } };
   GError *cause = NULL;
 
   if (timed) {
@@ -319,11 +354,14 @@ gst_gpu_detection_reader_read (GstGpuDetectionReader *self, gint64 frame, GstClo
     return NULL;
   }
 
-  if (find_places (self, key, &search, &cause) &&
-      read_places (self, key, &search, &(GstGpuFinds){ width, height, detections }, &cause))
-    return g_steal_pointer (&detections);
-  report (self, cause, self->records.place.line, error);
-  return NULL;
+  if (!find_places (self, key, &search, &cause) ||
+      !read_places (self, key, &search, &(GstGpuFinds){ width, height, detections }, &cause)) {
+    report (self, cause, self->records.place.line, error);
+    return NULL;
+  }
+  if (places->len == 0 && self->expects_every_frame && !self->warning)
+    warn_of_frame (self, key, search.wanted);
+  return g_steal_pointer (&detections);
 }
 
 static void

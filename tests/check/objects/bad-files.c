@@ -63,6 +63,11 @@ test_broken (void)
     { ROW "\n9,1,1,two,3,4\n", "line 3: the top must be a finite number, not \"two\"" },
     { ROW "9,1,1,2,nan,4\n", "line 2: the width must be" },
     { ROW "9,1,\"1,200\",2,3,4\n", "line 2: the left must be a number with no comma" },
+    { "1;1;1.200;2;3;4\n1;2;1,5;2;3;4\n", "line 2 has a decimal comma, so a point in line 1" },
+    { "{\"pts\":0,\"objects\":[]}\n{\"pts\":33333,\"objects\":[]}\n{\"pts\":66667,\"objects\":[]}"
+      "\n",
+        "they must be nanoseconds" },
+    { "[" LINE "]", "JSON Lines have none around them" },
     { ROW "9,1,1,2\n" ROW, "line 2: it has no width" },
     { ROW "a,b,c,d,e,f\n", "line 2: the frame must be" },
     { "0,1,1,2,3,4\n", "line 1: the frame must be a whole number that counts from 1" },
@@ -142,6 +147,32 @@ test_cut_short (void)
   }
 }
 
+/* An empty export, or a log that ends before its video, must not leave a mask off unsaid. */
+static void
+test_missing_frames (void)
+{
+  static const char *const cases[][2] = {
+    { "", "is empty" },
+    { "frame,id,x,y,w,h\n", "is empty" },
+    { "[]", "is empty" },
+    { "{\"version\":1,\"frame\":0,\"objects\":[]}\n", "has no line for the `frame` 1," },
+    { "{\"version\":1,\"pts\":0,\"objects\":[]}\n", "has no line for the `pts` 33333333," },
+    { LINE, NULL },
+    { ROW, NULL },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (TestFile) file = test_file_new (cases[i][0], -1);
+    g_autoptr (TestRig) rig = start ("gpuobjectreader", file);
+
+    test_context ("%s", cases[i][0]);
+    count_next_objects (rig);
+    g_assert_cmpuint (count_next_objects (rig) + count_next_objects (rig), ==, 0);
+    g_assert_cmpuint (
+        test_count_warnings (rig->bin, cases[i][1] ? cases[i][1] : ""), ==, cases[i][1] != NULL);
+  }
+}
+
 static void
 test_emptied_while_read (void)
 {
@@ -187,5 +218,6 @@ test_full_disk (void)
 TEST_MAIN ({ "broken", test_broken, TEST_ONCE },
     { "unusable-locations", test_unusable_locations, TEST_ONCE },
     { "cut-short", test_cut_short, TEST_ONCE },
+    { "missing-frames", test_missing_frames, TEST_ONCE },
     { "emptied-while-read", test_emptied_while_read, TEST_ONCE },
     { "full-disk", test_full_disk, TEST_ONCE | TEST_FRESH_PROCESS })
