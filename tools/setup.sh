@@ -40,6 +40,8 @@ test  abigail-tools                   program abidiff
 test  clinfo                          program clinfo
 test  gstreamer1.0-x                  element textoverlay
 test  gir1.2-gst-plugins-base-1.0     library gstreamer-app-1.0
+test  gstreamer1.0-plugins-ugly       element x264enc
+test  gir1.2-gst-rtsp-server-1.0      library gstreamer-rtsp-server-1.0
 test  python3-pip                     module  pip
 test  python3-gi                      module  gi
 test  python3-numpy                   module  numpy

@@ -28,7 +28,7 @@ MAKE_MODELS = os.path.abspath(sys.argv[1])
 H264_DECODERS = ["avdec_h264", "openh264dec", "nvh264dec", "vah264dec"]
 
 # A pipeline is skipped for want of one of these. Any other unknown name is a mistake in the docs.
-OPTIONAL = re.compile(r"nv(h264dec|h264enc|jpegenc)|textoverlay|h264parse")
+OPTIONAL = re.compile(r"nv(h264dec|h264enc|jpegenc)|textoverlay|h264parse|x264enc")
 
 # Words that are replaced, so that a pipeline needs no camera, screen, network or application, ends
 # by itself, and reports each frame.

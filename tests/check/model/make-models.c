@@ -1,4 +1,4 @@
-/* Writes stand-ins for the models that the docs name into a folder, for scripts.
+/* Writes stand-ins for the models that the docs name, and the finder, into a folder, for scripts.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "models.h"
@@ -37,6 +37,7 @@ main (int argc, char **argv)
   onnx_nodes (depth, "depth = ReduceMean x axes=1 keepdims=0");
   onnx_output (depth, "depth", ONNX_FLOAT32, "N,64,64");
   g_free (model_write (argv[1], "depth.onnx", depth));
+  g_free (model_write (argv[1], "finder.onnx", model_finder ((ModelInput){ 0 })));
   write_detector (argv[1]);
   write_classifier (argv[1]);
   return 0;
