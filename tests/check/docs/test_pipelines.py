@@ -3,6 +3,7 @@
 
 import ast
 import functools
+import json
 import os
 import re
 import shutil
@@ -19,10 +20,13 @@ FRAMES = 30
 CLIP = Path(__file__).resolve().with_name("clip.mp4")
 FILES = {
     "street.mp4": CLIP,
-    "objects.jsonl": ROOT / "tests/fuzz/objects/version-1.jsonl",
     "logo.png": ROOT / "docs/images/demo.png",
     "camera.yaml": ROOT / "tests/fuzz/calibration/ros.yaml",
 }
+OBJECTS = "".join(
+    json.dumps({"version": 1, "frame": frame, "objects": [{"box": [frame, 20, 30, 40]}]}) + "\n"
+    for frame in range(FRAMES)
+)
 # Writes the models that the pipelines name.
 MAKE_MODELS = os.path.abspath(sys.argv[1])
 H264_DECODERS = ["avdec_h264", "openh264dec", "nvh264dec", "vah264dec"]
@@ -109,6 +113,7 @@ def test_pipeline(backend, written):
     with tempfile.TemporaryDirectory() as folder:
         for name, source in FILES.items():
             shutil.copy(source, Path(folder, name))
+        Path(folder, "objects.jsonl").write_text(OBJECTS)
         if any(word.startswith("model=") for word in words):
             make_models(folder, backend)
         given = set(Path(folder).iterdir())
