@@ -14,6 +14,11 @@ add_project_arguments(cc.get_supported_arguments(
 # A frame makes thousands of short calls, so they skip the procedure linkage table.
 add_project_arguments(cc.get_supported_arguments('-fno-plt'), language: 'c')
 
+is_wheel = get_option('wheel')
+if is_wheel
+  subdir('python/wheel')
+endif
+
 libm = cc.find_library('m', required: false)
 gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
 gst_dep = dependency('gstreamer-1.0', version: gst_required, include_type: 'system')
@@ -26,14 +31,20 @@ config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 
 prefix = get_option('prefix')
-libdir = prefix / get_option('libdir')
-plugin_dir = libdir / 'gstreamer-' + api_version
+libdir = is_wheel ? wheel_libdir : prefix / get_option('libdir')
+plugin_dir = libdir / 'gstreamer-@0@'.format(api_version)
 install_rpath = prefix == '/usr' ? '' : libdir
+if is_wheel
+  install_rpath = '$ORIGIN/..'
+endif
 
 subdir('lib')
 subdir('gst')
 configure_file(output: 'config.h', configuration: config)
 subdir('python')
+if is_wheel
+  subdir_done()
+endif
 subdir('tools')
 subdir('examples')
 subdir('docs/reference')

@@ -23,4 +23,5 @@ gstgpu_plugin = shared_module('gstgpu', plugin_sources,
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: plugin_dir,
+  install_tag: 'runtime',
   install_rpath: install_rpath)

@@ -28,9 +28,11 @@ gstgpu = shared_library('gstgpu-' + api_version, library_sources, enum_types,
   dependencies: [public_deps, library_deps],
   link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  # A wheel cannot hold links.
+  kwargs: is_wheel ? {} : {'version': meson.project_version()},
   soversion: 0,
-  install: true)
+  install: true,
+  install_dir: libdir)
 
 gstgpu_dep = declare_dependency(link_with: gstgpu,
   include_directories: public_includes,
@@ -72,5 +74,6 @@ if have_introspection
     include_directories: public_includes,
     extra_args: ['--quiet', '--warn-all', '--add-init-section=extern void gst_init (gint *, gchar **);'
       + 'g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE); gst_init (NULL, NULL);'],
-    install: true)
+    install: true,
+    install_dir_typelib: libdir / 'girepository-1.0')
 endif

@@ -48,6 +48,7 @@ test  python3-numpy                   module  numpy
 test  python3-pil                     module  PIL
 test  python3-opencv                  module  cv2
 test  python3-matplotlib              module  matplotlib
+test  python3-tqdm                    module  tqdm
 test  ffmpeg                          program ffmpeg
 test  locales                         file    /usr/share/i18n/locales/de_DE
 lint  clang                           program clang

@@ -7,7 +7,10 @@ cuda_headers_dep = declare_dependency()
 if have_cuda
   # Machine code also runs on the later GPUs of its generation, and PTX on later generations.
   architectures = get_option('cuda-architectures')
-  if architectures.length() == 0
+  if architectures.length() == 0 and is_wheel
+    architectures = run_command('bash', '-c', '. "$0" && list_architectures',
+      files('../../tools/setup.sh'), check: true).stdout().strip().split(',')
+  elif architectures.length() == 0
     known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
     foreach architecture : ['50', '60', '70', '75', '80', '86', '87', '90', '100', '110', '120']
       if 'sm_' + architecture in known

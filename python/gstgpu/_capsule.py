@@ -11,6 +11,7 @@ _Destructor = PYFUNCTYPE(None, c_void_p)
 _new = PYFUNCTYPE(py_object, c_void_p, c_char_p, _Destructor)(("PyCapsule_New", ctypes.pythonapi))
 _is_valid = PYFUNCTYPE(c_int, c_void_p, c_char_p)(("PyCapsule_IsValid", ctypes.pythonapi))
 _get = PYFUNCTYPE(c_void_p, c_void_p, c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
+_rename = PYFUNCTYPE(c_int, py_object, c_char_p)(("PyCapsule_SetName", ctypes.pythonapi))
 _keep_for_ever = PYFUNCTYPE(None, py_object)(("Py_IncRef", ctypes.pythonapi))
 
 
@@ -27,3 +28,18 @@ def make_wrapper(name: bytes, release: Callable[[int], None]) -> Callable[[int],
     destructor = _Destructor(destroy)
     _keep_for_ever((name, destructor))
     return lambda address: _new(address, name, destructor)
+
+
+# A capsule holds its name by address.
+_USED_NAMES = {name: b"used_" + name for name in (b"dltensor", b"dltensor_versioned")}
+_keep_for_ever(_USED_NAMES)
+
+
+def take(capsule: object) -> tuple[int, bool]:
+    """Takes over a managed tensor. Returns its address, and whether it is versioned."""
+    for name, used in _USED_NAMES.items():
+        if _is_valid(id(capsule), name):
+            address = _get(id(capsule), name)
+            _rename(capsule, used)
+            return address, name.endswith(b"versioned")
+    raise BufferError("__dlpack__ has given no DLPack capsule")

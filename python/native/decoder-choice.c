@@ -1,0 +1,60 @@
+/* Chooses decoders: NVDEC on the device that converts, and else those on the CPU.
+ * SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "groups.h"
+
+#include <string.h>
+
+/* NVDEC takes others too, but their standards leave its pixels free to differ from FFmpeg's. */
+static const gchar *const exact_types[] = { "video/x-h264", "video/x-h265", "video/x-vp8",
+  "video/x-vp9", "video/x-av1", NULL };
+
+static gboolean
+is_nvdec (GstPluginFeature *factory)
+{
+  return g_strcmp0 (gst_plugin_feature_get_plugin_name (factory), "nvcodec") == 0;
+}
+
+/* Each device has its own elements, and only those after the first have their number. */
+static gboolean
+is_on_device (const gchar *name, GstGpuDevice *device)
+{
+  const gchar *number = strstr (name, "device");
+
+  return gst_gpu_device_get_backend (device) == GST_GPU_BACKEND_CUDA &&
+      (number ? g_ascii_strtoll (number + strlen ("device"), NULL, 10) : 0) ==
+      gst_gpu_device_get_id (device);
+}
+
+gchar *
+gst_gpu_py_list_decoders (
+    GstGpuWorker *worker, const GstGpuPyGroup *group, gboolean nvdec, gboolean cpu)
+{
+  GstGpuDevice *device = gst_gpu_context_get_device (gst_gpu_worker_get_context (worker));
+  const gchar *type = gst_structure_get_name (gst_caps_get_structure (group->caps, 0));
+
+  if (g_str_equal (type, "video/x-raw"))
+    return g_strdup ("identity");
+
+  /* Those for an alpha plane are bins with threads of their own. */
+  g_autoptr (GstCaps) caps = gst_caps_copy (group->caps);
+  gst_caps_set_simple (caps, "codec-alpha", G_TYPE_BOOLEAN, FALSE, NULL);
+  gst_structure_remove_field (gst_caps_get_structure (caps, 0), "alignment");
+
+  GList *factories = gst_gpu_py_find_factories (GST_ELEMENT_FACTORY_TYPE_DECODER, caps);
+  g_autoptr (GString) software = g_string_new (NULL);
+  GString *names = g_string_new (NULL);
+  for (GList *link = factories; link; link = link->next) {
+    g_autofree gchar *name = g_strconcat (GST_OBJECT_NAME (link->data), " ", NULL);
+
+    /* GStreamer 1.22 has two for NVDEC, of which the stateless one became the only one. */
+    if (nvdec && is_nvdec (link->data) && g_strv_contains (exact_types, type) &&
+        is_on_device (name, device))
+      g_string_insert (names, strstr (name, "sl") ? 0 : -1, name);
+    else if (cpu && !is_nvdec (link->data) &&
+        !gst_element_factory_list_is_type (link->data, GST_ELEMENT_FACTORY_TYPE_HARDWARE))
+      g_string_append (software, name);
+  }
+  gst_plugin_feature_list_free (factories);
+  return g_string_free (g_string_append (names, software->str), FALSE);
+}
