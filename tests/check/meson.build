@@ -43,6 +43,7 @@ subdir('masks')
 subdir('faults')
 subdir('objects')
 subdir('track')
+subdir('python')
 subdir('transform')
 subdir('warp')
 # After the folders whose references it uses.

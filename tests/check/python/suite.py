@@ -1,0 +1,68 @@
+# The runner of the suites that need no PyGObject. It prints TAP.
+# SPDX-License-Identifier: LGPL-2.1-or-later
+
+import contextlib
+import faulthandler
+import fnmatch
+import importlib
+import os
+import sys
+import warnings
+
+from manual import Skip, run_tests
+
+try:
+    import numpy  # noqa: F401
+except ImportError as missing:
+    print(f"1..0 # SKIP {missing}")
+    sys.exit()
+
+import gstgpu
+
+
+@contextlib.contextmanager
+def raises(kind, *words):
+    try:
+        yield
+    except kind as error:
+        assert all(word in str(error) for word in words), error
+    else:
+        raise AssertionError(f"no {kind.__name__} about {words}")
+
+
+@contextlib.contextmanager
+def record_warnings():
+    """Gives a list, which has the messages afterwards."""
+    messages = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield messages
+    messages += [str(warning.message) for warning in caught]
+
+
+def require_module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise Skip(f"{name} is not installed") from None
+
+
+def require_backend(backend):
+    try:
+        gstgpu.read([], backend=backend).close()
+    except RuntimeError as error:
+        if backend in os.environ.get("GST_GPU_TEST_REQUIRE", ""):
+            raise
+        raise Skip(str(error).replace("\n", " ")) from None
+
+
+def name_tests(functions):
+    return [(test.__name__.removeprefix("test_").replace("_", "-"), test) for test in functions]
+
+
+def main(tests):
+    """Runs each (name, function, arguments...) that GST_GPU_TEST_FILTER picks."""
+    faulthandler.enable()
+    warnings.filterwarnings("error", category=RuntimeWarning)
+    patterns = (os.environ.get("GST_GPU_TEST_FILTER") or "*").split(",")
+    run_tests(test for test in tests if any(fnmatch.fnmatch(test[0], p) for p in patterns))
