@@ -182,7 +182,8 @@ class Engine:
     ) -> Iterator[Chunk | int]:
         """Yields chunks, and at last how many frames were decoded."""
         make = functools.partial(self._make_decoder, name, threads, job.group)
-        with _shelf.borrow((self._key, name, threads), make) as decoder:
+        kind = name.startswith("avdec_") and job.group.info.lacks_pictures
+        with _shelf.borrow((self._key, name, threads, kind), make) as decoder:
             _begin(decoder, job.group, wanted.ctypes, len(wanted), min(room // 2, _CHUNK_BYTES))
             tensor = TensorInfo()
             while address := _read(decoder, byref(stop), byref(tensor)):

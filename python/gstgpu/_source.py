@@ -27,6 +27,7 @@ class _GroupInfo(ctypes.Structure):
         ("first_shown", c_uint),
         ("n_shown", c_uint),
         ("uncertain", c_int),
+        ("lacks_pictures", c_int),
         ("width", c_int),
         ("height", c_int),
         ("position", c_int64),

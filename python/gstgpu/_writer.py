@@ -40,13 +40,15 @@ _CONTAINERS = {
     ".mkv": ("matroskamux", (*_H264, "vp9enc")),
     ".webm": ("webmmux", ("vp9enc", "vp8enc")),
 }
+# With a lag, GStreamer 1.28 loses the last frames.
+_VPX = {"deadline": 1, "cpu_used": 6, "threads": 4, "lag_in_frames": 0}
 # Each encoder's property for the rate, the bits a second in its unit, and other settings.
 _ENCODERS: dict[str, tuple[str, int, dict[str, Any]]] = {
     "nvh264enc": ("bitrate", 1000, {"rc_mode": "vbr"}),
     "x264enc": ("bitrate", 1000, {"speed_preset": "veryfast"}),
     "openh264enc": ("bitrate", 1, {"rate_control": "bitrate"}),
-    "vp9enc": ("target_bitrate", 1, {"deadline": 1, "cpu_used": 6, "threads": 4}),
-    "vp8enc": ("target_bitrate", 1, {"deadline": 1, "cpu_used": 6, "threads": 4}),
+    "vp9enc": ("target_bitrate", 1, _VPX),
+    "vp8enc": ("target_bitrate", 1, _VPX),
     "avenc_mpeg4": ("bitrate", 1, {}),
 }
 _BITS_PER_PIXEL, _LEAST_BITRATE = 0.2, 1_000_000
@@ -199,6 +201,7 @@ class Writer(contextlib.AbstractContextManager["Writer"]):
             *(self._resizer, self._masks, *self._drawers, _make("capsfilter", caps=caps)),
             *(_make("queue", max_size_buffers=4, max_size_bytes=0, max_size_time=0), self._encoder),
             *([make_element("h264parse")] if self.encoder in _H264 else []),
+            *([make_element("vp9parse")] if self.encoder == "vp9enc" else []),
             *(self._muxer, self._sink),
         ]
         writer = Handle(_new(*as_c_array(elements), fps.numerator, fps.denominator), _free)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define FRAME_META "GstGpuPyFrameMeta"
+#define LIBAV_SLICE_THREADS 2
 #define MOST_CHUNK_FRAMES 256
 /* Decoders get regular timestamps, which mean nothing. */
 #define TICK (GST_SECOND / 25)
@@ -20,7 +21,8 @@ struct _GstGpuPyDecoder
   GstPad *source;
   GstPad *sink;
   GstGpuWorker *worker;
-  gboolean is_libav;
+  /* The decoder, if it is gst-libav's. */
+  GstVideoDecoder *libav;
   gboolean upright;
   GstVideoOrientationMethod direction;
   GstCaps *caps;
@@ -184,15 +186,6 @@ answer_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
-static void
-set_if_there (GstElement *element, const gchar *name, gint value)
-{
-  g_autofree gchar *text = g_strdup_printf ("%d", value);
-
-  if (g_object_class_find_property (G_OBJECT_GET_CLASS (element), name))
-    gst_gpu_py_set_property (G_OBJECT (element), name, text, NULL);
-}
-
 /* Adds an element after `*pad`, which becomes its source pad. */
 static void
 append (GstGpuPyDecoder *self, GstPad **pad, GstElement *element)
@@ -234,7 +227,8 @@ make_deinterlacer (GstElement *normalize, GError **error)
 }
 
 static gboolean
-build (GstGpuPyDecoder *self, const gchar *factory, gint threads, GstCaps *caps, GError **error)
+build (GstGpuPyDecoder *self, const gchar *factory, gint threads, const GstGpuPyGroup *group,
+    GError **error)
 {
   g_autoptr (GstElement) decoder = gst_gpu_py_make_element (factory, error);
   g_autoptr (GstElement) deinterlacer = decoder ? make_deinterlacer (self->normalize, error) : NULL;
@@ -242,17 +236,22 @@ build (GstGpuPyDecoder *self, const gchar *factory, gint threads, GstCaps *caps,
 
   if (!deinterlacer || !(self->worker = gst_gpu_py_open_device (self->normalize, error)))
     return FALSE;
-  if (needs_parser (decoder, caps)) {
+  if (needs_parser (decoder, group->caps)) {
     GstElement *parser =
-        gst_gpu_py_make_for_caps (GST_ELEMENT_FACTORY_TYPE_PARSER, caps, "parser", error);
+        gst_gpu_py_make_for_caps (GST_ELEMENT_FACTORY_TYPE_PARSER, group->caps, "parser", error);
 
     if (!parser)
       return FALSE;
     append (self, &pad, parser);
   }
-  set_if_there (decoder, "max-threads", threads);
-  set_if_there (decoder, "n-threads", threads);
-  set_if_there (decoder, "threads", threads);
+  gst_gpu_py_set_if_there (decoder, "max-threads", threads);
+  gst_gpu_py_set_if_there (decoder, "n-threads", threads);
+  gst_gpu_py_set_if_there (decoder, "threads", threads);
+  if (g_str_has_prefix (factory, "avdec_") && GST_IS_VIDEO_DECODER (decoder))
+    self->libav = GST_VIDEO_DECODER (decoder);
+  /* After those, gst-libav 1.28 drops the packet at hand unless it has been decoded already. */
+  if (self->libav && group->info.lacks_pictures)
+    gst_gpu_py_set_if_there (decoder, "thread-type", LIBAV_SLICE_THREADS);
   append (self, &pad, decoder);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, choose_frame, self, NULL);
   append (self, &pad, deinterlacer);
@@ -289,7 +288,6 @@ gst_gpu_py_decoder_new (const gchar *factory, gint threads, GstElement *normaliz
 
   g_once (&once, register_meta, NULL);
   self->normalize = normalize;
-  self->is_libav = g_str_has_prefix (factory, "avdec_");
   self->upright = upright;
   self->direction = GST_VIDEO_ORIENTATION_AUTO;
   self->packets = g_ptr_array_new ();
@@ -306,7 +304,7 @@ gst_gpu_py_decoder_new (const gchar *factory, gint threads, GstElement *normaliz
 
   self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   gst_bus_set_sync_handler (GST_ELEMENT_BUS (self->pipeline), take_message, self, NULL);
-  if (!build (self, factory, threads, group->caps, error))
+  if (!build (self, factory, threads, group, error))
     g_clear_pointer (&self, gst_gpu_py_decoder_free);
   return self;
 }
@@ -376,6 +374,18 @@ gst_gpu_py_decoder_begin (GstGpuPyDecoder *self, const GstGpuPyGroup *group, con
   self->running = TRUE;
 }
 
+/* gst-libav takes a picture for a ghost, and drops it, if its thread is slow to begin with it. */
+static void
+vouch_for_frames (GstVideoDecoder *decoder)
+{
+  GList *frames = gst_video_decoder_get_frames (decoder);
+
+  for (GList *link = frames; link; link = link->next)
+    g_atomic_int_and (&((GstVideoCodecFrame *) link->data)->flags,
+        ~(guint) GST_VIDEO_CODEC_FRAME_FLAG_DECODE_ONLY);
+  g_list_free_full (frames, (GDestroyNotify) gst_video_codec_frame_unref);
+}
+
 static void
 push_packet (GstGpuPyDecoder *self)
 {
@@ -384,7 +394,7 @@ push_packet (GstGpuPyDecoder *self)
   /* gst-libav 1.22 loses the pictures for which FFmpeg fills a gap in H.264's numbers, as it does
    * where a stream starts at an open group. So they are made to start from 0. */
   if (self->n_pushed == 0 || packet->key == GST_GPU_PY_KEY_CLOSED)
-    self->first_number = self->is_libav ? packet->number : 0;
+    self->first_number = self->libav ? packet->number : 0;
   GstBuffer *buffer = self->first_number
       ? gst_gpu_py_renumber_h264 (packet, self->first_number)
       : gst_buffer_copy_region (packet->buffer, GST_BUFFER_COPY_MEMORY, 0, -1);
@@ -402,6 +412,8 @@ push_packet (GstGpuPyDecoder *self)
       G_TYPE_INT, packet->frame, NULL);
 
   GstFlowReturn flow = gst_pad_push (self->source, buffer);
+  if (self->libav)
+    vouch_for_frames (self->libav);
   if (flow == GST_FLOW_NOT_NEGOTIATED)
     refuse (self, "its pictures have a format or a size that cannot be decoded or converted");
   else if (flow != GST_FLOW_OK)

@@ -21,6 +21,8 @@ struct _GstGpuPyDemuxer
   gboolean is_mp4;
   /* The streaming thread's. */
   GstGpuPyGrouper grouper;
+  gchar *stream_name;
+  GstPad *parser_input;
   gboolean has_edits;
   gboolean has_all_pads;
 
@@ -144,6 +146,18 @@ is_video (const GstCaps *caps)
   return g_str_has_prefix (type, "video/") || g_str_has_prefix (type, "image/");
 }
 
+/* A parser puts them into the stream only before an IDR picture, and a file may start at another.
+ */
+static void
+take_stored_parameters (GstGpuPyDemuxer *self)
+{
+  g_autoptr (GstCaps) caps =
+      self->parser_input ? gst_pad_get_current_caps (self->parser_input) : NULL;
+
+  if (caps && !self->grouper.headers.parameters.length)
+    gst_gpu_py_read_codec_data (caps, &self->grouper.headers);
+}
+
 static gboolean
 take_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
@@ -155,6 +169,7 @@ take_event (GstPad *pad, GstObject *parent, GstEvent *event)
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
       gst_caps_replace (&self->grouper.caps, caps);
+      take_stored_parameters (self);
       if (!is_video (caps))
         refuse (self, NO_VIDEO);
       break;
@@ -235,6 +250,7 @@ add_parser (GstGpuPyDemuxer *self, GstPad *pad, const GstCaps *caps, GError **er
   if (!parser)
     return NULL;
   gst_bin_add (GST_BIN (self->pipeline), parser);
+  self->parser_input = parser->sinkpads->data;
   return link_pads (pad, parser->sinkpads->data, error) &&
           link_pads (parser->srcpads->data, self->sink, error)
       ? parser
@@ -262,6 +278,8 @@ discard (GstPad *pad, GstPadProbeInfo *info, gpointer self)
 static void
 link_stream (GstGpuPyDemuxer *self, GstPad *pad, const GstCaps *caps, GError **error)
 {
+  g_free (self->stream_name);
+  self->stream_name = gst_pad_get_name (pad);
   if (self->is_mp4)
     gst_gpu_py_mp4_watch_track (pad);
   if (!needs_parser (caps)) {
@@ -294,11 +312,26 @@ add_stream (GstElement *demuxer, GstPad *pad, GstGpuPyDemuxer *self)
     end (self, error);
 }
 
+/* Where a transport stream lacks a packet, tsdemux drops the whole picture and only warns. */
+static gboolean
+tells_of_loss (GstGpuPyDemuxer *self, GstMessage *message)
+{
+  const GstStructure *details = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning_details (message, &details);
+  return details && self->stream_name &&
+      g_strcmp0 (gst_structure_get_string (details, "warning-type"), "continuity-mismatch") == 0 &&
+      g_strcmp0 (gst_structure_get_string (details, "pad-name"), self->stream_name) == 0;
+}
+
 static GstBusSyncReply
 take_message (GstBus *bus, GstMessage *message, gpointer self)
 {
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
     end (self, gst_gpu_py_read_error (message));
+  else if (tells_of_loss (self, message))
+    refuse (self, "it is damaged: packets of its video are missing; remux it to read on past that");
   gst_message_unref (message);
   return GST_BUS_DROP;
 }
@@ -426,6 +459,7 @@ gst_gpu_py_demuxer_free (GstGpuPyDemuxer *self)
   gst_gpu_py_grouper_clear (&self->grouper);
   clear_groups (&self->groups);
   g_clear_error (&self->error);
+  g_free (self->stream_name);
   g_cond_clear (&self->changed);
   g_mutex_clear (&self->lock);
   g_mutex_clear (&self->plugging);

@@ -191,3 +191,12 @@ gst_gpu_py_set_property (GObject *object, const gchar *name, const gchar *text, 
   g_object_set_property (object, name, &value);
   return TRUE;
 }
+
+void
+gst_gpu_py_set_if_there (GstElement *element, const gchar *name, gint value)
+{
+  g_autofree gchar *text = g_strdup_printf ("%d", value);
+
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (element), name))
+    gst_gpu_py_set_property (G_OBJECT (element), name, text, NULL);
+}

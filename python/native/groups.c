@@ -191,6 +191,8 @@ choose_packets (GstGpuPyGroup *group, const GstGpuPyRun *run, const GstGpuPyRun 
     if (packet->frame < 0 && !packet->hidden)
       packet->frame = (gint) n_outputs++;
   }
+  group->info.lacks_pictures = gst_gpu_py_codec_from_caps (run->caps) == GST_GPU_PY_CODEC_H265 &&
+      PACKET (run->packets, 0)->key == GST_GPU_PY_KEY_OPEN;
   group->info.uncertain = run->untimed && !is_h26x (run);
   group->numbered = !run->untimed && (run->intra || (is_h26x (run) && run->reordered));
   return frames;

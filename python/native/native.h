@@ -37,6 +37,8 @@ GST_GPU_PY_API gboolean gst_gpu_py_set_property (
 
 GST_GPU_PY_API gboolean gst_gpu_py_property_is_text (GObject *object, const gchar *name);
 
+void gst_gpu_py_set_if_there (GstElement *element, const gchar *name, gint value);
+
 /* Always returns FALSE. */
 gboolean gst_gpu_py_fail (GError **error, GstGpuPyError code, const gchar *format, ...)
     G_GNUC_PRINTF (3, 4);
@@ -64,6 +66,8 @@ typedef struct
   guint n_shown;
   /* The decoder may give fewer than `n_frames`. Only a file's last group is so. */
   gboolean uncertain;
+  /* FFmpeg makes up pictures for those that its first one lists. It needs a decoder of its kind. */
+  gboolean lacks_pictures;
   /* Upright. */
   gint width;
   gint height;
@@ -185,7 +189,7 @@ GST_GPU_PY_API gint gst_gpu_py_find_object (GstBuffer *buffer, gint id, guint *n
 
 /* writer.c */
 
-/* A chain of elements that ends in a sink. Its first ones run on the calling thread. */
+/* A chain of elements that ends in a muxer and a sink. Its first ones run on the calling thread. */
 typedef struct _GstGpuPyWriter GstGpuPyWriter;
 
 GST_GPU_PY_API GstGpuPyWriter *gst_gpu_py_writer_new (

@@ -141,3 +141,51 @@ gst_gpu_py_packet_read (GstBuffer *buffer, GstGpuPyCodec codec, GstGpuPyHeaders 
   packet.entry = !packet.hidden && (packet.entry || packet.key);
   return packet;
 }
+
+/* Gives start codes to `count` units, each of which follows its length. */
+static void
+copy_units (GByteArray *to, GstByteReader *from, guint count)
+{
+  const guint8 *unit;
+  guint16 size;
+
+  while (count-- > 0 && gst_byte_reader_get_uint16_be (from, &size) &&
+      gst_byte_reader_get_data (from, size, &unit))
+    g_byte_array_append (g_byte_array_append (to, (const guint8[]){ 0, 0, 1 }, 3), unit, size);
+}
+
+/* The records avcC and hvcC of ISO/IEC 14496-15. */
+void
+gst_gpu_py_read_codec_data (const GstCaps *caps, GstGpuPyHeaders *headers)
+{
+  const GValue *value = gst_structure_get_value (gst_caps_get_structure (caps, 0), "codec_data");
+  GstGpuPyCodec codec = gst_gpu_py_codec_from_caps (caps);
+  GstMapInfo map;
+
+  if ((codec != GST_GPU_PY_CODEC_H264 && codec != GST_GPU_PY_CODEC_H265) || !value ||
+      !GST_VALUE_HOLDS_BUFFER (value) ||
+      !gst_buffer_map (gst_value_get_buffer (value), &map, GST_MAP_READ))
+    return;
+
+  GstByteReader record = GST_BYTE_READER_INIT (map.data, map.size);
+  GByteArray *units = g_byte_array_new ();
+  guint16 count;
+  guint8 byte;
+  if (gst_byte_reader_skip (&record, codec == GST_GPU_PY_CODEC_H264 ? 5 : 22) && map.data[0] == 1 &&
+      gst_byte_reader_get_uint8 (&record, &byte)) {
+    if (codec == GST_GPU_PY_CODEC_H264) {
+      copy_units (units, &record, byte & 0x1f);
+      copy_units (units, &record, gst_byte_reader_get_uint8 (&record, &byte) ? byte : 0);
+    }
+    while (codec == GST_GPU_PY_CODEC_H265 && byte-- > 0 && gst_byte_reader_skip (&record, 1) &&
+        gst_byte_reader_get_uint16_be (&record, &count))
+      copy_units (units, &record, count);
+  }
+  gst_buffer_unmap (gst_value_get_buffer (value), &map);
+
+  g_autoptr (GBytes) bytes = g_byte_array_free_to_bytes (units);
+  g_autoptr (GstBuffer) buffer =
+      g_bytes_get_size (bytes) ? gst_buffer_new_wrapped_bytes (bytes) : NULL;
+  if (buffer)
+    gst_gpu_py_packet_read (buffer, codec, headers);
+}

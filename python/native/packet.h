@@ -68,6 +68,9 @@ GstGpuPyCodec gst_gpu_py_codec_from_caps (const GstCaps *caps);
 GstGpuPyPacket gst_gpu_py_packet_read (
     GstBuffer *buffer, GstGpuPyCodec codec, GstGpuPyHeaders *headers);
 
+/* Takes the parameter sets that a container keeps apart. */
+void gst_gpu_py_read_codec_data (const GstCaps *caps, GstGpuPyHeaders *headers);
+
 /* Moves past the next start code, and gives the byte after it. */
 gboolean gst_gpu_py_next_unit (GstByteReader *bytes, guint8 *header);
 

@@ -12,6 +12,7 @@ struct _GstGpuPyWriter
   gint fps_n;
   gint fps_d;
   guint64 n_frames;
+  gint n_encoded;
   gboolean has_ended;
 };
 
@@ -44,6 +45,13 @@ fail (GstGpuPyWriter *self, const gchar *cause, GError **error)
   return !*error && gst_gpu_py_fail (error, GST_GPU_PY_ERROR_FILE, "%s", cause);
 }
 
+static GstPadProbeReturn
+count_frame (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  g_atomic_int_inc ((gint *) count);
+  return GST_PAD_PROBE_OK;
+}
+
 static gboolean
 start (GstGpuPyWriter *self, GstElement *const *elements, guint n_elements, GError **error)
 {
@@ -54,6 +62,8 @@ start (GstGpuPyWriter *self, GstElement *const *elements, guint n_elements, GErr
           GST_OBJECT_NAME (gst_element_get_factory (elements[i])),
           GST_OBJECT_NAME (gst_element_get_factory (elements[i - 1])));
   }
+  gst_pad_add_probe (elements[n_elements - 2]->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      count_frame, &self->n_encoded, NULL);
   gst_pad_link_full (self->source, elements[0]->sinkpads->data, GST_PAD_LINK_CHECK_NOTHING);
   if (gst_element_set_state (self->pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE)
     return fail (self, "the encoder does not start", error);
@@ -114,7 +124,13 @@ gst_gpu_py_writer_finish (GstGpuPyWriter *self, GError **error)
   if (!self->has_ended && !gst_pad_push_event (self->source, gst_event_new_eos ()))
     return fail (self, "the encoder has failed", error);
   self->has_ended = TRUE;
-  return wait_for_outcome (self, PATIENCE, error);
+  if (!wait_for_outcome (self, PATIENCE, error))
+    return FALSE;
+
+  guint count = g_atomic_int_get (&self->n_encoded);
+  return count >= self->n_frames ||
+      gst_gpu_py_fail (error, GST_GPU_PY_ERROR_FILE,
+          "the encoder has given only %u of %" G_GUINT64_FORMAT " frames", count, self->n_frames);
 }
 
 void

@@ -47,6 +47,7 @@ RECIPES = {
     "uneven.webm": f"{UNEVEN} -c:v libvpx-vp9 {VPX}",
     "trimmed.mp4": "-ss 0.3 -i {b-frames.mp4} -c copy",
     "trimmed-open.mp4": "-ss 0.75 -i {open.mp4} -c copy",
+    "trimmed-hevc.mp4": "-ss 0.75 -i {open-hevc.mp4} -c copy",
     "trimmed-pyramid.mkv": "-ss 0.7 -i {open-pyramid.mkv} -c copy",
     "two-edits.mp4": "-i {b-frames.mp4} -c copy",
     "joined-late.ts": "-i {b-frames.ts} -an -c copy -copyinkf -bsf:v noise=drop=lt(n\\,5)",

@@ -71,7 +71,16 @@ def test_one_decoder(config):
             check(found[clip.path], clip, range(0, len(clip.checksums), step))
 
 
+def test_threads():
+    """A group's last picture is not lost, however late its thread starts."""
+    for name in "open-hevc.ts", "open.ts", "mpeg4.mp4":
+        clip = clips.get(name)
+        batches = gstgpu.read([clip.path] * 10, 60, workers=1, decoder="cpu", channels="gray")
+        check(list(batches), clip, [*range(60)] * 10)
+
+
 def tests():
+    yield "threads", test_threads
     for config in CONFIGS:
         for name in clips.RECIPES:
             yield f"{config}/{name}", test_clip, config, name

@@ -100,6 +100,21 @@ def test_sizes():
     assert gstgpu.Video(paths[1], video_direction="identity")[0].shape == (1, 3, 144, 176)
 
 
+def get_video_packets(stream):
+    """A transport stream's packets, and which are video. Each has a count in its fourth byte."""
+    packets = stream.reshape(-1, 188)
+    return packets, np.flatnonzero((packets[:, 1] & 0x1F == 1) & (packets[:, 2] == 0))
+
+
+def test_lost_packet():
+    packets, own = get_video_packets(np.fromfile(get_path("b-frames.ts"), "u1"))
+    within_picture = own[packets[own, 1] & 0x40 == 0]
+    with tempfile.NamedTemporaryFile(suffix=".ts") as file:
+        np.delete(packets, within_picture[len(within_picture) // 2], 0).tofile(file.name)
+        with raises(gstgpu.VideoError, file.name, "missing"):
+            gstgpu.Video(file.name)
+
+
 def test_size_changes():
     """Two recordings, one after the other in a file, whose times start again."""
     first, second = (
@@ -108,7 +123,10 @@ def test_size_changes():
     )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "joined.ts")
-        path.write_bytes(Path(first.path).read_bytes() + Path(second).read_bytes())
+        packets = np.concatenate([np.fromfile(part, "u1") for part in (first.path, second)])
+        packets, own = get_video_packets(packets)
+        packets[own, 3] = packets[own, 3] & 0xF0 | np.arange(len(own)) % 16
+        packets.tofile(path)
         video = gstgpu.Video(path, **GREY)
         assert len(video) == 120 and all(np.diff(video.times) > 0)
         assert clips.get_checksums(video[55:60]) == first.checksums[55:]

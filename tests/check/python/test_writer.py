@@ -41,9 +41,10 @@ def get_colour(number):
 
 def test_containers():
     """One array is written again and again, and changed in between."""
-    for name in "a b ! c.MP4", "a.mov", "a.mkv", "a.webm":
+    for name in "a b ! c.MP4", "a.mov", "a.mkv", "a.webm", "vp9.mp4":
+        encoder = "vp9enc" if name == "vp9.mp4" else None
         picture = np.empty((145, 177, 3), np.uint8)
-        with open_writer(name, fps=30000 / 1001, format="BGR") as writer:
+        with open_writer(name, fps=30000 / 1001, format="BGR", encoder=encoder) as writer:
             for number in range(12):
                 picture[:] = get_colour(number)[::-1]
                 writer.write(picture)
