@@ -19,6 +19,18 @@
 /* Scales are in units of 2 to the minus this. */
 #define GPU_PACKING_PLACES 20
 
+#define gpu_rescale_code(code, scale) \
+  (((code) * (scale) + (1u << (GPU_PACKING_PLACES - 1))) >> GPU_PACKING_PLACES)
+
+/* For each sample of a cell: its lowest bit, its greatest code there, and the factor between its
+ * codes in the two images. */
+typedef struct
+{
+  int places[4];
+  unsigned int masks[4];
+  unsigned int scales[4];
+} GpuFields;
+
 /* A plane of one of the two images, in bytes. */
 typedef struct GPU_ALIGNED
 {
@@ -46,11 +58,7 @@ typedef struct GPU_ALIGNED
   /* From one picture of a batch to the next. */
   gpu_long from_size;
   gpu_long to_size;
-  /* For each sample of a cell: its lowest bit, its greatest code there, and the factor between its
-   * codes in the two images. */
-  int places[4];
-  unsigned int masks[4];
-  unsigned int scales[4];
+  GpuFields fields;
   int shape;
   int big_endian;
 } GpuPacking;

@@ -125,16 +125,11 @@ order_cell (gpu_long cell, int size, bool big_endian)
   return size == 4 ? turned : turned << 8 | cell >> 32;
 }
 
-GPU_FUNCTION uint
-rescale (uint code, uint scale)
-{
-  return (code * scale + (1u << (GPU_PACKING_PLACES - 1))) >> GPU_PACKING_PLACES;
-}
-
 GPU_FUNCTION void
 convert_cell (
     const GpuPacking *params, Shape shape, int index, const uint *in, uint *out, bool packs)
 {
+  const GpuFields *fields = &params->fields;
   gpu_long cell = packs
       ? 0
       : order_cell (get_bytes (in, index * shape.size, shape.size), shape.size, params->big_endian);
@@ -144,13 +139,14 @@ convert_cell (
     int first = (index * shape.n_samples + k) * shape.sample_size;
 
     if (packs) {
-      uint code = rescale ((uint) get_bytes (in, first, shape.sample_size), params->scales[k]);
+      uint code =
+          gpu_rescale_code ((uint) get_bytes (in, first, shape.sample_size), fields->scales[k]);
 
-      cell |= (gpu_long) (code & params->masks[k]) << params->places[k];
+      cell |= (gpu_long) (code & fields->masks[k]) << fields->places[k];
     } else {
-      uint code = (uint) (cell >> params->places[k]) & params->masks[k];
+      uint code = (uint) (cell >> fields->places[k]) & fields->masks[k];
 
-      put_bytes (out, first, shape.sample_size, rescale (code, params->scales[k]));
+      put_bytes (out, first, shape.sample_size, gpu_rescale_code (code, fields->scales[k]));
     }
   }
   if (packs)

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "kernels/packing-params.h"
 #include "kernels/pixel-params.h"
 #include "kernels/tone-params.h"
 
@@ -181,6 +182,24 @@ typedef struct
   int strips[2];
   int strip_sizes[2];
 } GpuStagedArgument;
+
+/* The bytes that a piece of 16 takes in shared memory if its pixels are bit-packed cells. It is the
+ * `unit` of such a plane, of which only `offset` and `stride` count packed bytes. */
+#define GPU_STAGED_SLOT 32
+
+typedef struct
+{
+  GpuFields fields;
+  /* A word's bytes for gpu_pick_bytes(), or 0 if the image has no such cells. */
+  unsigned int order;
+} GpuStagedCells;
+
+/* The kernels from integers to integers also take the source's cells and the destination's. */
+typedef struct
+{
+  GpuStagedArgument tables;
+  GpuStagedCells cells[2];
+} GpuStagedIntegerArgument;
 
 /* The most that GPU_TINY_REST is. */
 #define GPU_STAGED_REST 0x1p49f

@@ -66,6 +66,16 @@ typedef struct
   float ring[4][COLUMNS][MOST_TAPS];
 } Reader;
 
+/* The row and the byte in it at which an item starts. An item that is left over gets no row. */
+GPU_FUNCTION void
+find_start (const GpuStagedPlane *plane, int unit, int *x, int *y)
+{
+  int row = (GPU_STAGED_ITEM * plane->reciprocal) >> 16;
+
+  *x = (GPU_STAGED_ITEM - row * plane->lanes) * unit;
+  *y = row < plane->rows ? row : GPU_STAGED_BYTES;
+}
+
 /* Integers come out divided by GPU_TINY_SCALE and GPU_TINY_REST. */
 GPU_FUNCTION float
 load (GPU_LOCAL const uchar *sample, const Types *types)

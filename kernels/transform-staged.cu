@@ -4,22 +4,13 @@
 /* Global memory is read and written in wide, contiguous pieces whatever the formats and the turn.
  */
 
+#include "kernels/transform-staged-cells.h"
 #include "kernels/transform-staged-mosaic.h"
 #include "kernels/transform-staged-passes.h"
 
 #define ITEM GPU_STAGED_ITEM
 #define PLAN GPU_GLOBAL const uchar *GPU_RESTRICT
 #define STRIP GPU_LOCAL const GpuStagedStrip *
-
-/* The row and the byte in it at which an item starts. An item that is left over gets no row. */
-GPU_FUNCTION void
-find_start (const GpuStagedPlane *plane, int unit, int *x, int *y)
-{
-  int row = (ITEM * plane->reciprocal) >> 16;
-
-  *x = (ITEM - row * plane->lanes) * unit;
-  *y = row < plane->rows ? row : GPU_STAGED_BYTES;
-}
 
 GPU_FUNCTION void
 fetch_table (GPU_LOCAL uchar *to, PLAN from, int size)
@@ -151,7 +142,7 @@ deliver_rest (GPU_LOCAL const uchar *shared, GPU_DESTINATION destination,
 GPU_FUNCTION void
 make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
     GpuStagedArgument argument, GPU_SOURCE source, int input, int output, bool toned,
-    const GpuStagedTonedArgument *whole)
+    const GpuStagedTonedArgument *whole, const GpuStagedCells *cells)
 {
   GPU_LOCAL const GpuStagedJob *job = (GPU_LOCAL const GpuStagedJob *) shared;
   int places[2] = { (int) sizeof *job, (int) sizeof *job + argument.strip_sizes[0] };
@@ -166,8 +157,12 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   gpu_finish_fetches ();
   GPU_BARRIER ();
 
+  bool integers = !toned && input <= WORDS && output <= WORDS;
+  bool unpacks = integers && cells[0].order;
+  if (unpacks)
+    fetch_cells (shared, source, job->sources, across->reach[0], down->reach[0], &cells[0], input);
   GPU_NO_UNROLL
-  for (int i = 0; i < (input == MOSAIC ? 1 : job->n_sources); i++) {
+  for (int i = 0; !unpacks && i < (input == MOSAIC ? 1 : job->n_sources); i++) {
     int p = input == MOSAIC ? GPU_STAGED_RAW : i;
     GPU_LOCAL const GpuStagedPlane *plane = &job->sources[p];
 
@@ -201,6 +196,10 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   bool may_swap = output == WORDS || (output == FLOATS && (input == FLOATS || toned));
   int swapped = may_swap ? job->swapped[1] : 0;
   int tile_x = turned ? GPU_GROUP_Y : GPU_GROUP_X, tile_y = turned ? GPU_GROUP_X : GPU_GROUP_Y;
+  if (integers && cells[1].order) {
+    deliver_cells (shared, destination, job->results, tile_x, tile_y, turned, &cells[1], output);
+    return;
+  }
   GPU_NO_UNROLL
   for (int p = 0; p < job->n_results; p++) {
     GPU_LOCAL const GpuStagedPlane *plane = &job->results[p];
@@ -223,8 +222,17 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
       GPU_DESTINATION destination, PLAN plan, GpuStagedArgument argument, GPU_SOURCE source) \
   { \
     GPU_SHARED uint4 shared[GPU_STAGED_BYTES / 16]; \
-    make_tile ( \
-        (GPU_LOCAL uchar *) shared, destination, plan, argument, source, input, output, false, 0); \
+    make_tile ((GPU_LOCAL uchar *) shared, destination, plan, argument, source, input, output, \
+        false, 0, 0); \
+  }
+#define INTEGER_KERNEL(name, input, output) \
+  GPU_DENSE_KERNEL (GPU_STAGED_LANES, GPU_STAGED_TEAMS, 768) \
+  void name (GPU_DESTINATION destination, PLAN plan, const GpuStagedIntegerArgument argument, \
+      GPU_SOURCE source) \
+  { \
+    GPU_SHARED uint4 shared[GPU_STAGED_BYTES / 16]; \
+    make_tile ((GPU_LOCAL uchar *) shared, destination, plan, argument.tables, source, input, \
+        output, false, 0, argument.cells); \
   }
 #define TONED_KERNEL(name, input, output) \
   GPU_DENSE_KERNEL (GPU_STAGED_LANES, GPU_STAGED_TEAMS, 768) \
@@ -233,23 +241,23 @@ make_tile (GPU_LOCAL uchar *shared, GPU_DESTINATION destination, PLAN plan,
   { \
     GPU_SHARED uint4 shared[GPU_STAGED_BYTES / 16]; \
     make_tile ((GPU_LOCAL uchar *) shared, destination, plan, argument.tables, source, input, \
-        output, true, &argument); \
+        output, true, &argument, 0); \
   }
 
 #if GPU_WANTS(1)
-STAGED_KERNEL (staged_bytes_to_bytes, BYTES, BYTES)
+INTEGER_KERNEL (staged_bytes_to_bytes, BYTES, BYTES)
 #endif
 #if GPU_WANTS(2)
-STAGED_KERNEL (staged_bytes_to_words, BYTES, WORDS)
+INTEGER_KERNEL (staged_bytes_to_words, BYTES, WORDS)
 #endif
 #if GPU_WANTS(3)
 STAGED_KERNEL (staged_bytes_to_floats, BYTES, FLOATS)
 #endif
 #if GPU_WANTS(4)
-STAGED_KERNEL (staged_words_to_bytes, WORDS, BYTES)
+INTEGER_KERNEL (staged_words_to_bytes, WORDS, BYTES)
 #endif
 #if GPU_WANTS(5)
-STAGED_KERNEL (staged_words_to_words, WORDS, WORDS)
+INTEGER_KERNEL (staged_words_to_words, WORDS, WORDS)
 #endif
 #if GPU_WANTS(6)
 STAGED_KERNEL (staged_words_to_floats, WORDS, FLOATS)

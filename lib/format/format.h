@@ -75,6 +75,14 @@ gst_gpu_format_is_swapped (const GstGpuFormat *format)
   return format->packing && format->packing->n_samples == 1;
 }
 
+/* Whether each pixel is one cell: of 32 bits with colours at full depth, or of 16 with no alpha. */
+static inline gboolean
+gst_gpu_format_has_pixel_cells (const GstGpuFormat *format)
+{
+  return format->packing && format->packing->n_samples == 4 &&
+      format->components[0].step == 2 * format->packing->size;
+}
+
 /* The least run of pixels that shares neither a chroma sample nor a cell with the next. */
 guint gst_gpu_format_get_column_grid (const GstGpuFormat *format);
 

@@ -4,7 +4,6 @@
 #include "packing.h"
 
 #include "core/program.h"
-#include "kernels/packing-params.h"
 
 #define ROW_ALIGNMENT 128
 
@@ -26,23 +25,33 @@ get_scale (guint from, guint to)
   return from ? (guint) ((((guint64) to << GPU_PACKING_PLACES) + from / 2) / from) : 0;
 }
 
+GpuFields
+gst_gpu_describe_fields (const GstGpuFormat *format, gboolean packs)
+{
+  const GstGpuPacking *packing = format->packing;
+  guint greatest = (1U << format->depth) - 1;
+  GpuFields fields = { 0 };
+
+  for (guint k = 0; k < packing->n_samples; k++) {
+    guint mask = (1U << packing->bits[k]) - 1;
+
+    fields.places[k] = packing->places[k];
+    fields.masks[k] = mask;
+    fields.scales[k] = packs ? get_scale (greatest, mask) : get_scale (mask, greatest);
+  }
+  return fields;
+}
+
 static void
 describe_cells (GpuPacking *params, const GstGpuFormat *format, gboolean packs)
 {
   const GstGpuPacking *packing = format->packing;
-  guint greatest = (1U << format->depth) - 1;
 
   while (shapes[params->shape].size != packing->size ||
       shapes[params->shape].n_samples != packing->n_samples)
     params->shape++;
   params->big_endian = packing->big_endian;
-  for (guint k = 0; k < packing->n_samples; k++) {
-    guint mask = (1U << packing->bits[k]) - 1;
-
-    params->places[k] = packing->places[k];
-    params->masks[k] = mask;
-    params->scales[k] = packs ? get_scale (greatest, mask) : get_scale (mask, greatest);
-  }
+  params->fields = gst_gpu_describe_fields (format, packs);
 }
 
 static GpuPackingRows

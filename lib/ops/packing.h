@@ -4,6 +4,10 @@
 #pragma once
 
 #include "core/image.h"
+#include "kernels/packing-params.h"
+
+/* The fields of a format's cells, for a kernel that packs them or for one that unpacks them. */
+GpuFields gst_gpu_describe_fields (const GstGpuFormat *format, gboolean packs);
 
 /* The description of an image's stand-in, or the image's own if it needs none. */
 GstGpuImageInfo gst_gpu_describe_stand_in (const GstGpuImageInfo *info);

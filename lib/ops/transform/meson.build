@@ -11,6 +11,7 @@ library_sources += files(
   'serial.c',
   'shortcuts.c',
   'source.c',
+  'staged/cells.c',
   'staged/color.c',
   'staged/layout.c',
   'staged/mosaic.c',

@@ -10,7 +10,7 @@ static const struct
   const gchar *name;
   gboolean for_cpu;
   const gchar *(*try) (GstGpuPlan *plan, const GstGpuPlanRequest *request);
-  /* Whether it takes Bayer and big-endian words as they are. */
+  /* Whether it takes Bayer, big-endian words and pixels of one cell as they are. */
   gboolean direct;
 } paths[] = {
   { "the serial kernel", TRUE, gst_gpu_plan_try_serial },

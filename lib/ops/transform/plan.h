@@ -40,9 +40,9 @@ typedef struct
 } GstGpuPlan;
 
 /* There is a source for each slot of the destination, and the caller has checked them all.
- * `moving` tells that their crops have just changed, and are likely to again. No image is
- * bit-packed, and only a batch of one may have Bayer or big-endian words. NULL with no error then
- * means that those need stand-ins. */
+ * `moving` tells that their crops have just changed, and are likely to again. Only a batch of one
+ * may have Bayer, big-endian words or pixels of one cell, and no image is bit-packed otherwise.
+ * NULL with no error then means that those need stand-ins. */
 GstGpuPlan *gst_gpu_plan_new (const GstGpuTransformOptions *options,
     const GstGpuPlanSource *sources, const GstGpuImageInfo *destination,
     const GstGpuDeviceDescription *device, gboolean moving, GError **error);

@@ -15,6 +15,14 @@
 /* Crops that have stayed for this many runs are worth a plan that takes longer to make. */
 #define RUNS_TO_SETTLE 32
 
+/* What a plan is offered with no stand-in. Each includes the one before. */
+typedef enum
+{
+  DIRECT_NOTHING,
+  DIRECT_BAYER_AND_BIG_ENDIAN,
+  DIRECT_PIXEL_CELLS,
+} Direct;
+
 typedef struct
 {
   /* What the slot reads in this run, or NULL. Not a reference. */
@@ -39,9 +47,8 @@ struct _GstGpuTransform
   GstGpuTransformOptions options;
   GArray *sources;
   GstGpuImageInfo destination;
-  /* Whether no plan for this destination has refused to take Bayer or big-endian words as they are.
-   */
-  gboolean direct;
+  /* The most that no plan for this destination has refused. */
+  Direct direct;
   /* The runs left until the crops count as settled. */
   guint moving;
 };
@@ -105,7 +112,11 @@ gst_gpu_transform_new (GstGpuStream *stream)
 static gboolean
 needs_stand_in (const GstGpuTransform *self, const GstGpuFormat *format)
 {
-  return format->packing && !(self->direct && gst_gpu_format_is_swapped (format));
+  if (gst_gpu_format_has_pixel_cells (format))
+    return self->direct < DIRECT_PIXEL_CELLS;
+  if (gst_gpu_format_is_swapped (format))
+    return self->direct < DIRECT_BAYER_AND_BIG_ENDIAN;
+  return format->packing != NULL;
 }
 
 /* Notes which image a slot reads, and describes it in `source`. */
@@ -121,7 +132,8 @@ read_image (GstGpuTransform *self, Slot *slot, GstGpuImage *image, GstGpuImage *
   if (image->info.batch != 1)
     return gst_gpu_refuse (error, "a batch cannot be a source");
 
-  gboolean demosaics = image->info.format->model == GST_GPU_COLOR_MODEL_BAYER && !self->direct;
+  gboolean demosaics =
+      image->info.format->model == GST_GPU_COLOR_MODEL_BAYER && self->direct == DIRECT_NOTHING;
   if (demosaics || needs_stand_in (self, image->info.format)) {
     readable = demosaics ? gst_gpu_demosaic (image, &slot->readable, self->stream, error)
                          : gst_gpu_unpack (image, &slot->readable, self->stream, error);
@@ -325,7 +337,7 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
     g_clear_pointer (&transform->plan, gst_gpu_plan_free);
     memcpy (&transform->options, options, sizeof *options);
     transform->destination = *out;
-    transform->direct = out->batch == 1;
+    transform->direct = out->batch == 1 ? DIRECT_PIXEL_CELLS : DIRECT_NOTHING;
     g_array_set_size (transform->slots, MAX (transform->slots->len, (guint) out->batch));
     g_array_set_size (g_array_set_size (transform->sources, 0), out->batch);
     transform->moving = 0;
@@ -340,14 +352,14 @@ gst_gpu_transform_run (GstGpuTransform *transform, const GstGpuTransformOptions 
   }
 
   GError *failure = NULL;
-  if (!transform->plan && !make_plan (transform, &failure)) {
+  while (!transform->plan && !make_plan (transform, &failure)) {
     if (failure) {
       g_propagate_error (error, failure);
       return FALSE;
     }
-    transform->direct = FALSE;
-    if (!set_input (transform, 0, n_inputs && inputs->image ? inputs : NULL, destination, error) ||
-        !make_plan (transform, error))
+    g_return_val_if_fail (transform->direct > DIRECT_NOTHING, FALSE);
+    transform->direct--;
+    if (!set_input (transform, 0, n_inputs && inputs->image ? inputs : NULL, destination, error))
       return FALSE;
   }
 

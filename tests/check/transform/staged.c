@@ -9,6 +9,9 @@
 typedef struct
 {
   GstGpuWorker *worker;
+  /* Unless 0, every row starts `skew` bytes after a multiple of this. */
+  int unit;
+  int skew;
 } Runner;
 
 static Runner
@@ -51,7 +54,7 @@ pack_on_device (Runner *runner, const TestImage *image)
 {
   static const int units[] = { 16, 16, 4, 1 };
   const TestVideo *video = &image->video;
-  int wanted = test_random_pick (units),
+  int wanted = runner->unit ? runner->unit : test_random_pick (units),
       unit = MAX (wanted, test_format_sample_size (video->format));
   TestLayout plain = test_layout_default (video), layout = { 0 };
   int n_planes = test_format_n_planes (video->format);
@@ -59,7 +62,8 @@ pack_on_device (Runner *runner, const TestImage *image)
   for (int p = 0; p < n_planes; p++) {
     gsize rows = ((p + 1 < n_planes ? plain.offsets[p + 1] : plain.size) - plain.offsets[p]) /
         plain.strides[p];
-    layout.offsets[p] = layout.size + (gsize) unit * test_random_int (0, 3);
+    layout.offsets[p] = GST_ROUND_UP_N (layout.size, (gsize) unit) +
+        (gsize) unit * test_random_int (0, 3) + runner->skew;
     layout.strides[p] = GST_ROUND_UP_N (plain.strides[p], unit) + unit * test_random_int (0, 3);
     layout.size = layout.offsets[p] + rows * layout.strides[p];
   }
@@ -75,13 +79,12 @@ pack_on_device (Runner *runner, const TestImage *image)
   return buffer;
 }
 
-/* Returns whether the staged kernel ran it. */
-static gboolean
-check (Runner *runner, Scenario *scenario)
+/* Returns the result, once it has been compared with the reference. */
+static TestImage *
+run (Runner *runner, Scenario *scenario, const TestImage *image)
 {
   const RefRect *crop = &scenario->params.crop;
   GstGpuTransformOptions options = test_transform_options (&scenario->params);
-  int plans = test_log_count ();
 
   scenario->output = test_video_resolve (&scenario->output);
   g_autofree char *from = test_video_describe (&scenario->input);
@@ -89,7 +92,6 @@ check (Runner *runner, Scenario *scenario)
   g_autofree char *properties = scenario_properties ("gpuresize", scenario);
   test_context ("%s ! gpuresize %s ! %s", from, properties, to);
 
-  g_autoptr (TestImage) image = test_image_new_random (&scenario->input);
   g_autoptr (TestImage) noise = test_image_new_random (&scenario->output);
   g_autoptr (GstBuffer) input = pack_on_device (runner, image);
   g_autoptr (GstBuffer) output = pack_on_device (runner, noise);
@@ -109,6 +111,17 @@ check (Runner *runner, Scenario *scenario)
   g_autoptr (TestImage) expected = ref_transform (image, &scenario->output, &scenario->params);
   test_assert_close (actual, expected);
   test_assert_guards (&scenario->output, output);
+  return g_steal_pointer (&actual);
+}
+
+/* Returns whether the staged kernel ran it. */
+static gboolean
+check (Runner *runner, Scenario *scenario)
+{
+  int plans = test_log_count ();
+  g_autoptr (TestImage) image = test_image_new_random (&scenario->input);
+  g_autoptr (TestImage) actual = run (runner, scenario, image);
+
   return test_log_count () > plans;
 }
 
@@ -225,6 +238,72 @@ test_bayer (void)
   }
 }
 
+/* Rows that are not aligned get stand-ins, which must make no difference. */
+static void
+check_cells (Runner *runner, Scenario scenario, int n_packed)
+{
+  g_autoptr (TestImage) image = test_image_new_random (&scenario.input);
+  int before = test_log_count ();
+
+  runner->unit = 16;
+  runner->skew = 0;
+  g_autoptr (TestImage) direct = run (runner, &scenario, image);
+  test_assert (test_log_count () == before + n_packed, "a stand-in was used");
+
+  runner->skew = 4;
+  g_autoptr (TestImage) indirect = run (runner, &scenario, image);
+  test_assert (test_log_count () == before + n_packed, "no stand-in was used");
+  test_assert_exact (direct, indirect);
+}
+
+static void
+test_pixels_of_one_cell (void)
+{
+  static const char *const names[] = { "RGB10A2_LE", "BGR10A2_LE", "RGB10x2_LE", "BGR10x2_LE",
+    "r210", "Y410", "RGB16", "BGR16", "RGB15", "BGR15" };
+  static const char *const others[] = { "BGRA", "RGB", "NV16", "A444_10LE", "P010_10BE", "v210" };
+  static const double ratios[] = { 0.5, 1, 1.4, 3 };
+  g_auto (Runner) runner = runner_open ();
+
+  test_log_unwatch ();
+  test_log_watch ("the bit-packed * needs no stand-in");
+  for (gsize n = 0; n < G_N_ELEMENTS (names); n++) {
+    const TestFormat *packed = test_format (names[n]);
+
+    for (int i = 0; gst_video_format_from_string (names[n]) && i < 9; i++) {
+      const TestFormat *other =
+          test_format (i % 3 < 2 ? test_random_pick (others) : test_random_pick (names));
+
+      if (!gst_video_format_from_string (other->name))
+        other = packed;
+      Scenario scenario = scenario_at_ratio (i % 3 ? packed : other, i % 3 ? other : packed,
+          i < 3 ? 1 : test_random_pick (ratios), i < 3 ? 0 : test_random_int (0, 7));
+      if (i >= 6) {
+        scenario.params.no_antialias = TRUE;
+        scenario.params.fit = REF_CONTAIN;
+        scenario.params.border = (guint32) test_random_int (0, 0xffff) * 0x10001;
+        scenario.params.crop = random_rect (scenario.input.width, scenario.input.height);
+      }
+      check_cells (&runner, scenario, 1 + (i % 3 == 2));
+    }
+  }
+
+  /* The largest tiles, and pictures narrower than a piece. */
+  for (int i = 0; i < 4; i++) {
+    int width = i < 2 ? 701 : 3;
+    Scenario scenario = { test_video (i % 2 ? "r210" : "RGB16", width, 503),
+      test_video (i % 2 ? "BGR15" : "Y410", width, 503) };
+
+    check_cells (&runner, scenario, 2);
+  }
+
+  /* The mosaic is still read as it is, where the destination needs a stand-in. */
+  test_log_unwatch ();
+  test_log_watch ("rggb to RGB16 with the staged kernel");
+  runner.skew = 0;
+  assert_staged (&runner, scenario_at_ratio (test_format ("rggb"), test_format ("RGB16"), 1, 0));
+}
+
 /* Only a picture with more tiles than the device needs gets the largest ones. */
 static void
 test_large_tiles (void)
@@ -245,4 +324,5 @@ TEST_MAIN ({ "each-format-in-and-out", test_each_format_in_and_out, TEST_EACH_BA
     { "each-direction-and-ratio", test_each_direction_and_ratio, TEST_EACH_BACKEND },
     { "filters-fits-and-crops", test_filters_fits_and_crops, TEST_EACH_BACKEND },
     { "bayer", test_bayer, TEST_EACH_BACKEND },
+    { "pixels-of-one-cell", test_pixels_of_one_cell, TEST_EACH_BACKEND },
     { "large-tiles", test_large_tiles, TEST_EACH_BACKEND })

@@ -57,6 +57,8 @@ describe_sources (GstGpuStage *stage)
     stage->job.sources[s] = stage->mosaic.raw
         ? (GpuStagedPlane){ .unit = sizeof (guint16) }
         : gst_gpu_staged_describe_plane (stage->request->sources, stage->sources[s].index);
+  if (stage->cells.params[0].order)
+    stage->job.sources[0].unit = GPU_STAGED_SLOT;
 }
 
 /* Leaves room between the rows: for mirrored columns, and for the cells at either end. */
@@ -122,7 +124,8 @@ place_strips (GstGpuStage *stage, gint *used)
   }
 }
 
-static void
+/* Returns whether the tile's rows are whole units. */
+static gboolean
 place_results (GstGpuStage *stage, gint *used)
 {
   const GstGpuImageInfo *out = stage->request->destination;
@@ -139,12 +142,17 @@ place_results (GstGpuStage *stage, gint *used)
       .size = { (gint) size[0], (gint) size[1] }, .tile_size = { (gint) tile[0], (gint) tile[1] } };
     while ((out->offset[p] | out->stride[p] | tile[0]) % plane->unit)
       plane->unit /= 4;
+    if (stage->cells.params[1].order)
+      plane->unit = GPU_STAGED_SLOT;
+    if (tile[0] % plane->unit)
+      return FALSE;
     set_units (plane, (gint) tile[0] / plane->unit);
 
     /* A turned team writes down a column, so an odd number of words keeps it in different banks. */
     plane->pitch = stage->job.transposed ? GST_ROUND_UP_4 ((gint) tile[0]) | 4 : (gint) tile[0];
     plane->place = take (used, plane->pitch * (gint) tile[1]);
   }
+  return TRUE;
 }
 
 /* Returns whether the tile fits. */
@@ -172,8 +180,7 @@ place_all (GstGpuStage *stage)
     raw->place =
         take (&raw_end, raw->pitch * gst_gpu_staged_count_raw_rows (stage->sources[0].most_rows));
   }
-  place_results (stage, &used);
-  return MAX (used, raw_end) <= GPU_STAGED_BYTES;
+  return place_results (stage, &used) && MAX (used, raw_end) <= GPU_STAGED_BYTES;
 }
 
 /* Roughly the time of the whole transform, in that of a pixel. */
@@ -196,8 +203,9 @@ estimate_cost (const GstGpuStage *stage)
   gdouble each = setting_up + stage->tile[0] * stage->tile[1] * (0.5 + 0.5 * busy / total);
 
   /* A plane that is written in short pieces wastes the memory's bursts. */
+  gint burst = stage->cells.params[1].order ? 64 : 32;
   for (gint p = 0; p < stage->job.n_results; p++)
-    each *= stage->job.results[p].tile_size[0] % 32 ? 1.25 : 1;
+    each *= stage->job.results[p].tile_size[0] % burst ? 1.25 : 1;
   return each * MAX (tiles, enough * stage->request->device->compute_units);
 }
 

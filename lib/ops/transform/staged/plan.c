@@ -173,6 +173,15 @@ set_argument (GstGpuPlanLaunch *launch, const GstGpuStage *stage, GpuStagedArgum
   const GpuJob *job = &stage->picture.jobs[0].params;
   GpuStagedTonedArgument argument = { tables, .tone = stage->picture.tone };
 
+  if (stage->integers && !argument.tone.from && !stage->mosaic.raw) {
+    GpuStagedIntegerArgument whole = { tables, { stage->cells.params[0], stage->cells.params[1] } };
+
+    G_STATIC_ASSERT (sizeof whole <= sizeof launch->argument);
+    launch->argument_size = sizeof whole;
+    memcpy (launch->argument, &whole, sizeof whole);
+    return;
+  }
+
   for (gint i = 0; i < 12; i++)
     argument.before[i / 4][i % 4] = job->color.before[i / 4][i % 4] *
         (i % 4 < 3 ? ldexpf (GPU_STAGED_REST, -job->input_type.shift) : 1);
@@ -211,6 +220,10 @@ write_plan (const GstGpuStage *stage, GstGpuPlan *plan)
   GST_DEBUG ("%s: %d passes over tiles of %dx%d, read by %d bytes and written by %d",
       launch.kernel->name, stage->n_passes, stage->tile[0], stage->tile[1],
       stage->job.sources[0].unit, stage->job.results[0].unit);
+  for (gint side = 0; side < 2; side++) {
+    if (stage->cells.params[side].order)
+      GST_DEBUG ("the bit-packed %s needs no stand-in", side ? "destination" : "source");
+  }
   return NULL;
 }
 
@@ -220,6 +233,7 @@ gst_gpu_plan_try_staged (GstGpuPlan *plan, const GstGpuPlanRequest *request)
   g_auto (GstGpuStage) stage = { request, .tables = g_array_new (FALSE, TRUE, sizeof (gint32)) };
   const gchar *reason = check_request (request);
 
+  reason = reason ? reason : gst_gpu_staged_open_cells (&stage);
   if (!reason && request->sources->info.format->model == GST_GPU_COLOR_MODEL_BAYER)
     reason = gst_gpu_staged_open_mosaic (&stage);
   reason = reason ? reason : describe (&stage);

@@ -56,9 +56,20 @@ typedef struct
   gint list;
 } GstGpuStagedMosaic;
 
+/* Images whose pixels are bit-packed cells, and the request with their formats unpacked. */
+typedef struct
+{
+  /* The source's and the destination's. */
+  GpuStagedCells params[2];
+  GstGpuPlanSource source;
+  GstGpuImageInfo destination;
+  GstGpuPlanRequest request;
+} GstGpuStagedCells;
+
 typedef struct
 {
   const GstGpuPlanRequest *request;
+  GstGpuStagedCells cells;
   GstGpuStagedMosaic mosaic;
   /* The picture's filters, which do not go to the device in this form. */
   GArray *tables;
@@ -93,6 +104,9 @@ const gchar *gst_gpu_staged_lay_out (GstGpuStage *stage);
 
 /* A source's plane with its unit, and no place yet. */
 GpuStagedPlane gst_gpu_staged_describe_plane (const GstGpuPlanSource *source, gint index);
+
+/* cells.c: replaces the stage's request, if either image has such cells. */
+const gchar *gst_gpu_staged_open_cells (GstGpuStage *stage);
 
 /* mosaic.c: the first replaces the stage's request, and the second follows the choice of passes. */
 const gchar *gst_gpu_staged_open_mosaic (GstGpuStage *stage);
