@@ -7,6 +7,8 @@
 
 #define GPU_DEINTERLACE_WIDTH 64
 #define GPU_DEINTERLACE_HEIGHT 2
+/* The pairs of rows that an item takes, but in the serial kernels. */
+#define GPU_DEINTERLACE_RUN 4
 
 /* The samples in a vector of the serial kernels, and the fewest in a row that they take. */
 #define GPU_DEINTERLACE_LANES 16

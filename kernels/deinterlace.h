@@ -83,7 +83,7 @@ locate (const GpuDeinterlacePlane *plane, int image, int x, int y)
   return plane->offsets[image] + x + (gpu_long) y * plane->strides[image];
 }
 
-/* A kernel that calls `work` with its plane, and the number of its item's pair of rows in that.
+/* A kernel that calls `work` with its plane, and the number of its row of items in that.
  * Indexing the parameters by a variable would copy all of them to the stack. */
 #define DEFINE_KERNEL(name, width, work, bits) \
   GPU_KERNEL (width, GPU_DEINTERLACE_HEIGHT) \

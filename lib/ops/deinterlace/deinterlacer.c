@@ -182,14 +182,15 @@ launch (GstGpuDeinterlacer *self, GstGpuImage *const frames[N_FRAMES], guint fie
   gint row_size = 0, rows = 0;
 
   params.step = (params.type.greatest - params.type.least) / 255;
+  for (guint p = 0; p < format->n_planes; p++) {
+    words &= describe_plane (&params.planes[p], p, images);
+    serial &= params.planes[p].row_size >= GPU_DEINTERLACE_LANES * params.sample_size;
+    row_size = MAX (row_size, params.planes[p].row_size);
+  }
   for (guint p = 0; p < G_N_ELEMENTS (params.planes); p++) {
     params.first_groups[p] = rows;
-    if (p < format->n_planes) {
-      words &= describe_plane (&params.planes[p], p, images);
-      serial &= params.planes[p].row_size >= GPU_DEINTERLACE_LANES * params.sample_size;
-      row_size = MAX (row_size, params.planes[p].row_size);
-      rows += (gint) gst_gpu_count_groups (params.planes[p].rows, 2 * GPU_DEINTERLACE_HEIGHT);
-    }
+    rows += (gint) gst_gpu_count_groups (
+        params.planes[p].rows, 2 * GPU_DEINTERLACE_HEIGHT * (serial ? 1 : GPU_DEINTERLACE_RUN));
   }
 
   GstGpuArg args[GPU_DEINTERLACE_IMAGES + 1] = { GST_GPU_ARG (
