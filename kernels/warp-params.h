@@ -42,6 +42,8 @@ typedef struct GPU_ALIGNED
   float k[8];
   /* The square of the radius beyond which the lens shows nothing. */
   float reach_squared;
+  /* Whether any of the last three coefficients is not 0. */
+  int rational;
 } GpuWarpMap;
 
 /* The usable samples of a plane. A position of the map lies at position * scale + shift in them. */

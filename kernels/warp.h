@@ -30,8 +30,11 @@ distort (const GpuWarpMap *map, Point p)
   Point bent;
 
   if (map->distortion == GPU_DISTORTION_PINHOLE) {
-    float radial = (1.0f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) /
-        (1.0f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+    float radial = 1.0f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
+
+    if (map->rational)
+      radial /= 1.0f + r2 * (k[5] + r2 * (k[6] + r2 * k[7]));
+
     float scale = radial + 2.0f * (k[2] * p.y + k[3] * p.x);
 
     bent.x = p.x * scale + k[3] * r2;

@@ -80,6 +80,7 @@ set_map (GpuWarpMap *map, GstGpuWarpMapping *mapping, const gdouble origin[2], G
     map->focal[i] = (gfloat) distortion->focal[i];
   for (gint i = 0; i < 8; i++)
     map->k[i] = (gfloat) distortion->k[i];
+  map->rational = map->k[5] != 0 || map->k[6] != 0 || map->k[7] != 0;
   map->reach_squared = (gfloat) (distortion->reach * distortion->reach);
   return TRUE;
 }
