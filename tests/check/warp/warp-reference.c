@@ -14,7 +14,8 @@ crop_of (const TestVideo *input, const RefWarp *warp)
   return warp->crop.width ? warp->crop : (RefRect){ 0, 0, input->width, input->height };
 }
 
-/* From the output to the picture that the lens and the zoom made. @center is the input's. */
+/* From the output to the picture that the lens and the zoom made, in which the input's centre
+ * lies at @center. */
 static gboolean
 undo_matrix (const RefWarp *warp, const double center[2], double p[2])
 {
@@ -123,9 +124,14 @@ ref_warp_position (
   RefRect crop = crop_of (input, warp);
   double center[2] = { (crop.width - 1) / 2.0, (crop.height - 1) / 2.0 };
   double x = point[0] - (output->width - 1) / 2.0, y = point[1] - (output->height - 1) / 2.0;
+  const double *pivot = warp->camera[0] != 0 ? warp->camera + 2 : center;
 
   if (warp->n_matrix) {
-    if (!undo_matrix (warp, center, point))
+    double zoomed[2];
+
+    for (int i = 0; i < 2; i++)
+      zoomed[i] = pivot[i] + (center[i] - pivot[i]) * (warp->zoom != 0 ? warp->zoom : 1);
+    if (!undo_matrix (warp, zoomed, point))
       return FALSE;
   } else if (warp->angle != 0) {
     double radians = warp->angle * G_PI / 180;
@@ -136,7 +142,6 @@ ref_warp_position (
     point[1] = center[1] + y * crop.height / output->height;
   }
 
-  const double *pivot = warp->camera[0] != 0 ? warp->camera + 2 : center;
   for (int i = 0; warp->zoom != 0 && i < 2; i++)
     point[i] = pivot[i] + (point[i] - pivot[i]) / warp->zoom;
   if (warp->camera[0] != 0 && !apply_lens (warp, point))
