@@ -2,23 +2,16 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "kernels/demosaic-params.h"
+#include "kernels/mosaic.h"
 #include "kernels/pixel.h"
-
-/* Mirrors without repeating the edge, which keeps each sample's colour. */
-GPU_FUNCTION int
-mirror (int i, int size)
-{
-  i = i < 0 ? -i : i;
-  i = i >= size ? 2 * size - 2 - i : i;
-  return min (i < 0 ? -i : i, size - 1);
-}
 
 GPU_FUNCTION float
 fetch (GPU_GLOBAL const uchar *source, const GpuDemosaic *params, int x, int y)
 {
-  gpu_long row = params->offset + (gpu_long) mirror (y, params->height) * params->stride;
+  gpu_long row = params->offset + (gpu_long) gpu_mirror (y, params->height) * params->stride;
 
-  return gpu_load_sample (source + row + mirror (x, params->width) * params->step, params->type);
+  return gpu_load_sample (
+      source + row + gpu_mirror (x, params->width) * params->step, params->type);
 }
 
 /* The sum of the samples at +(dx, dy) and -(dx, dy). */

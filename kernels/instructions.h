@@ -108,6 +108,17 @@ gpu_add_pair (uint weights, uint bytes, bool upper, uint sum)
 #endif
 }
 
+/* Hides what is known of a number's bits from NVIDIA's compiler, which would turn one instruction
+ * that shifts and adds into three that shift and merge. */
+GPU_FUNCTION uint
+gpu_opaque (uint value)
+{
+#if GPU_NVIDIA
+  asm("" : "+r"(value));
+#endif
+  return value;
+}
+
 /* Asks for the bytes around an address to be brought into the GPU's outer cache. */
 GPU_FUNCTION void
 gpu_prefetch (GPU_GLOBAL const uchar *address)

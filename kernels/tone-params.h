@@ -21,6 +21,12 @@
 #define GPU_HLG_GAMMA 1.2f
 #define GPU_HLG_LUMINANCE(rgb) (0.2627f * (rgb)[0] + 0.6780f * (rgb)[1] + 0.0593f * (rgb)[2])
 
+/* A table from a signal to light, or with HLG to the scene's light, has this many cubics. Piece k
+ * has its middle and its variable's 0 at the signal k / (GPU_CURVE_PIECES - 1), and is
+ * GPU_CURVE_PIECE wide in that variable. HLG's two parts meet between pieces. */
+#define GPU_CURVE_PIECE 4
+#define GPU_CURVE_PIECES 64
+
 /* From one signal's R, G and B in 0 to 1 to another's, by way of light. On each side, a light of 1
  * is the most that the curve holds. Gains are logarithms to base 2. */
 typedef struct GPU_ALIGNED

@@ -37,16 +37,18 @@ gpu_encode_pq (GPU_REAL log_light)
       gpu_log2 ((GPU_PQ_C1 + GPU_PQ_C2 * y) * gpu_reciprocal_of_normal (1.0f + GPU_PQ_C3 * y)));
 }
 
-GPU_FUNCTION void
-gpu_decode_hlg (GPU_REAL *rgb)
+GPU_FUNCTION GPU_REAL
+gpu_decode_hlg (GPU_REAL signal)
 {
-  GPU_UNROLL
-  for (int c = 0; c < 3; c++) {
-    GPU_REAL high = gpu_exp2 ((rgb[c] - GPU_HLG_C) * (1.0f / (GPU_HLG_A * GPU_LN_2)));
+  GPU_REAL high = gpu_exp2 ((signal - GPU_HLG_C) * (1.0f / (GPU_HLG_A * GPU_LN_2)));
 
-    rgb[c] = rgb[c] > 0.5f ? (high + GPU_HLG_B) * (1.0f / 12) : rgb[c] * rgb[c] * (1.0f / 3);
-  }
+  return signal > 0.5f ? (high + GPU_HLG_B) * (1.0f / 12) : signal * signal * (1.0f / 3);
+}
 
+/* From the scene's light to the display's. */
+GPU_FUNCTION void
+gpu_show_hlg (GPU_REAL *rgb)
+{
   GPU_REAL gain = gpu_exp2 ((GPU_HLG_GAMMA - 1.0f) * gpu_log2 (GPU_HLG_LUMINANCE (rgb)));
   GPU_UNROLL
   for (int c = 0; c < 3; c++)
@@ -69,9 +71,10 @@ gpu_encode_hlg (GPU_REAL *rgb)
   }
 }
 
-/* From light to the logarithms of the other side's. One gain for all three keeps the hue. */
+/* From light to the logarithms of the other side's, times `factor`. One gain for all three keeps
+ * the hue. */
 GPU_FUNCTION void
-gpu_map_light (const GpuTone *tone, GPU_REAL *rgb)
+gpu_map_light (const GpuTone *tone, GPU_REAL *rgb, float factor)
 {
   GPU_REAL logs[3];
 
@@ -87,7 +90,7 @@ gpu_map_light (const GpuTone *tone, GPU_REAL *rgb)
           tone->ceiling - brightest);
   GPU_UNROLL
   for (int c = 0; c < 3; c++)
-    rgb[c] = logs[c] + gain;
+    rgb[c] = logs[c] * factor + gain * factor;
 }
 
 #define GPU_EACH_PIXEL(statement) \
@@ -102,21 +105,35 @@ gpu_map_light (const GpuTone *tone, GPU_REAL *rgb)
   }
 
 GPU_FUNCTION void
-gpu_tone_together (const GpuTone *tone, GPU_REAL pixels[][4], int count)
+gpu_decode_together (const GpuTone *tone, GPU_REAL pixels[][4], int count)
 {
   GPU_EACH_COLOR (gpu_saturate (value))
   if (tone->from == GPU_CURVE_PQ) {
     GPU_EACH_COLOR (gpu_decode_pq (value))
   } else if (tone->from == GPU_CURVE_HLG) {
-    GPU_EACH_PIXEL (gpu_decode_hlg (pixels[i]))
+    GPU_EACH_COLOR (gpu_decode_hlg (value))
   } else {
     GPU_EACH_COLOR (gpu_exp2 (tone->exponents[0] * gpu_log2 (value)))
   }
+}
 
-  GPU_EACH_PIXEL (gpu_map_light (tone, pixels[i]))
+GPU_FUNCTION void
+gpu_tone_together (const GpuTone *tone, GPU_REAL pixels[][4], int count, bool decoded)
+{
+  if (!decoded)
+    gpu_decode_together (tone, pixels, count);
+  if (tone->from == GPU_CURVE_HLG) {
+    GPU_EACH_PIXEL (gpu_show_hlg (pixels[i]))
+  }
+
+  float factor = tone->to == GPU_CURVE_POWER ? tone->exponents[1] : 1.0f;
+  GPU_EACH_PIXEL (gpu_map_light (tone, pixels[i], factor))
 
   if (tone->to == GPU_CURVE_POWER) {
-    GPU_EACH_COLOR (gpu_saturate (gpu_exp2 (tone->exponents[1] * value)))
+    GPU_EACH_COLOR (gpu_exp2 (value))
+    if (tone->ceiling > 0.0f) {
+      GPU_EACH_COLOR (gpu_saturate (value))
+    }
   } else if (tone->to == GPU_CURVE_PQ) {
     GPU_EACH_COLOR (gpu_saturate (gpu_encode_pq (value)))
   } else {
@@ -125,12 +142,11 @@ gpu_tone_together (const GpuTone *tone, GPU_REAL pixels[][4], int count)
   }
 }
 
-/* Converts a constant `count` of pixels in place. Both ends are clamped, and NaN becomes 0. */
 GPU_FUNCTION void
-gpu_apply_tone (const GpuTone *tone, GPU_REAL pixels[][4], int count)
+gpu_tone_pixels (const GpuTone *tone, GPU_REAL pixels[][4], int count, bool decoded)
 {
 #if GPU_NVIDIA || defined(__CUDACC__)
-  gpu_tone_together (tone, pixels, count);
+  gpu_tone_together (tone, pixels, count, decoded);
 #else
   /* Where logarithms are long routines, a copy for each pixel takes many seconds to build. The
    * pixels move past one copy, so that no index varies and they stay in registers. */
@@ -138,13 +154,18 @@ gpu_apply_tone (const GpuTone *tone, GPU_REAL pixels[][4], int count)
   for (int done = 0; done < count; done++) {
     GPU_REAL first[1][4] = { { pixels[0][0], pixels[0][1], pixels[0][2] } };
 
-    gpu_tone_together (tone, first, 1);
+    gpu_tone_together (tone, first, 1, decoded);
     GPU_UNROLL
     for (int i = 0; i < 3 * count; i++)
       pixels[i / 3][i % 3] = i / 3 + 1 < count ? pixels[i / 3 + 1][i % 3] : first[0][i % 3];
   }
 #endif
 }
+
+/* Converts a constant `count` of pixels in place. Both ends are clamped, and NaN becomes 0. */
+#define gpu_apply_tone(tone, pixels, count) gpu_tone_pixels (tone, pixels, count, false)
+/* The same for pixels that have been through the table of their curve. */
+#define gpu_apply_decoded_tone(tone, pixels, count) gpu_tone_pixels (tone, pixels, count, true)
 
 #ifndef GPU_REAL_IS_VECTOR
 /* gpu_convert_color() with the stage in its middle. */

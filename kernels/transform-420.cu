@@ -5,199 +5,128 @@
 /* An item makes a block of 4x4 pixels. Each of its rows is one word of luma and one chunk of RGB.
  */
 
-#include "kernels/transform.h"
+#include "kernels/transform-420.h"
 
-#define BLOCK GPU_420_BLOCK
-
-/* Applies a row of a matrix whose results are in 0 to 1. */
-GPU_FUNCTION uint
-make_byte (const float *row, float a, float b, float c)
-{
-  return gpu_make_byte (row[3] + row[0] * a + row[1] * b + row[2] * c);
-}
-
-GPU_FUNCTION float
-blend (float own, float neighbour, float share)
-{
-  return own + share * (neighbour - own);
-}
-
-/* Gives the block's chroma from the 4x4 samples around it, with the edges repeated. */
 GPU_FUNCTION void
-upsample (GPU_SOURCE source, GpuAddress address, const GpuConversion *params, int x, int y,
-    int width, int height, float result[BLOCK][BLOCK])
+upsample (GPU_SOURCE source, GpuBlockPlane plane, const GpuConversion *params, int x, int y,
+    float result[BLOCK][BLOCK])
 {
-  int columns[4];
-  float rows[4][BLOCK];
+  ChromaRow rows[4];
 
   GPU_UNROLL
-  for (int i = 0; i < 4; i++)
-    columns[i] = min (max (x / 2 - 1 + i, 0), (width - 1) / 2) * address.x_step;
-
-  GPU_UNROLL
-  for (int j = 0; j < 4; j++) {
-    GPU_GLOBAL const uchar *row =
-        source + gpu_locate (address, 0, min (max (y / 2 - 1 + j, 0), (height - 1) / 2));
-    float samples[4];
-
-    GPU_UNROLL
-    for (int i = 0; i < 4; i++)
-      samples[i] = (float) row[columns[i]];
-    GPU_UNROLL
-    for (int i = 0; i < BLOCK; i++)
-      rows[j][i] =
-          blend (samples[1 + i / 2], samples[i / 2 + 2 * (i % 2)], params->shares[0][i % 2]);
-  }
-
+  for (int j = 0; j < 4; j++)
+    rows[j] = load_chroma (source, plane, params, x, y / 2 - 1 + j, false);
   GPU_UNROLL
   for (int j = 0; j < BLOCK; j++) {
     GPU_UNROLL
     for (int i = 0; i < BLOCK; i++)
-      result[j][i] =
-          blend (rows[1 + j / 2][i], rows[j / 2 + 2 * (j % 2)][i], params->shares[1][j % 2]);
+      result[j][i] = blend (
+          rows[1 + j / 2].wide[i], rows[j / 2 + 2 * (j % 2)].wide[i], params->shares[1][j % 2]);
   }
 }
 
 GPU_FUNCTION void
-make_rgb_block (GPU_SOURCE source, GPU_DESTINATION destination,
-    GPU_GLOBAL const GpuConversion *GPU_RESTRICT shared_params)
+make_rgb_block (
+    GPU_SOURCE source, GPU_DESTINATION destination, const GpuConversion *params, int x, int y)
 {
-  GpuConversion params = *shared_params;
-  int x = (GPU_GROUP_X * GPU_420_WIDTH + GPU_ITEM_X) * BLOCK,
-      y = (GPU_GROUP_Y * GPU_420_HEIGHT + GPU_ITEM_Y) * BLOCK;
   float u[BLOCK][BLOCK], v[BLOCK][BLOCK];
   uint luma[BLOCK];
-
-  if (x >= params.width || y >= params.height)
-    return;
 
   GPU_UNROLL
   for (int j = 0; j < BLOCK; j++)
     luma[j] = *(GPU_GLOBAL const uint *) (source +
-        gpu_locate (params.yuv[0], x, min (y + j, params.height - 1)));
-  upsample (source, params.yuv[1], &params, x, y, params.width, params.height, u);
-  upsample (source, params.yuv[2], &params, x, y, params.width, params.height, v);
+        locate (params->yuv[0], x, min (y + j, params->height - 1)));
+  upsample (source, params->yuv[1], params, x, y, u);
+  upsample (source, params->yuv[2], params, x, y, v);
 
-  GPU_GLOBAL uchar *row = destination + gpu_locate (params.rgb, x, y);
+  GPU_GLOBAL uchar *row = destination + locate (params->full, x, y);
   GPU_UNROLL
-  for (int j = 0; j < BLOCK; j++, row += params.rgb.y_step) {
+  for (int j = 0; j < BLOCK; j++, row += params->full.y_step) {
     uint pixels[BLOCK];
 
     GPU_UNROLL
     for (int i = 0; i < BLOCK; i++) {
       float own = (float) ((luma[j] >> (8 * i)) & 0xff);
 
-      pixels[i] = gpu_join_bytes (make_byte (params.matrix[0], own, u[j][i], v[j][i]),
-          make_byte (params.matrix[1], own, u[j][i], v[j][i]),
-          make_byte (params.matrix[2], own, u[j][i], v[j][i]), 0xff);
-      pixels[i] = gpu_rotate_left (pixels[i], params.rotation);
+      pixels[i] = gpu_join_bytes (make_byte (params->matrix[0], own, u[j][i], v[j][i]),
+          make_byte (params->matrix[1], own, u[j][i], v[j][i]),
+          make_byte (params->matrix[2], own, u[j][i], v[j][i]), 0xff);
+      pixels[i] = gpu_rotate_left (pixels[i], params->rotation);
     }
 
-    if (y + j < params.height && params.aligned && x + BLOCK <= params.width) {
+    if (y + j < params->height && params->aligned && x + BLOCK <= params->width) {
       *(GPU_GLOBAL uint4 *) row = GPU_UINT4 (pixels[0], pixels[1], pixels[2], pixels[3]);
-    } else if (y + j < params.height) {
+    } else if (y + j < params->height) {
       GPU_UNROLL
       for (int i = 0; i < BLOCK; i++) {
-        if (x + i < params.width)
+        if (x + i < params->width)
           ((GPU_GLOBAL uint *) row)[i] = pixels[i];
       }
     }
   }
 }
 
-/* Loads the block's part of a row with a pixel on either side, and puts the colours first. */
+/* Loads a block's part of a row, which is `whole` if it is known to be an aligned chunk. */
 GPU_FUNCTION void
-load_pixels (GPU_SOURCE source, const GpuConversion *params, int x, int y, uint pixels[BLOCK + 2])
+load_block (
+    GPU_GLOBAL const uint *row, const GpuConversion *params, int x, bool whole, uint *pixels)
 {
-  GPU_GLOBAL const uint *row = (GPU_GLOBAL const uint *) (source +
-      gpu_locate (params->rgb, 0, min (max (y, 0), params->height - 1)));
+  int last = params->width - 1;
+  uint4 chunk = whole ? *(GPU_GLOBAL const uint4 *) (row + x)
+                      : GPU_UINT4 (row[min (x, last)], row[min (x + 1, last)],
+                            row[min (x + 2, last)], row[min (x + 3, last)]);
 
-  pixels[0] = row[max (x - 1, 0)];
-  pixels[BLOCK + 1] = row[min (x + BLOCK, params->width - 1)];
-  if (params->aligned && x + BLOCK <= params->width) {
-    uint4 chunk = *(GPU_GLOBAL const uint4 *) (row + x);
-
-    pixels[1] = chunk.x;
-    pixels[2] = chunk.y;
-    pixels[3] = chunk.z;
-    pixels[4] = chunk.w;
-  } else {
-    GPU_UNROLL
-    for (int i = 0; i < BLOCK; i++)
-      pixels[1 + i] = row[min (x + i, params->width - 1)];
-  }
+  pixels[0] = chunk.x, pixels[1] = chunk.y, pixels[2] = chunk.z, pixels[3] = chunk.w;
 }
 
-/* The whole-number weights of a chroma sample's four pixels from `first` on. Returns their sum. */
-GPU_FUNCTION uint
-get_taps (const int *filter, int first, int length, uint taps[4])
-{
-  GPU_UNROLL
-  for (int t = 0; t < 4; t++)
-    taps[t] = first + t >= 0 && first + t < length ? filter[t] : 0;
-  return taps[0] + taps[1] + taps[2] + taps[3];
-}
-
-GPU_FUNCTION uint
-make_luma (const GpuConversion *params, uint pixel)
-{
-  return make_byte (params->matrix[0], (float) (pixel & 0xff), (float) ((pixel >> 8) & 0xff),
-      (float) ((pixel >> 16) & 0xff));
-}
-
+/* Of pixels whose colours come first. */
 GPU_FUNCTION void
-store_luma (
-    GPU_DESTINATION destination, const GpuConversion *params, int x, int y, const uint *pixels)
+make_luma (const GpuConversion *params, const uint *pixels, uint luma[BLOCK])
 {
-  GPU_GLOBAL uchar *row = destination + gpu_locate (params->yuv[0], x, y);
-  uint luma[BLOCK];
-
   GPU_UNROLL
   for (int i = 0; i < BLOCK; i++)
-    luma[i] = make_luma (params, pixels[i]);
+    luma[i] = make_byte (params->matrix[0], (float) (pixels[i] & 0xff),
+        (float) ((pixels[i] >> 8) & 0xff), (float) ((pixels[i] >> 16) & 0xff));
+}
 
-  if (x + BLOCK <= params->width) {
-    *(GPU_GLOBAL uint *) row = gpu_join_bytes (luma[0], luma[1], luma[2], luma[3]);
-    return;
-  }
+/* Loads the block with a pixel on each side. */
+GPU_FUNCTION void
+load_pixels (GPU_SOURCE source, const GpuConversion *params, int x, int y, bool whole,
+    uint pixels[BLOCK + 2][BLOCK + 2])
+{
   GPU_UNROLL
-  for (int i = 0; i < BLOCK; i++) {
-    if (x + i < params->width)
-      row[i] = (uchar) luma[i];
+  for (int j = 0; j < BLOCK + 2; j++) {
+    GPU_GLOBAL const uint *row = (GPU_GLOBAL const uint *) find_row (source, params, y - 1 + j);
+
+    pixels[j][0] = row[max (x - 1, 0)];
+    pixels[j][BLOCK + 1] = row[min (x + BLOCK, params->width - 1)];
+    load_block (row, params, x, whole, &pixels[j][1]);
   }
 }
 
 GPU_FUNCTION void
-make_yuv_block (GPU_SOURCE source, GPU_DESTINATION destination,
-    GPU_GLOBAL const GpuConversion *GPU_RESTRICT shared_params)
+make_yuv_block (
+    GPU_SOURCE source, GPU_DESTINATION destination, const GpuConversion *params, int x, int y)
 {
-  GpuConversion params = *shared_params;
-  int x = (GPU_GROUP_X * GPU_420_WIDTH + GPU_ITEM_X) * BLOCK,
-      y = (GPU_GROUP_Y * GPU_420_HEIGHT + GPU_ITEM_Y) * BLOCK;
-  uint pixels[BLOCK + 2][BLOCK + 2], taps[2][2][4], totals[2][2];
+  uint pixels[BLOCK + 2][BLOCK + 2], luma[BLOCK];
   /* For each chroma sample, the sums of the first and third colour in two halves, and the second's.
    */
-  uint outer[2][2] = { { 0 } }, middle[2][2] = { { 0 } };
+  uint outer[4] = { 0, 0, 0, 0 }, middle[4] = { 0, 0, 0, 0 };
 
-  if (x >= params.width || y >= params.height)
-    return;
+  if (params->aligned && x + BLOCK <= params->width)
+    load_pixels (source, params, x, y, true, pixels);
+  else
+    load_pixels (source, params, x, y, false, pixels);
 
-  GPU_UNROLL
-  for (int j = 0; j < BLOCK + 2; j++)
-    load_pixels (source, &params, x, y - 1 + j, pixels[j]);
-  GPU_UNROLL
-  for (int k = 0; k < 2; k++) {
-    totals[0][k] = get_taps (params.filters[0], x - 1 + 2 * k, params.width, taps[0][k]);
-    totals[1][k] = get_taps (params.filters[1], y - 1 + 2 * k, params.height, taps[1][k]);
-  }
-
+  Taps taps = get_taps (params, x, y);
   GPU_UNROLL
   for (int j = 0; j < BLOCK + 2; j++) {
     GPU_UNROLL
     for (int i = 0; i < BLOCK + 2; i++)
-      pixels[j][i] >>= params.rotation;
-    if (j >= 1 && j <= BLOCK && y + j - 1 < params.height)
-      store_luma (destination, &params, x, y + j - 1, &pixels[j][1]);
+      pixels[j][i] >>= params->rotation;
+    make_luma (params, &pixels[j][1], luma);
+    if (j >= 1 && j <= BLOCK)
+      store_luma (destination, params, x, y + j - 1, luma);
 
     GPU_UNROLL
     for (int i = 0; i < 2; i++) {
@@ -205,14 +134,14 @@ make_yuv_block (GPU_SOURCE source, GPU_DESTINATION destination,
 
       GPU_UNROLL
       for (int t = 0; t < 4; t++) {
-        row_outer += taps[0][i][t] * (pixels[j][2 * i + t] & 0xff00ff);
-        row_middle += taps[0][i][t] * (pixels[j][2 * i + t] & 0xff00);
+        row_outer += taps.weights[0][i][t] * (pixels[j][2 * i + t] & 0xff00ff);
+        row_middle += taps.weights[0][i][t] * (pixels[j][2 * i + t] & 0xff00);
       }
       GPU_UNROLL
       for (int k = 0; k < 2; k++) {
         if (j >= 2 * k && j < 2 * k + 4) {
-          outer[k][i] += taps[1][k][j - 2 * k] * row_outer;
-          middle[k][i] += taps[1][k][j - 2 * k] * row_middle;
+          outer[2 * k + i] += taps.weights[1][k][j - 2 * k] * row_outer;
+          middle[2 * k + i] += taps.weights[1][k][j - 2 * k] * row_middle;
         }
       }
     }
@@ -220,17 +149,11 @@ make_yuv_block (GPU_SOURCE source, GPU_DESTINATION destination,
 
   GPU_UNROLL
   for (int k = 0; k < 4; k++) {
-    int i = k % 2, j = k / 2;
-    float scale = gpu_reciprocal ((float) (totals[0][i] * totals[1][j]));
-    float a = (float) (outer[j][i] & 0xffff) * scale, b = (float) (middle[j][i] >> 8) * scale,
-          c = (float) (outer[j][i] >> 16) * scale;
+    float scale =
+        gpu_reciprocal_of_normal ((float) (taps.totals[0][k % 2] * taps.totals[1][k / 2]));
 
-    if (x + 2 * i < params.width && y + 2 * j < params.height) {
-      destination[gpu_locate (params.yuv[1], x / 2 + i, y / 2 + j)] =
-          (uchar) make_byte (params.matrix[1], a, b, c);
-      destination[gpu_locate (params.yuv[2], x / 2 + i, y / 2 + j)] =
-          (uchar) make_byte (params.matrix[2], a, b, c);
-    }
+    store_chroma (destination, params, x, y, k, (float) (outer[k] & 0xffff) * scale,
+        (float) (middle[k] >> 8) * scale, (float) (outer[k] >> 16) * scale);
   }
 }
 
@@ -247,120 +170,111 @@ get_wide_tap (int cosited, int tap, int first, int length)
   return pixel >= 0 && pixel < length ? max (8 - max (from_middle, -from_middle), 0) : 0;
 }
 
-/* Loads the block's part of a row, and that of the block on either side. */
-GPU_FUNCTION void
-load_three_blocks (GPU_SOURCE source, const GpuConversion *params, int x, int y, uint *pixels)
-{
-  GPU_GLOBAL const uint *row = (GPU_GLOBAL const uint *) (source + gpu_locate (params->rgb, 0, y));
-
-  GPU_UNROLL
-  for (int i = 0; i < 3 * BLOCK; i += BLOCK) {
-    int left = max (x + i - BLOCK, 0), last = params->width - 1;
-    uint4 chunk = params->aligned && left + BLOCK <= params->width
-        ? *(GPU_GLOBAL const uint4 *) (row + left)
-        : GPU_UINT4 (row[min (left, last)], row[min (left + 1, last)], row[min (left + 2, last)],
-              row[min (left + 3, last)]);
-
-    pixels[i] = chunk.x >> params->rotation;
-    pixels[i + 1] = chunk.y >> params->rotation;
-    pixels[i + 2] = chunk.z >> params->rotation;
-    pixels[i + 3] = chunk.w >> params->rotation;
-  }
-}
-
 GPU_FUNCTION void
 store_wide_luma (
     GPU_DESTINATION destination, const GpuConversion *params, int x, int y, const uint *pixels)
 {
+  uint luma[BLOCK];
+
+  make_luma (params, pixels, luma);
   if (params->yuv[0].x_step == 1) {
-    store_luma (destination, params, x, y, pixels);
+    store_luma (destination, params, x, y, luma);
     return;
   }
   GPU_UNROLL
   for (int i = 0; i < BLOCK; i++) {
-    if (x + i < params->width)
-      destination[gpu_locate (params->yuv[0], x + i, y)] = (uchar) make_luma (params, pixels[i]);
+    if (x + i < params->width && y < params->height)
+      destination[locate (params->yuv[0], x + i, y)] = (uchar) luma[i];
+  }
+}
+
+/* Filters `count` rows across from `top` on, into sums as make_yuv_block() has them. `own` gets the
+ * block's own pixels. */
+GPU_FUNCTION void
+filter_wide_rows (GPU_SOURCE source, const GpuConversion *params, int x, int top, int count,
+    const uint *taps, bool whole, uint own[][BLOCK], uint sums[][2])
+{
+  GPU_UNROLL
+  for (int j = 0; j < WIDE_TAPS && j < count; j++) {
+    GPU_GLOBAL const uint *row = (GPU_GLOBAL const uint *) find_row (source, params, top + j);
+    uint pixels[3 * BLOCK];
+
+    GPU_UNROLL
+    for (int i = 0; i < 3 * BLOCK; i += BLOCK)
+      load_block (row, params, max (x + i - BLOCK, 0), whole, &pixels[i]);
+    sums[j][0] = sums[j][1] = 0;
+    GPU_UNROLL
+    for (int t = 0; t < WIDE_TAPS; t++) {
+      uint pixel = pixels[BLOCK - REACH + t] >> params->rotation;
+
+      sums[j][0] += taps[t] * (pixel & 0xff00ff);
+      sums[j][1] += taps[t] * (pixel & 0xff00);
+      if (t >= REACH && t < REACH + BLOCK)
+        own[j][t - REACH] = pixel;
+    }
   }
 }
 
 /* A `square` chroma sample has the whole block, and any other one of its rows. */
 GPU_FUNCTION void
-make_wide_block (GPU_SOURCE source, GPU_DESTINATION destination,
-    GPU_GLOBAL const GpuConversion *GPU_RESTRICT shared_params, bool square)
+make_wide_block (GPU_SOURCE source, GPU_DESTINATION destination, const GpuConversion *params, int x,
+    int y, bool square)
 {
-  GpuConversion params = *shared_params;
-  int x = (GPU_GROUP_X * GPU_420_WIDTH + GPU_ITEM_X) * BLOCK,
-      y = (GPU_GROUP_Y * GPU_420_HEIGHT + GPU_ITEM_Y) * BLOCK;
-  uint taps[WIDE_TAPS], across = 0, down = 0, sums[3] = { 0, 0, 0 };
-
-  if (x >= params.width || y >= params.height)
-    return;
+  const int above = square ? REACH : 0, count = square ? WIDE_TAPS : BLOCK;
+  uint taps[WIDE_TAPS], own[WIDE_TAPS][BLOCK], rows[WIDE_TAPS][2];
+  uint across = 0, down = 0, sums[3] = { 0, 0, 0 };
 
   GPU_UNROLL
   for (int t = 0; t < WIDE_TAPS; t++) {
-    taps[t] = get_wide_tap (params.cosited[0], t, x, params.width);
+    taps[t] = get_wide_tap (params->cosited[0], t, x, params->width);
     across += taps[t];
   }
+  if (params->aligned && x + 2 * BLOCK <= params->width)
+    filter_wide_rows (source, params, x, y - above, count, taps, true, own, rows);
+  else
+    filter_wide_rows (source, params, x, y - above, count, taps, false, own, rows);
 
-  int last = min (square ? y + WIDE_TAPS - REACH : y + BLOCK, params.height) - 1;
-  GPU_NO_UNROLL
-  for (int row = square ? max (y - REACH, 0) : y; row <= last; row++) {
-    uint weight = square ? get_wide_tap (params.cosited[1], row - y + REACH, y, params.height) : 1;
-    uint pixels[3 * BLOCK], outer = 0, middle = 0;
+  GPU_UNROLL
+  for (int j = 0; j < WIDE_TAPS && j < count; j++) {
+    uint weight = square ? get_wide_tap (params->cosited[1], j, y, params->height) : 1;
 
-    load_three_blocks (source, &params, x, row, pixels);
-    if (row >= y && row < y + BLOCK)
-      store_wide_luma (destination, &params, x, row, &pixels[BLOCK]);
-    GPU_UNROLL
-    for (int t = 0; t < WIDE_TAPS; t++) {
-      outer += taps[t] * (pixels[BLOCK - REACH + t] & 0xff00ff);
-      middle += taps[t] * (pixels[BLOCK - REACH + t] & 0xff00);
-    }
-    sums[0] += weight * (outer & 0xffff);
-    sums[1] += weight * (middle >> 8);
-    sums[2] += weight * (outer >> 16);
+    if (j >= above && j < above + BLOCK)
+      store_wide_luma (destination, params, x, y - above + j, own[j]);
+    sums[0] += weight * (rows[j][0] & 0xffff);
+    sums[1] += weight * (rows[j][1] >> 8);
+    sums[2] += weight * (rows[j][0] >> 16);
     down += weight;
-    if (square && row < last)
+    if (square ? j < count - 1 : y + j >= params->height)
       continue;
 
-    float scale = gpu_reciprocal ((float) (across * down));
+    float scale = gpu_reciprocal_of_normal ((float) (across * down));
     GPU_UNROLL
     for (int c = 1; c < 3; c++)
-      destination[gpu_locate (params.yuv[c], x / BLOCK, square ? y / BLOCK : row)] =
-          (uchar) make_byte (params.matrix[c], (float) sums[0] * scale, (float) sums[1] * scale,
+      destination[locate (params->yuv[c], x / BLOCK, square ? y / BLOCK : y + j)] =
+          (uchar) make_byte (params->matrix[c], (float) sums[0] * scale, (float) sums[1] * scale,
               (float) sums[2] * scale);
     sums[0] = sums[1] = sums[2] = down = 0;
   }
 }
 
+/* `call` sees the first pixel of the item's block as `x` and `y`. */
+#define BLOCK_KERNEL(name, items, call) \
+  CONVERSION_KERNEL (name, items, GpuConversion) \
+  { \
+    int x = (GPU_GROUP_X * GPU_420_WIDTH + GPU_ITEM_X) * BLOCK; \
+    int y = (GPU_GROUP_Y * GPU_420_HEIGHT + GPU_ITEM_Y) * BLOCK; \
+\
+    if (x < params.width && y < params.height) \
+      call; \
+  }
+
 #if GPU_WANTS(0)
-GPU_LEAN_KERNEL (GPU_420_WIDTH, GPU_420_HEIGHT)
-void
-transform_from_420 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SOURCE source)
-{
-  make_rgb_block (source, destination, (GPU_GLOBAL const GpuConversion *) (plan + params));
-}
-
-GPU_LEAN_KERNEL (GPU_420_WIDTH, GPU_420_HEIGHT)
-void
-transform_to_420 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SOURCE source)
-{
-  make_yuv_block (source, destination, (GPU_GLOBAL const GpuConversion *) (plan + params));
-}
+BLOCK_KERNEL (transform_from_420, 768, make_rgb_block (source, destination, &params, x, y))
+BLOCK_KERNEL (transform_to_420, 768, make_yuv_block (source, destination, &params, x, y))
 #endif
-
 #if GPU_WANTS(1)
-GPU_LEAN_KERNEL (GPU_420_WIDTH, GPU_420_HEIGHT)
-void
-transform_to_411 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SOURCE source)
-{
-  make_wide_block (source, destination, (GPU_GLOBAL const GpuConversion *) (plan + params), false);
-}
-
-GPU_LEAN_KERNEL (GPU_420_WIDTH, GPU_420_HEIGHT)
-void
-transform_to_410 (GPU_DESTINATION destination, GPU_PLAN plan, int params, GPU_SOURCE source)
-{
-  make_wide_block (source, destination, (GPU_GLOBAL const GpuConversion *) (plan + params), true);
-}
+BLOCK_KERNEL (transform_to_411, 768, make_wide_block (source, destination, &params, x, y, false))
+#endif
+#if GPU_WANTS(2)
+BLOCK_KERNEL (transform_to_410, 512, make_wide_block (source, destination, &params, x, y, true))
 #endif

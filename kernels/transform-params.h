@@ -29,11 +29,6 @@
 #define GPU_CHUNK 16
 #define GPU_SAMPLES_IN_CHUNK(deep) ((deep) ? GPU_CHUNK / 2 : GPU_CHUNK)
 
-/* The 4:2:0 conversion kernels' groups, with an item for each square block of pixels. */
-#define GPU_420_WIDTH 32
-#define GPU_420_HEIGHT 4
-#define GPU_420_BLOCK 4
-
 #define GPU_MIXES_BEFORE 1
 #define GPU_MIXES_AFTER 2
 
@@ -135,23 +130,3 @@ typedef struct GPU_ALIGNED
   GpuAddress outputs[4];
   GpuPlane planes[4];
 } GpuJob;
-
-/* What the 4:2:0 conversion kernels have in place of a job. Arrays of two are by axis. */
-typedef struct GPU_ALIGNED
-{
-  int width;
-  int height;
-  /* Whether the rows of RGB are whole chunks apart. */
-  int aligned;
-  /* The bits of alpha or padding that come before the colours. */
-  int rotation;
-  GpuAddress rgb;
-  GpuAddress yuv[3];
-  /* Gives 0 to 1, with the colours in the order of their bytes. */
-  float matrix[3][4];
-  /* To RGB: the share of the chroma sample before an even pixel, and of that after an odd one. */
-  float shares[2][2];
-  /* From RGB: the weights of chroma sample j's pixels, from 2j - 1 on. */
-  int filters[2][4];
-  int cosited[2];
-} GpuConversion;

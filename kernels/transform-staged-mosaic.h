@@ -1,10 +1,9 @@
 /* The staged kernel's first step for Bayer: the tile's source becomes three planes of words.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The filter is that of kernels/demosaic.cu, in sixteenths of a code, which hold it exactly. */
-
 #pragma once
 
+#include "kernels/mosaic.h"
 #include "kernels/transform-staged-read.h"
 
 /* Mirrors two columns beyond each edge of the picture. `origin` is where column 0 would be. */
@@ -28,37 +27,20 @@ GPU_FUNCTION void
 make_cell (GPU_LOCAL const uchar *raw, int raw_pitch, GPU_LOCAL uchar *cell, const int planes[3],
     int pitch, int size, int greatest, int drop)
 {
-  int samples[6][6];
+  int samples[6 * 6];
 
   GPU_UNROLL
   for (int i = 0; i < 36; i++) {
     GPU_LOCAL const uchar *at = raw + i / 6 * raw_pitch + (i % 6 - 2) * size;
 
-    samples[i / 6][i % 6] = size == 1 ? *at : *(GPU_LOCAL const ushort *) at;
+    samples[i] = size == 1 ? *at : *(GPU_LOCAL const ushort *) at;
   }
 
   GPU_UNROLL
   for (int i = 0; i < 4; i++) {
-    int x = 2 + i % 2, y = 2 + i / 2, own = samples[y][x], colors[3];
-    int near_x = samples[y][x - 1] + samples[y][x + 1],
-        far_x = samples[y][x - 2] + samples[y][x + 2];
-    int near_y = samples[y - 1][x] + samples[y + 1][x],
-        far_y = samples[y - 2][x] + samples[y + 2][x];
-    int corners = (samples[y - 1][x - 1] + samples[y - 1][x + 1]) +
-        (samples[y + 1][x - 1] + samples[y + 1][x + 1]);
+    int colors[3];
 
-    if (i == 0 || i == 3) {
-      colors[i ? 2 : 0] = 16 * own;
-      colors[1] = 8 * own + 4 * (near_x + near_y) - 2 * (far_x + far_y);
-      colors[i ? 0 : 2] = 12 * own + 4 * corners - 3 * (far_x + far_y);
-    } else {
-      int both = 10 * own - 2 * corners;
-
-      colors[i == 1 ? 0 : 2] = both + 8 * near_x - 2 * far_x + far_y;
-      colors[1] = 16 * own;
-      colors[i == 1 ? 2 : 0] = both + 8 * near_y - 2 * far_y + far_x;
-    }
-
+    gpu_demosaic (colors, &samples[(2 + i / 2) * 6 + 2 + i % 2], 6, i == 1 || i == 2, i / 2);
     GPU_UNROLL
     for (int c = 0; c < 3; c++) {
       bool is_own_byte = size == 1 && c == (i + 1) / 2;

@@ -104,6 +104,20 @@ roll_off (const RollOff *curve, gdouble light)
       t * t * (3 - 2 * t) * (curve->target - curve->knee));
 }
 
+/* The factors of three powers, from the `lowest` up, whose sum has those values at those points. */
+static void
+fit_powers (gdouble factors[3], const gdouble points[3], const gdouble values[3], gint lowest)
+{
+  gdouble powers[9], inverse[9];
+
+  for (gint i = 0; i < 9; i++)
+    powers[i] = pow (points[i / 3], lowest + i % 3);
+  gst_gpu_matrix_invert (inverse, powers);
+  for (gsize k = 0; k < 3; k++)
+    factors[k] = inverse[3 * k] * values[0] + inverse[3 * k + 1] * values[1] +
+        inverse[3 * k + 2] * values[2];
+}
+
 /* Fits the gain at three points, which leaves it within 0.15 of an 8-bit code everywhere. `unit` is
  * the light for which the kernel has 1. */
 static void
@@ -111,24 +125,21 @@ fit_roll_off (GpuTone *tone, gdouble peak, gdouble target, gdouble unit)
 {
   static const gdouble points[3] = { 0.25, 0.75, 1 };
   RollOff curve = { .peak = encode_pq (peak), .target = encode_pq (target) };
-  gdouble powers[9], gains[9] = { 0 }, factors[9];
+  gdouble gains[3], factors[3];
 
   curve.knee = 1.5 * curve.target - 0.5 * curve.peak;
   gdouble knee = decode_pq (curve.knee), stops = log2 (peak / knee);
   for (gsize i = 0; i < 3; i++) {
     gdouble light = knee * exp2 (points[i] * stops);
 
-    gains[3 * i] = log2 (roll_off (&curve, light) / light);
-    for (gint k = 0; k < 3; k++)
-      powers[3 * i + k] = pow (points[i], 2 + k);
+    gains[i] = log2 (roll_off (&curve, light) / light);
   }
-  gst_gpu_matrix_invert (factors, powers);
-  gst_gpu_matrix_multiply (factors, factors, gains);
+  fit_powers (factors, points, gains, 2);
 
   tone->knee[0] = (gfloat) (1 / stops);
   tone->knee[1] = (gfloat) (log2 (unit / knee) / stops);
   for (gsize k = 0; k < 3; k++)
-    tone->roll[k] = (gfloat) factors[3 * k];
+    tone->roll[k] = (gfloat) factors[k];
 }
 
 GpuTone
@@ -154,6 +165,37 @@ gst_gpu_plan_tone (GstGpuToneMap tone_map, const GstGpuImageInfo *in, const GstG
       fit_roll_off (&tone, peak, target, unit);
   }
   return tone;
+}
+
+static gdouble
+decode (const GpuTone *tone, gdouble signal)
+{
+  if (tone->from == GPU_CURVE_PQ)
+    return decode_pq (signal) / PQ_PEAK;
+  if (tone->from == GPU_CURVE_POWER)
+    return pow (signal, tone->exponents[0]);
+  return signal > 0.5 ? (exp ((signal - GPU_HLG_C) / GPU_HLG_A) + GPU_HLG_B) / 12
+                      : signal * signal / 3;
+}
+
+void
+gst_gpu_tone_write_curve (const GpuTone *tone, gfloat pieces[GPU_CURVE_PIECES][4])
+{
+  /* Each meets the curve in its middle, which keeps black black, and at three more points. */
+  static const gdouble points[3][3] = { { 0.06, 0.25, 0.47 }, { -0.45, 0.3, 0.47 },
+    { -0.47, -0.32, -0.15 } };
+
+  for (gint k = 0; k < GPU_CURVE_PIECES; k++) {
+    const gdouble *t = points[(k > 0) + (k == GPU_CURVE_PIECES - 1)];
+    gdouble middle = decode (tone, k / (GPU_CURVE_PIECES - 1.0)), rises[3], factors[3];
+
+    for (gint i = 0; i < 3; i++)
+      rises[i] = decode (tone, (k + t[i]) / (GPU_CURVE_PIECES - 1)) - middle;
+    fit_powers (factors, t, rises, 1);
+    pieces[k][0] = (gfloat) middle;
+    for (gint i = 0; i < 3; i++)
+      pieces[k][1 + i] = (gfloat) (factors[i] / pow (GPU_CURVE_PIECE, 1 + i));
+  }
 }
 
 GpuTone

@@ -15,3 +15,6 @@ GpuTone gst_gpu_plan_paint_tone (const GstGpuImageInfo *out);
 
 /* Converts such a colour, in 0 to 1, in place. */
 void gst_gpu_convert_paint (gdouble rgb[3], const GstGpuImageInfo *out);
+
+/* Fills in the table of the curve that the stage comes from. */
+void gst_gpu_tone_write_curve (const GpuTone *tone, gfloat pieces[GPU_CURVE_PIECES][4]);

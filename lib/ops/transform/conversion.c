@@ -1,33 +1,63 @@
-/* Plans conversion between 8-bit 4:2:0 and four-byte RGB at the same size, and from that RGB
- * to 4:1:1 and 4:1:0.
- * SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Plans the conversions to and from subsampled 8-bit YUV at the same size that have kernels of
+ * their own. SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "base/debug.h"
+#include "kernels/transform-420-params.h"
 #include "ops/color.h"
+#include "ops/tone.h"
 #include "paths.h"
 
+#include <math.h>
 #include <string.h>
 
-extern const GstGpuProgramSource gst_gpu_program_transform_420;
+extern const GstGpuProgramSource gst_gpu_program_transform_420,
+    gst_gpu_program_transform_420_strips;
+
+typedef enum
+{
+  FROM_420,
+  TO_420,
+  TO_411,
+  TO_410,
+  /* Plus 1 if the first sample is green, and 2 for words. */
+  MOSAIC,
+  CELLS = MOSAIC + 4,
+  TONED,
+  NO_KERNEL,
+} Kernel;
+
+#define KERNEL(program, name, variant) \
+  { \
+    &gst_gpu_program_##program, name, { GPU_420_WIDTH, GPU_420_HEIGHT }, variant \
+  }
 
 static const GstGpuKernelInfo kernels[] = {
-  { &gst_gpu_program_transform_420, "transform_to_420", { GPU_420_WIDTH, GPU_420_HEIGHT } },
-  { &gst_gpu_program_transform_420, "transform_from_420", { GPU_420_WIDTH, GPU_420_HEIGHT } },
-  { &gst_gpu_program_transform_420, "transform_to_411", { GPU_420_WIDTH, GPU_420_HEIGHT }, 1 },
-  { &gst_gpu_program_transform_420, "transform_to_410", { GPU_420_WIDTH, GPU_420_HEIGHT }, 1 },
+  KERNEL (transform_420, "transform_from_420", 0),
+  KERNEL (transform_420, "transform_to_420", 0),
+  KERNEL (transform_420, "transform_to_411", 1),
+  KERNEL (transform_420, "transform_to_410", 2),
+  KERNEL (transform_420_strips, "bytes_of_rggb_to_420", 1),
+  KERNEL (transform_420_strips, "bytes_of_grbg_to_420", 2),
+  KERNEL (transform_420_strips, "words_of_rggb_to_420", 3),
+  KERNEL (transform_420_strips, "words_of_grbg_to_420", 4),
+  KERNEL (transform_420_strips, "cells_to_420", 5),
+  KERNEL (transform_420_strips, "toned_to_420", 6),
 };
 
-/* Returns NULL if there is none for that YUV. */
-static const GstGpuKernelInfo *
-choose_kernel (const GstGpuImageInfo *yuv, gboolean to_rgb)
+/* Opaque, and with a word for the luma of each row of a block. */
+static gboolean
+is_subsampled (const GstGpuImageInfo *info, GstGpuDataType type)
 {
-  const GstGpuComponent *chroma = &yuv->format->components[1];
+  const GstGpuFormat *format = info->format;
 
-  if (yuv->format->type != GST_GPU_DATA_TYPE_UINT8 || yuv->format->has_alpha ||
-      (yuv->offset[0] | yuv->stride[0]) % 4 != 0)
-    return NULL;
-  if (chroma->sub_x == 2)
-    return to_rgb ? NULL : &kernels[chroma->sub_y ? 3 : 2];
-  return chroma->sub_y == 1 ? &kernels[to_rgb] : NULL;
+  return format->type == type && format->components[1].sub_x && !format->has_alpha &&
+      !format->packing && (info->offset[0] | info->stride[0]) % 4 == 0;
+}
+
+static gboolean
+is_420 (const GstGpuImageInfo *info, GstGpuDataType type)
+{
+  return is_subsampled (info, type) && info->format->components[1].sub_y == 1;
 }
 
 static gboolean
@@ -36,7 +66,38 @@ is_packed_rgb (const GstGpuImageInfo *info)
   const GstGpuFormat *format = info->format;
 
   return format->type == GST_GPU_DATA_TYPE_UINT8 && format->model == GST_GPU_COLOR_MODEL_RGB &&
-      format->components[0].step == 4 && (info->offset[0] | info->stride[0]) % 4 == 0;
+      !format->packing && format->components[0].step == 4 &&
+      (info->offset[0] | info->stride[0]) % 4 == 0;
+}
+
+static Kernel
+choose_kernel (const GstGpuPlanSource *source, const GstGpuImageInfo *out, gboolean toned)
+{
+  const GstGpuImageInfo *in = &source->info;
+  const GstGpuFormat *from = in->format;
+  const GstGpuComponent *chroma = &out->format->components[1];
+  gboolean to_420 = is_420 (out, GST_GPU_DATA_TYPE_UINT8);
+  gsize size = from->components[0].step;
+
+  if (toned)
+    return to_420 && is_420 (in, GST_GPU_DATA_TYPE_UINT16) &&
+            !((in->chroma_site ^ out->chroma_site) & GST_VIDEO_CHROMA_SITE_COSITED) &&
+            gst_gpu_source_has_units (source, GPU_420_BLOCK * size)
+        ? TONED
+        : NO_KERNEL;
+  if (to_420 && from->model == GST_GPU_COLOR_MODEL_BAYER)
+    return gst_gpu_source_has_units (source, GPU_420_BLOCK * size)
+        ? MOSAIC + (from->red_x ^ from->red_y) + 2 * (size == 2)
+        : NO_KERNEL;
+  if (to_420 && gst_gpu_format_has_pixel_cells (from) && from->packing->size == 4)
+    return gst_gpu_source_has_units (source, GPU_CHUNK) ? CELLS : NO_KERNEL;
+  if (!gst_gpu_source_has_units (source, 4))
+    return NO_KERNEL;
+  if (is_packed_rgb (out))
+    return is_420 (in, GST_GPU_DATA_TYPE_UINT8) ? FROM_420 : NO_KERNEL;
+  if (!is_packed_rgb (in) || !is_subsampled (out, GST_GPU_DATA_TYPE_UINT8))
+    return NO_KERNEL;
+  return to_420 ? TO_420 : chroma->sub_x < 2 ? NO_KERNEL : chroma->sub_y ? TO_410 : TO_411;
 }
 
 static gboolean
@@ -65,24 +126,79 @@ is_identity (const gfloat matrix[3][4])
   return TRUE;
 }
 
-/* Takes the one map that is not the identity, with the colours in the order of their bytes. */
-static void
-set_matrix (
-    GpuConversion *params, const GpuColorMap *color, const GstGpuFormat *rgb, gboolean to_rgb)
+/* How the kernel has the components of the image that is not its 8-bit YUV. */
+typedef struct
 {
-  gint skipped = rgb->components[GST_GPU_ALPHA].offset == 0;
+  gint places[3];
+  /* What it counts a code in. */
+  gfloat unit;
+} Colors;
 
-  params->rotation = 8 * skipped;
+static Colors
+describe_colors (GpuConversion *params, Kernel kernel, const GstGpuImageInfo *info)
+{
+  const GstGpuFormat *format = info->format;
+  Colors colors = { { 0, 1, 2 }, 1 };
+
+  params->greatest = ((1 << format->depth) - 1) << format->shift;
+  if (kernel < MOSAIC) {
+    gint skipped = format->components[GST_GPU_ALPHA].offset == 0;
+
+    params->rotation = 8 * skipped;
+    params->aligned = (info->offset[0] | info->stride[0]) % GPU_CHUNK == 0;
+    for (gint c = 0; c < 3; c++)
+      colors.places[c] = format->components[c].offset - skipped;
+  } else if (kernel < CELLS) {
+    params->greatest *= 16;
+    colors = (Colors){ { 2 * format->red_y, 1, 2 - 2 * format->red_y }, 1.0F / 16 };
+  } else if (kernel == CELLS) {
+    params->order = format->packing->big_endian ? 0x0123 : 0x3210;
+    for (gint c = 0; c < 3; c++)
+      params->places[c] = format->packing->places[format->components[c].offset / 2];
+  } else {
+    params->greatest = 0xffff & 0xffff << format->shift;
+  }
+  return colors;
+}
+
+/* Takes the half of the map that is not the identity. Returns whether the other half is. */
+static gboolean
+set_matrix (GpuConversion *params, const GpuColorMap *map, Colors colors, Kernel kernel)
+{
+  gboolean first_half = kernel == FROM_420 || (kernel == CELLS && isinf (map->greatest));
+
   for (gint row = 0; row < 3; row++) {
     for (gint column = 0; column < 4; column++) {
-      if (to_rgb)
-        params->matrix[rgb->components[row].offset - skipped][column] =
-            color->before[row][column] / 255;
+      gfloat factor = (first_half ? map->before : map->after)[row][column] / 255;
+
+      if (kernel == FROM_420)
+        params->matrix[colors.places[row]][column] = factor;
+      else if (column < 3)
+        params->matrix[row][colors.places[column]] = factor * colors.unit;
       else
-        params->matrix[row][column < 3 ? rgb->components[column].offset - skipped : 3] =
-            color->after[row][column] / 255;
+        params->matrix[row][column] = factor;
     }
   }
+  return kernel == TONED || is_identity (first_half ? map->after : map->before);
+}
+
+/* Returns whether the map has the shape of YUV's. */
+static gboolean
+set_first_half (GpuTonedConversion *params, const GpuColorMap *map, gint shift)
+{
+  const gfloat (*rows)[4] = map->before;
+
+  for (gint i = 0; i < 12; i++)
+    params->before[i / 4][i % 4] = ldexpf (rows[i / 4][i % 4], i % 4 < 3 ? -shift : 0);
+  return rows[0][1] == 0 && rows[2][2] == 0;
+}
+
+static GpuBlockPlane
+get_plane (const GstGpuImageInfo *info, gint component)
+{
+  GpuAddress address = gst_gpu_get_address (info, component);
+
+  return (GpuBlockPlane){ (guint) address.offset, address.x_step, address.y_step };
 }
 
 static void
@@ -102,50 +218,69 @@ set_chroma_filters (GpuConversion *params, GstVideoChromaSite siting)
   }
 }
 
+/* Long strips share their first step among more, and short ones fill the device. Returns how many
+ * lie below each other. */
+static gint
+cut_strips (GpuConversion *params, const GstGpuDeviceDescription *device)
+{
+  const gint shortest = 3, longest = 16, steps = (params->height + 1) / 2 + 1;
+  gdouble filling = (gdouble) steps * gst_gpu_count_groups (params->width, GPU_420_BLOCK) /
+      (GPU_420_STRIPS * MAX (device->compute_units, 1));
+
+  params->steps = (gint) CLAMP (ceil (filling), shortest, longest);
+  return (gint) gst_gpu_count_groups (steps, params->steps);
+}
+
 const gchar *
 gst_gpu_plan_try_420 (GstGpuPlan *plan, const GstGpuPlanRequest *request)
 {
   const GstGpuTransformOptions *options = request->options;
   const GstGpuPlanSource *source = request->sources;
-  const GstGpuImageInfo *destination = request->destination;
+  const GstGpuImageInfo *out = request->destination;
+  const GstGpuImageInfo *in = &source->info;
 
-  if (destination->batch != 1 || !source->info.format ||
-      !moves_nothing (options, source, destination))
+  if (out->batch != 1 || !in->format || !moves_nothing (options, source, out))
     return "not one picture that stays as it lies";
+  if (!gst_gpu_image_info_is_within_4_gib (in) || !gst_gpu_image_info_is_within_4_gib (out))
+    return "an image reaches beyond 4 GiB";
 
-  if (gst_gpu_tone_map_converts (options->tone_map, &source->info, destination))
-    return "the colour space changes";
+  GpuTonedConversion whole = { .tone = gst_gpu_plan_tone (options->tone_map, in, out) };
+  Kernel kernel = choose_kernel (source, out, whole.tone.from);
+  if (kernel == NO_KERNEL)
+    return "none has that pair of formats and colour spaces, with those rows";
 
-  gboolean to_rgb = is_packed_rgb (destination);
-  const GstGpuImageInfo *rgb = to_rgb ? destination : &source->info,
-                        *yuv = to_rgb ? &source->info : destination;
-  const GstGpuKernelInfo *kernel = choose_kernel (yuv, to_rgb);
-  GpuColorMap color;
-  gst_gpu_color_map_init (&color, &source->info, destination, &options->normalization);
-  if (!is_packed_rgb (rgb) || !kernel || !is_identity (to_rgb ? color.after : color.before) ||
-      !gst_gpu_source_has_units (source, 4))
-    return "not between aligned 8-bit 4:2:0 and four-byte RGB, or from that to 4:1:1 or 4:1:0";
+  const GstGpuImageInfo *full = kernel == FROM_420 ? out : in, *yuv = kernel == FROM_420 ? in : out;
+  GpuConversion *params = &whole.plain;
+  GpuColorMap map;
+  *params = (GpuConversion){ in->width, in->height,
+    { (guint) full->offset[0], full->format->components[0].step, full->stride[0] },
+    { get_plane (yuv, 0), get_plane (yuv, 1), get_plane (yuv, 2) } };
+  set_chroma_filters (params, yuv->chroma_site);
+  gst_gpu_color_map_init (&map, in, out, &options->normalization);
+  if (kernel == TONED) {
+    gst_gpu_color_map_open (&map, in, out, &options->normalization);
+    whole.chroma[0] = get_plane (in, 1);
+    whole.chroma[1] = get_plane (in, 2);
+  }
+  if (!set_matrix (params, &map, describe_colors (params, kernel, full), kernel) ||
+      (kernel == TONED && !set_first_half (&whole, &map, in->format->shift)))
+    return "the colour map has another shape than its own";
 
-  GpuConversion params = {
-    .width = rgb->width,
-    .height = rgb->height,
-    .aligned = (rgb->offset[0] | rgb->stride[0]) % GPU_CHUNK == 0,
-    .rgb = { (gpu_long) rgb->offset[0], 4, rgb->stride[0] },
-    .yuv = { gst_gpu_get_address (yuv, 0), gst_gpu_get_address (yuv, 1),
-        gst_gpu_get_address (yuv, 2) },
-  };
-  set_matrix (&params, &color, rgb->format, to_rgb);
-  set_chroma_filters (&params, yuv->chroma_site);
-
+  gint rows = kernel >= MOSAIC ? cut_strips (params, request->device)
+                               : (gint) gst_gpu_count_groups (in->height, GPU_420_BLOCK);
   GstGpuPlanLaunch launch = {
-    .kernel = kernel,
-    .groups = { gst_gpu_count_groups (rgb->width, GPU_420_WIDTH * GPU_420_BLOCK),
-        gst_gpu_count_groups (rgb->height, GPU_420_HEIGHT * GPU_420_BLOCK), 1 },
-    .argument = { gst_gpu_words_append (plan->words, sizeof params) },
-    .argument_size = sizeof (gint),
+    .kernel = &kernels[kernel],
+    .groups = { gst_gpu_count_groups (in->width, GPU_420_WIDTH * GPU_420_BLOCK),
+        gst_gpu_count_groups (rows, GPU_420_HEIGHT), 1 },
+    .argument_size = kernel == TONED ? sizeof whole : sizeof *params,
     .n_sources = 1,
   };
-  memcpy (GST_GPU_WORDS_AT (plan->words, void, launch.argument[0]), &params, sizeof params);
+  G_STATIC_ASSERT (sizeof whole <= sizeof launch.argument);
+  memcpy (launch.argument, &whole, launch.argument_size);
+  gst_gpu_words_append (plan->words, sizeof (gfloat[GPU_CURVE_PIECES][4]));
+  if (kernel == TONED)
+    gst_gpu_tone_write_curve (&whole.tone, (gpointer) plan->words->data);
   g_array_append_val (plan->launches, launch);
+  GST_DEBUG ("the pixels go through %s", launch.kernel->name);
   return NULL;
 }

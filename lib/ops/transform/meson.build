@@ -24,4 +24,4 @@ library_sources += files(
   'transform.c',
 )
 programs += ['transform-420', 'transform-general', 'transform-serial', 'transform-tiled']
-programs += ['transform-regions', 'transform-staged']
+programs += ['transform-420-strips', 'transform-regions', 'transform-staged']

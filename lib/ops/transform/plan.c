@@ -14,7 +14,7 @@ static const struct
   gboolean direct;
 } paths[] = {
   { "the serial kernel", TRUE, gst_gpu_plan_try_serial },
-  { "a 4:2:0 conversion kernel", FALSE, gst_gpu_plan_try_420 },
+  { "a 4:2:0 conversion kernel", FALSE, gst_gpu_plan_try_420, TRUE },
   { "the staged kernel", FALSE, gst_gpu_plan_try_staged, TRUE },
 };
 

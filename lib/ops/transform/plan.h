@@ -16,7 +16,7 @@ typedef struct
   const GstGpuKernelInfo *kernel;
   gboolean to_scratch;
   guint groups[3];
-  gint argument[40];
+  gint argument[96];
   gsize argument_size;
   /* The slots whose sources the jobs read. */
   gint sources[GPU_MAX_SOURCES];

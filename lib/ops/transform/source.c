@@ -19,3 +19,13 @@ gst_gpu_source_has_units (const GstGpuPlanSource *source, gsize unit)
   }
   return TRUE;
 }
+
+gboolean
+gst_gpu_image_info_is_within_4_gib (const GstGpuImageInfo *info)
+{
+  for (guint p = 0; p < info->format->n_planes; p++) {
+    if (info->offset[p] + (guint64) info->stride[p] * info->height > G_MAXUINT32)
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -32,3 +32,6 @@ typedef struct
 
 /* Whether every row can be read in aligned units of that many bytes, without leaving the buffer. */
 gboolean gst_gpu_source_has_units (const GstGpuPlanSource *source, gsize unit);
+
+/* Whether offsets of 32 bits reach all of its rows. */
+gboolean gst_gpu_image_info_is_within_4_gib (const GstGpuImageInfo *info);

@@ -135,6 +135,34 @@ test_staged (void)
 }
 
 static void
+test_blocks (void)
+{
+  static const char *const from[] = { "P010_10LE", "I420_10LE", "P016_LE", "I420_12LE" };
+  static const char *const to[] = { "NV12", "I420", "NV21" };
+  static const GstVideoChromaSite sitings[] = { GST_VIDEO_CHROMA_SITE_JPEG,
+    GST_VIDEO_CHROMA_SITE_MPEG2, GST_VIDEO_CHROMA_SITE_COSITED };
+  const int rounds = 6 * (int) G_N_ELEMENTS (changes);
+  g_autoptr (TestRig) rig = test_rig_new ("gpuconvert");
+
+  g_setenv ("GST_GPU_KERNELS", "gpu", TRUE);
+  test_log_watch ("* go through toned_to_420");
+  for (int round = 0; round < rounds; round++) {
+    int width = test_random_int (1, round % 2 ? 9 : 300),
+        height = test_random_int (1, round % 2 ? 9 : 40);
+    Scenario scenario = { test_video (test_random_pick (from), width, height),
+      test_video (test_random_pick (to), width, height), .packing = TEST_PACK_ALIGNED };
+
+    scenario.input.siting = scenario.output.siting = test_random_pick (sitings);
+    set_change (&scenario.input, &scenario.output, round);
+    scenario_check (rig, &scenario);
+  }
+  /* The kernel does not take rows that are only aligned to 4 bytes. */
+  g_assert_cmpint (test_log_count (), >, rounds / 5);
+  test_log_unwatch ();
+  g_unsetenv ("GST_GPU_KERNELS");
+}
+
+static void
 test_serial (void)
 {
   if (test_backend_is ("cuda"))
@@ -340,7 +368,8 @@ test_drawing (void)
 
 TEST_MAIN ({ "reference", test_reference, TEST_ONCE },
     { "general", test_general, TEST_EACH_BACKEND }, { "tiled", test_tiled, TEST_EACH_BACKEND },
-    { "staged", test_staged, TEST_EACH_BACKEND }, { "serial", test_serial, TEST_EACH_BACKEND },
+    { "blocks", test_blocks }, { "staged", test_staged, TEST_EACH_BACKEND },
+    { "serial", test_serial, TEST_EACH_BACKEND },
     { "common-jobs", test_common_jobs, TEST_EACH_BACKEND },
     { "two-passes", test_two_passes, TEST_EACH_BACKEND },
     { "regions", test_regions, TEST_EACH_BACKEND }, { "batch", test_batch, TEST_EACH_BACKEND },

@@ -219,8 +219,24 @@ test_rgb_to_wide_chroma (void)
   }
 }
 
+static void
+test_mosaics_and_cells_to_420 (void)
+{
+  static const char *const yuv[] = { "NV12", "NV21", "I420", "YV12" };
+  static const char *const inputs[][4] = { { "rggb", "bggr", "grbg", "gbrg" },
+    { "rggb10le", "bggr12le", "grbg14le", "gbrg16le" },
+    { "rggb16le", "bggr14", "grbg12", "gbrg10" }, { "RGB10A2_LE", "BGR10A2_LE", "r210", "Y410" } };
+
+  for (int i = 0; i < 4; i++) {
+    g_autoptr (Contest) contest = contest_new ("gpuconvert", "*4:2:0 conversion kernel");
+    for (int turn = 12 * i; turn < 12 * i + 12; turn++)
+      compare_same_size (contest, inputs[i][turn / 3 % 4], yuv[turn % 4], turn);
+  }
+}
+
 TEST_MAIN ({ "420-to-rgb", test_420_to_rgb }, { "rgb-to-420", test_rgb_to_420 },
     { "rgb-to-wide-chroma", test_rgb_to_wide_chroma },
+    { "mosaics-and-cells-to-420", test_mosaics_and_cells_to_420 },
     { "each-input-to-tensors", test_each_input_to_tensors },
     { "each-video-output", test_each_video_output },
     { "decoded-video-to-each-tensor", test_decoded_video_to_each_tensor },

@@ -69,16 +69,6 @@ has_no_holes (const GstGpuImageInfo *info)
   return info->width % 2 == 0 || !components[1].sub_x || components[1].plane != components[0].plane;
 }
 
-static gboolean
-is_within_4_gib (const GstGpuImageInfo *info)
-{
-  for (guint p = 0; p < info->format->n_planes; p++) {
-    if (info->offset[p] + (guint64) info->stride[p] * info->height > G_MAXUINT32)
-      return FALSE;
-  }
-  return TRUE;
-}
-
 /* As HDR is decoded. Toned routines for other classes would take minutes to build. */
 static gboolean
 is_deep_and_subsampled (const GstGpuFormat *format)
@@ -111,7 +101,7 @@ check_request (const GstGpuPlanRequest *request)
 
   if (out->batch != 1 || !in->format)
     return "not one picture";
-  if (!is_within_4_gib (in) || !is_within_4_gib (out))
+  if (!gst_gpu_image_info_is_within_4_gib (in) || !gst_gpu_image_info_is_within_4_gib (out))
     return "an image reaches beyond 4 GiB";
   if (in->format->type == GST_GPU_DATA_TYPE_INT8)
     return "the source is signed";
