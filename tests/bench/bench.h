@@ -116,6 +116,7 @@ extern const BenchWorkload bench_batch_workloads[];
 extern const BenchWorkload bench_wall_workloads[];
 extern const BenchWorkload bench_draw_workloads[];
 extern const BenchWorkload bench_track_workloads[];
+extern const BenchWorkload bench_model_workloads[];
 extern const BenchWorkload bench_generality_workloads[];
 extern const BenchWorkload bench_warp_workloads[];
 extern const BenchWorkload bench_picture_workloads[];

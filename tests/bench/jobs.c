@@ -14,6 +14,7 @@ static const BenchWorkload *const tables[] = {
   bench_wall_workloads,
   bench_draw_workloads,
   bench_track_workloads,
+  bench_model_workloads,
   bench_generality_workloads,
   bench_warp_workloads,
   bench_picture_workloads,

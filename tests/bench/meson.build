@@ -36,6 +36,7 @@ bench_sources = files(
   'workloads-first-use.c',
   'workloads-generality.c',
   'workloads-live.c',
+  'workloads-model.c',
   'workloads-pictures.c',
   'workloads-scale.c',
   'workloads-track.c',
@@ -58,7 +59,12 @@ if opencl_dep.found()
   bench_deps += opencl_dep
 endif
 
-gpu_bench = executable('gpu-bench', bench_sources, c_args: bench_args, dependencies: bench_deps)
+# ONNX Runtime alone is a peer, which is reached through the library's own wrapper of it.
+bench_sources += [runtime_sources, files('../../lib/base/debug.c', '../../lib/base/error.c',
+  '../../lib/format/number-type.c')]
+
+gpu_bench = executable('gpu-bench', bench_sources, c_args: bench_args, dependencies: bench_deps,
+  include_directories: include_directories('../../lib'))
 
 # Checks every output and asserts no time.
 test('benchmark', gpu_bench, args: ['--quick', '--tap', '--timeout=300'], kwargs: test_options)
