@@ -39,7 +39,6 @@ OPTIONAL = re.compile(r"nv(h264dec|h264enc|jpegenc)|textoverlay|h264parse|x264en
 STAND_INS = {
     r"videotestsrc|v4l2src": f"videotestsrc num-buffers={FRAMES}",
     r"fakesink|autovideosink|appsink": "fakesink silent=false",
-    r"x264enc": "avenc_mpeg4",
     r"max-buffers=\d+": "",
     r"uri=rtsp://.*": f"uri={CLIP.as_uri()}",
 }
