@@ -102,6 +102,34 @@ try_tile (GpuJob *job, const GstGpuFormat *format, const gint planes[4], const G
   return room >= 0;
 }
 
+/* The turns that a band's warps take at its blocks. */
+static gint
+count_turns (const GpuJob *job)
+{
+  gint warps = GPU_TILE_WARPS * BAND / job->tile_height;
+
+  return (job->n_blocks + warps - 1) / warps;
+}
+
+/* A long filter's time goes by those turns, so a tile that barely reaches into each plane's last
+ * block is better a little narrower. */
+static void
+trim_tile (GpuJob *job, const GstGpuFormat *format, const gint planes[4], GstGpuTile tile,
+    GArray *words, guint words_before)
+{
+  gint turns = count_turns (job);
+
+  if (tile.width < GPU_TILE_WIDTH || tile.height == GPU_TILE_HEIGHT)
+    return;
+  g_array_set_size (words, words_before);
+  if (try_tile (
+          job, format, planes, &(GstGpuTile){ tile.width - NARROWEST_TILE, tile.height }, words) &&
+      4 * count_turns (job) <= 3 * turns)
+    return;
+  g_array_set_size (words, words_before);
+  try_tile (job, format, planes, &tile, words);
+}
+
 static gboolean
 is_readable (const GstGpuPlanSource *source)
 {
@@ -215,6 +243,7 @@ gst_gpu_job_make_tiles (
     if (!gst_gpu_tile_shrink (&tile))
       return FALSE;
   }
+  trim_tile (job, source->info.format, planes, tile, words, words_before);
   for (gint c = 0; c < 4; c++) {
     if (planes[c] >= 0)
       gpu_link_input (job, c, planes[c]);
