@@ -34,7 +34,7 @@ build() {
 
 in_plain_environment() {
   "$python" -m venv plain && plain/bin/pip install -q dist/*.whl && ! plain/bin/python -c 'import gi' &&
-    reads plain && run_suite plain writer drawing
+    reads plain && run_suite plain writer from-the-reader
 }
 
 # fails_with_advice WORD: the three lines fail, and say what to install.
