@@ -103,7 +103,9 @@ list_candidates (const gchar *wanted)
   GPtrArray *files = g_ptr_array_new_with_free_func (g_free);
 
   if (*wanted && g_file_test (wanted, G_FILE_TEST_IS_DIR)) {
-    add_folder (files, wanted);
+    g_autofree gchar *folder = g_canonicalize_filename (wanted, NULL);
+
+    add_folder (files, folder);
   } else if (*wanted) {
     g_ptr_array_add (files,
         g_file_test (wanted, G_FILE_TEST_EXISTS) ? g_canonicalize_filename (wanted, NULL)
