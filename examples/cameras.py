@@ -38,6 +38,11 @@ ANALYSIS = (
     "gpufontoverlay name=labels color-by=track ! appsink name=out emit-signals=true sync=false "
     "async=false"
 )
+# All is stated, or the first camera to come would change it, which a recording does not survive.
+WALL = (
+    "video/x-raw(ANY),format=NV12,colorimetry=bt709,chroma-site=mpeg2,width=1920,height=1080,"
+    "framerate=25/1"
+)
 
 
 def say(words: str) -> None:
@@ -75,14 +80,14 @@ class Camera(threading.Thread):
         return forward(sink, self.inlet)
 
     def watch(self, feed: Gst.Pipeline) -> str:
-        """Returns why the connection is over."""
+        """Returns why the connection is over, or nothing if the program is ending."""
         while not self.stopping.is_set():
             if message := feed.get_bus().timed_pop_filtered(POLL, ENDING):
                 ended = message.type == Gst.MessageType.EOS
                 return "its stream has ended" if ended else str(message.parse_error()[0].message)
             if time.monotonic() - self.heard > self.timeout:
                 return f"no frame has come for {self.timeout:g} s"
-        return "the program is ending"
+        return ""
 
     def run(self) -> None:
         last_cause = ""
@@ -93,15 +98,15 @@ class Camera(threading.Thread):
             feed.get_by_name("out").connect("new-sample", self.take_frame)
             feed.set_state(Gst.State.PLAYING)
             cause = self.watch(feed)
-            if self.connected or cause != last_cause:
+            if cause and (self.connected or cause != last_cause):
                 say(f"{self.name} is down: {cause}")
             last_cause = cause
             feed.set_state(Gst.State.NULL)
             self.stopping.wait(1)
 
 
-def add_camera(pipeline: Gst.Pipeline, name: str, uri: str, options: argparse.Namespace) -> Camera:
-    analysis = Gst.parse_bin_from_description(ANALYSIS, False)
+def make_analysis(name: str, wall: Gst.Pipeline, options: argparse.Namespace) -> Gst.Pipeline:
+    analysis = Gst.parse_launch(ANALYSIS)
     configure(analysis, "detect", model=options.model, interval=options.interval)
     configure(analysis, "log", location=str(options.log / f"{name}.jsonl"))
     configure(analysis, "hide", classes=options.hide, use_meta=bool(options.hide))
@@ -110,37 +115,40 @@ def add_camera(pipeline: Gst.Pipeline, name: str, uri: str, options: argparse.Na
     # The wall has its own inlet, so that it shows a frame however long the model took over it.
     tile = Gst.parse_launch(INLET)
     analysis.get_by_name("out").connect("new-sample", forward, tile)
-    pipeline.add(analysis)
-    pipeline.add(tile)
-    pad = pipeline.get_by_name("wall").request_pad_simple("sink_%u")
+    wall.add(tile)
+    pad = wall.get_by_name("grid").request_pad_simple("sink_%u")
     pad.set_property("max-last-buffer-repeat", int(options.timeout * Gst.SECOND))
     tile.get_static_pad("src").link(pad)
-    return Camera(name, uri, analysis.get_by_name("in"), options.timeout)
+    return analysis
 
 
-def play(pipeline: Gst.Pipeline, cameras: list[Camera]) -> None:
-    """Runs until a signal has ended the streams, so that a recording is whole."""
-    bus, interrupted = pipeline.get_bus(), threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: interrupted.set())
-
-    if pipeline.set_state(Gst.State.PLAYING) != Gst.StateChangeReturn.FAILURE:
-        for camera in cameras:
-            camera.start()
-    while True:
-        if interrupted.is_set():
-            interrupted.clear()
-            pipeline.send_event(Gst.Event.new_eos())
-            # A wall that goes by the clock would outlast its inputs.
-            pipeline.get_by_name("wall").get_static_pad("src").push_event(Gst.Event.new_eos())
-        message = bus.timed_pop_filtered(POLL, ENDING | Gst.MessageType.WARNING)
-        if message is None:
-            continue
+def has_ended(pipeline: Gst.Pipeline) -> bool:
+    """Also raises the pipeline's errors, and prints its warnings."""
+    while message := pipeline.get_bus().pop_filtered(ENDING | Gst.MessageType.WARNING):
         if message.type == Gst.MessageType.EOS:
-            return
+            return True
         if message.type == Gst.MessageType.ERROR:
             raise message.parse_error()[0]
         say(message.parse_warning()[0].message)
+    return False
+
+
+def play(wall: Gst.Pipeline, analyses: list[Gst.Pipeline], cameras: list[Camera]) -> None:
+    """Runs until a signal has ended the wall's stream, so that a recording is whole."""
+    for pipeline in [*analyses, wall]:
+        pipeline.set_state(Gst.State.PLAYING)
+        has_ended(pipeline)
+
+    interrupted = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: interrupted.set())
+    for camera in cameras:
+        camera.start()
+    while not any(map(has_ended, [*analyses, wall])):
+        if interrupted.is_set():
+            interrupted.clear()
+            wall.get_by_name("grid").get_static_pad("src").push_event(Gst.Event.new_eos())
+        time.sleep(POLL / Gst.SECOND)
 
 
 def parse_options() -> argparse.Namespace:
@@ -151,7 +159,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--hide", default="", metavar="CLASSES", help="to pixelate, with commas")
     parser.add_argument("--interval", type=int, default=5, help="detect on every Nth frame (5)")
     parser.add_argument("--timeout", type=float, default=10, help="seconds with no frame (10)")
-    parser.add_argument("--caps", default="video/x-raw(ANY),framerate=25/1", help="of the wall")
+    parser.add_argument("--caps", default=WALL, help="of the wall (1080p NV12, 25 a second)")
     parser.add_argument(
         "--sink",
         default="videoconvert ! autovideosink",
@@ -172,20 +180,23 @@ def main() -> None:
     options.log.mkdir(parents=True, exist_ok=True)
     if any(options.log.glob("camera-*.jsonl")):
         sys.exit(f"{options.log} has an earlier log; move that, or name another folder with --log")
-    pipeline = Gst.parse_launch(
-        f"gpucompositor name=wall layout=grid force-live=true latency={200 * Gst.MSECOND} ! "
+    wall = Gst.parse_launch(
+        f"gpucompositor name=grid layout=grid force-live=true latency={200 * Gst.MSECOND} ! "
         f"{options.caps} ! {options.sink}"
     )
+    names = [f"camera-{number + 1}" for number in range(len(options.uris))]
+    analyses = [make_analysis(name, wall, options) for name in names]
     cameras = [
-        add_camera(pipeline, f"camera-{number}", uri, options)
-        for number, uri in enumerate(options.uris, 1)
+        Camera(name, uri, analysis.get_by_name("in"), options.timeout)
+        for name, uri, analysis in zip(names, options.uris, analyses, strict=True)
     ]
     try:
-        play(pipeline, cameras)
+        play(wall, analyses, cameras)
     finally:
         for camera in cameras:
             camera.stopping.set()
-        pipeline.set_state(Gst.State.NULL)
+        for pipeline in [*analyses, wall]:
+            pipeline.set_state(Gst.State.NULL)
 
 
 if __name__ == "__main__":
