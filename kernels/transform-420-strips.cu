@@ -82,6 +82,22 @@ GPU_FUNCTION void
 store_step (GPU_DESTINATION destination, const GpuConversion *params, int x, int step,
     uint luma[2][BLOCK], float sites[2][4])
 {
+  /* Nearly every step lies wholly in the picture, and tests would be a tenth of its work. */
+  if (step >= 0 && 2 * step + 2 < params->height && x + BLOCK <= params->width) {
+    GPU_UNROLL
+    for (int j = 0; j < 2; j++) {
+      GPU_GLOBAL uchar *chroma = destination + locate (params->yuv[1 + j], x / 2, step);
+
+      *(GPU_GLOBAL uint *) (destination + (locate (params->yuv[0], 0, 2 * step + 1 + j) + x)) =
+          gpu_join_bytes (luma[j][0], luma[j][1], luma[j][2], luma[j][3]);
+      GPU_UNROLL
+      for (int k = 0; k < 2; k++)
+        chroma[k * params->yuv[1].x_step] =
+            (uchar) make_byte (params->matrix[1 + j], sites[k][0], sites[k][1], sites[k][2]);
+    }
+    return;
+  }
+
   if (step >= 0) {
     store_luma (destination, params, x, 2 * step + 1, luma[0]);
     GPU_UNROLL
@@ -266,8 +282,10 @@ convert_toned (GPU_SOURCE source, GPU_DESTINATION destination, const GpuTonedCon
 
       GPU_UNROLL
       for (int i = 0; i < BLOCK; i++) {
-        pixels[i][1 + c] = blend (above[c].wide[i], below.wide[i], params->shares[1][1]);
-        pixels[BLOCK + i][1 + c] = blend (below.wide[i], above[c].wide[i], params->shares[1][0]);
+        float rise = below.wide[i] - above[c].wide[i];
+
+        pixels[i][1 + c] = above[c].wide[i] + params->shares[1][1] * rise;
+        pixels[BLOCK + i][1 + c] = below.wide[i] - params->shares[1][0] * rise;
         pixels[2 * BLOCK + i / 2][1 + c] = above[c].samples[1 + i / 2];
       }
       above[c] = below;

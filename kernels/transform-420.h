@@ -52,13 +52,14 @@ GPU_FUNCTION ChromaRow
 load_chroma (
     GPU_SOURCE source, GpuBlockPlane plane, const GpuConversion *params, int x, int y, bool deep)
 {
+  GPU_GLOBAL const uchar *start =
+      source + locate (plane, 0, min (max (y, 0), (params->height - 1) >> 1));
   ChromaRow row;
 
   GPU_UNROLL
   for (int i = 0; i < 4; i++) {
-    GPU_GLOBAL const uchar *at = source +
-        locate (plane, min (max (x / 2 - 1 + i, 0), (params->width - 1) >> 1),
-            min (max (y, 0), (params->height - 1) >> 1));
+    GPU_GLOBAL const uchar *at = start +
+        (gpu_long) min (max (x / 2 - 1 + i, 0), (params->width - 1) >> 1) * (int) plane.x_step;
 
     row.samples[i] = (float) (deep ? *(GPU_GLOBAL const ushort *) at & params->greatest : *at);
   }
