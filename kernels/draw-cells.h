@@ -5,14 +5,17 @@
 
 #include "kernels/draw-shade.h"
 
-/* A cell's bit between those of its neighbours in the row, which may be -1 or one past the last. */
+/* The bits of nine cells or more, from one that may be a column or a row outside the grid. */
 GPU_FUNCTION uint
-get_three_cells (GPU_GLOBAL const uchar *bits, int stride, int column, int row)
+get_cells (GPU_GLOBAL const uchar *bits, int stride, int column, int row)
 {
-  GPU_GLOBAL const uchar *at = bits + (row + 1) * stride + ((column + 7) >> 3);
+  GPU_GLOBAL const uchar *at = bits + (row + 1) * stride + ((column + 8) >> 3);
 
-  return (((uint) at[0] | (uint) at[1] << 8) >> ((column + 7) & 7)) & 7u;
+  return ((uint) at[0] | (uint) at[1] << 8) >> (column & 7);
 }
+
+/* A cell's bit between those of its neighbours in the row. */
+#define get_three_cells(bits, stride, column, row) (get_cells (bits, stride, (column) -1, row) & 7u)
 
 /* The share of a cell that is both in its part from `u` to `v` and in the triangle at its corner
  * (0, 0), which reaches to the middle of two sides. */
@@ -95,13 +98,46 @@ touches_cells (const GpuDrawGrid *grid, GPU_GLOBAL const uchar *bits, int x, int
   return false;
 }
 
+/* Whether the quad lies on the grid, with all of its cells `set` or all not, and so their
+ * neighbours.
+ */
+GPU_FUNCTION bool
+is_uniform (const GpuDrawGrid *grid, GPU_GLOBAL const uchar *bits, const Quad *quad, bool *set)
+{
+  int x = quad->x[0] - grid->start[0], right = quad->x[1] + 1 - grid->start[0];
+  int y = quad->y[0] - grid->start[1], bottom = quad->y[1] + 1 - grid->start[1];
+  int first = (int) ((float) x * grid->cells_per_pixel[0]) - 1,
+      last = min ((int) ((float) right * grid->cells_per_pixel[0]) + 1, grid->cells[0]);
+  int top = (int) ((float) y * grid->cells_per_pixel[1]) - 1,
+      lowest = min ((int) ((float) bottom * grid->cells_per_pixel[1]) + 1, grid->cells[1]);
+
+  if ((x | y) < 0 || right > grid->size[0] || bottom > grid->size[1] || last - first > 8)
+    return false;
+
+  uint wanted = (2u << (last - first)) - 1, any = 0, all = wanted;
+  GPU_NO_UNROLL
+  for (int row = top; row <= lowest; row++) {
+    uint cells = get_cells (bits, GPU_DRAW_GRID_STRIDE (grid->cells[0]), first, row);
+
+    any |= cells;
+    all &= cells;
+  }
+  *set = all == wanted;
+  return *set || !(any & wanted);
+}
+
 /* Gives each pixel's share of the grid at `record`, and returns whether any has one. */
 GPU_FUNCTION bool
 cover_with_cells (GPU_GLOBAL const uchar *record, bool smooth, const Quad *quad, float *shares)
 {
   GpuDrawGrid grid = *(GPU_GLOBAL const GpuDrawGrid *) record;
   GPU_GLOBAL const uchar *bits = record + sizeof grid;
-  bool any = false;
+  bool any = false, set;
+
+  if (is_uniform (&grid, bits, quad, &set)) {
+    shares[0] = shares[1] = shares[2] = shares[3] = 1.0f;
+    return set;
+  }
 
   GPU_NO_UNROLL
   for (int i = 0; i < 4; i++) {

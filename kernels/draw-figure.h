@@ -256,7 +256,7 @@ cover_with_figure (GPU_GLOBAL const uchar *record, const Quad *quad, float *shar
 
 /* shade() for an item that may be cut to a figure. Returns FALSE, and no paints, if that misses. */
 GPU_FUNCTION bool
-shade_figure (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item,
+shade_figure (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item, bool plain,
     GPU_GLOBAL const uchar *table, GPU_GLOBAL const uchar *atlas, GPU_GLOBAL const float4 *means,
     const Quad *quad, Paint *paints)
 {
@@ -267,7 +267,7 @@ shade_figure (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item,
       !cover_with_figure (
           table + params->figures + (figure - 1) * sizeof (GpuDrawEdge), quad, shares))
     return false;
-  shade (params, item, false, params->tone.from != 0, table, atlas, means, quad, paints);
+  shade (params, item, plain, !plain && params->tone.from, table, atlas, means, quad, paints);
   GPU_UNROLL
   for (int i = 0; i < 4; i++) {
     GPU_UNROLL

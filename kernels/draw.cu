@@ -261,7 +261,7 @@ draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL co
       continue;
     if (!cut)
       shade (params, item, plain, toned, table, atlas, means, &quad, paints);
-    else if (!shade_figure (params, item, table, atlas, means, &quad, paints))
+    else if (!shade_figure (params, item, plain, table, atlas, means, &quad, paints))
       continue;
     GPU_UNROLL
     for (int i = 0; i < 4; i++)
@@ -281,6 +281,18 @@ draw_tile (GPU_GLOBAL uchar *frame, GPU_GLOBAL const uchar *table, GPU_GLOBAL co
     store (frame, params, &quad, touched, pixels);
 }
 
+/* Progressive 8-bit 4:2:0. With the format known, a kernel is shorter and needs fewer registers, so
+ * that more groups run at a time. */
+GPU_FUNCTION GpuDraw
+assume_420 (GpuDraw params)
+{
+  params.type.type = GPU_UINT8;
+  params.components[3].x_step = 0;
+  params.sub_x = params.sub_y = 1;
+  params.fields = 0;
+  return params;
+}
+
 #if GPU_WANTS(0)
 GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
 void
@@ -291,20 +303,14 @@ draw_tiles (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RE
   draw_tile (frame, table, atlas, means, &params, false, false, false);
 }
 
-/* Boxes and text on progressive 8-bit 4:2:0. The kernel mostly waits for memory, and with
- * the format known it needs fewer registers, so that more groups run at a time. */
 GPU_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
 void
 draw_tiles_plain (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GPU_RESTRICT table,
     GPU_GLOBAL const uchar *GPU_RESTRICT atlas, GPU_GLOBAL const float4 *GPU_RESTRICT means,
     GpuDraw params)
 {
-  GpuDraw known = params;
+  GpuDraw known = assume_420 (params);
 
-  known.type.type = GPU_UINT8;
-  known.components[3].x_step = 0;
-  known.sub_x = known.sub_y = 1;
-  known.fields = 0;
   draw_tile (frame, table, atlas, means, &known, true, false, false);
 }
 #endif
@@ -332,6 +338,19 @@ draw_tiles_cut (GPU_GLOBAL uchar *GPU_RESTRICT frame, GPU_GLOBAL const uchar *GP
 }
 #endif
 
+#if GPU_WANTS(5)
+GPU_LEAN_KERNEL (GPU_DRAW_SIDE, GPU_DRAW_SIDE)
+void
+draw_tiles_plain_cut (GPU_GLOBAL uchar *GPU_RESTRICT frame,
+    GPU_GLOBAL const uchar *GPU_RESTRICT table, GPU_GLOBAL const uchar *GPU_RESTRICT atlas,
+    GPU_GLOBAL const float4 *GPU_RESTRICT means, GpuDraw params)
+{
+  GpuDraw known = assume_420 (params);
+
+  draw_tile (frame, table, atlas, means, &known, true, false, true);
+}
+#endif
+
 #if GPU_WANTS(2) || GPU_WANTS(4)
 /* Blends an item onto a chroma sample, whose pixels are four wide and start at (x, y). */
 GPU_FUNCTION bool
@@ -353,7 +372,7 @@ blend_wide_chroma (const GpuDraw *params, GPU_GLOBAL const GpuDrawItem *item,
       continue;
     if (!cut)
       shade (params, item, false, params->tone.from != 0, table, atlas, means, &quad, paints);
-    else if (!shade_figure (params, item, table, atlas, means, &quad, paints))
+    else if (!shade_figure (params, item, false, table, atlas, means, &quad, paints))
       continue;
     GPU_UNROLL
     for (int i = 0; i < 2; i++) {

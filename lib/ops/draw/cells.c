@@ -3,6 +3,10 @@
 
 #include "list.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* The product of these two fits an int. */
 #define MOST_CELLS_ON_A_SIDE 4096
 #define MOST_PIXELS_ON_A_SIDE 65536
@@ -12,66 +16,66 @@
 
 G_STATIC_ASSERT (sizeof (GpuDrawGrid) % sizeof (GpuDrawEdge) == 0);
 
-/* A bit for each of eight bytes that is not 0. */
-static inline guint8
-pack_eight (const guint8 *cells)
+#define RUN 16
+
+/* A bit for each of that many bytes that is not 0. */
+static inline guint
+pack_run (const guint8 *cells)
 {
-  const guint64 low = G_GUINT64_CONSTANT (0x7f7f7f7f7f7f7f7f);
-  guint64 word;
+#ifdef __SSE2__
+  return 0xffff ^
+      _mm_movemask_epi8 (
+          _mm_cmpeq_epi8 (_mm_loadu_si128 ((const void *) cells), _mm_setzero_si128 ()));
+#else
+  guint bits = 0;
 
-  memcpy (&word, cells, sizeof word);
-  word = GUINT64_FROM_LE (word);
-  return (
-      guint8) (((((word & low) + low) | word) & ~low) * G_GUINT64_CONSTANT (0x0002040810204081) >>
-      56);
-}
-
-static inline guint8
-pack_rest (const guint8 *row, gint columns)
-{
-  guint8 bits = 0;
-
-  if (columns >= 8)
-    return pack_eight (row + columns - 8) >> (8 - columns % 8);
-  for (gint i = 0; i < columns; i++)
-    bits |= (row[i] != 0) << i;
+  for (gint i = 0; i < RUN; i++)
+    bits |= (guint) (cells[i] != 0) << i;
   return bits;
+#endif
 }
 
-/* Writes over zeros. Gives the first column and row that are set, and those after the last. Fails
- * if none is. */
+/* The same for the `count` cells from there on, in a grid that ends at `end`. */
+static inline guint
+pack_up_to_run (const guint8 *cells, gint count, const guint8 *end)
+{
+  guint8 last[RUN];
+
+  if (G_UNLIKELY (end - cells < RUN))
+    cells = memcpy (memset (last, 0, RUN), cells, end - cells);
+  return pack_run (cells) & ((1U << count) - 1);
+}
+
+/* Writes over zeros, and perhaps another 0 after a row. Gives the first column and row that are
+ * set, and those after the last. Fails if none is. */
 static gboolean
 pack_cells (guint8 *bits, const guint8 *cells, gint columns, gint rows, gint span[4])
 {
-  const gint stride = GPU_DRAW_GRID_STRIDE (columns), whole = columns / 8;
-  /* The blank row at the top meanwhile gathers all the others. */
-  guint8 *all = bits + 1, *to = all;
+  const gsize stride = GPU_DRAW_GRID_STRIDE (columns);
+  const guint8 *end = cells + (gsize) columns * rows;
+  gint left = columns, right = 0, top = rows, bottom = 0;
 
-  span[1] = span[3] = 0;
-  for (gint y = 0; y < rows; y++, cells += columns) {
-    guint8 any = 0;
+  for (gint x = 0; x < columns; x += RUN) {
+    const guint8 *from = cells + x;
+    guint8 *to = bits + stride + 1 + x / 8;
+    gint count = MIN (columns - x, RUN);
+    guint all = 0;
 
-    to += stride;
-    for (gint i = 0; i < stride - 1; i++) {
-      guint8 byte = i < whole ? pack_eight (cells + 8 * i) : pack_rest (cells, columns);
+    for (gint y = 0; y < rows; y++, from += columns, to += stride) {
+      guint run = pack_up_to_run (from, count, end);
 
-      to[i] = byte;
-      all[i] |= byte;
-      any |= byte;
+      GST_WRITE_UINT16_LE (to, run);
+      all |= run;
+      top = run ? MIN (top, y) : top;
+      bottom = run ? MAX (bottom, y + 1) : bottom;
     }
-    span[1] += !any && span[3] == 0;
-    span[3] = any ? y + 1 : span[3];
-  }
-
-  span[0] = span[2] = 0;
-  for (gint i = 0; i < stride - 1; i++) {
-    if (all[i]) {
-      span[0] = span[2] ? span[0] : 8 * i + __builtin_ctz (all[i]);
-      span[2] = 8 * i + (gint) g_bit_storage (all[i]);
+    if (all) {
+      left = MIN (left, x + __builtin_ctz (all));
+      right = x + (gint) g_bit_storage (all);
     }
-    all[i] = 0;
   }
-  return span[3] > 0;
+  memcpy (span, (const gint[]){ left, top, right, bottom }, 4 * sizeof *span);
+  return bottom > 0;
 }
 
 /* Writes all but the first record beyond the end of the list's figures, and gives the pixels that

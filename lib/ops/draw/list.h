@@ -54,8 +54,9 @@ struct _GstGpuDrawList
 
   GstGpuBins bins;
   GstGpuAllocation *means;
-  /* For any list, for a plain one, for one on HDR, and for one with figures. */
-  gpointer tiles_kernels[4];
+  /* For any list, for a plain one, for one on HDR, for one with figures, and for a plain one with
+   * those. */
+  gpointer tiles_kernels[5];
   /* Without figures, and with them. */
   gpointer chroma_kernels[2];
   gpointer average_kernel;

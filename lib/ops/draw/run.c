@@ -28,6 +28,7 @@ static const GstGpuKernelInfo tiles_kernels[] = {
   { &gst_gpu_program_draw, "draw_tiles_plain" },
   { &gst_gpu_program_draw, "draw_tiles_toned", .variant = 1 },
   { &gst_gpu_program_draw, "draw_tiles_cut", .variant = 3 },
+  { &gst_gpu_program_draw, "draw_tiles_plain_cut", .variant = 5 },
 };
 
 static gboolean
@@ -123,7 +124,7 @@ draw_tiles (GstGpuDrawList *self, GstGpuImage *image, GpuDraw params, gsize tile
 
   gboolean plain = self->plain && params.type.type == GPU_UINT8 && params.sub_x == 1 &&
       params.sub_y && !params.fields && !params.components[GST_GPU_ALPHA].x_step;
-  gint kind = cut ? 3 : params.tone.from ? 2 : plain;
+  gint kind = params.tone.from ? 2 + cut : 3 * cut + plain;
 
   return launch (self, &self->tiles_kernels[kind], &tiles_kernels[kind], &how, error);
 }
