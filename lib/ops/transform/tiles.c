@@ -112,19 +112,19 @@ count_turns (const GpuJob *job)
 }
 
 /* A long filter's time goes by those turns, so a tile that barely reaches into each plane's last
- * block is better a little narrower. */
+ * block gives way to one with an eighth fewer pixels. */
 static void
 trim_tile (GpuJob *job, const GstGpuFormat *format, const gint planes[4], GstGpuTile tile,
     GArray *words, guint words_before)
 {
+  GstGpuTile trimmed = { GPU_TILE_WIDTH - NARROWEST_TILE,
+    tile.height * tile.width / GPU_TILE_WIDTH };
   gint turns = count_turns (job);
 
-  if (tile.width < GPU_TILE_WIDTH || tile.height == GPU_TILE_HEIGHT)
+  if (tile.width % GPU_TILE_LANES || trimmed.height < BAND || trimmed.height == GPU_TILE_HEIGHT)
     return;
   g_array_set_size (words, words_before);
-  if (try_tile (
-          job, format, planes, &(GstGpuTile){ tile.width - NARROWEST_TILE, tile.height }, words) &&
-      4 * count_turns (job) <= 3 * turns)
+  if (try_tile (job, format, planes, &trimmed, words) && 4 * count_turns (job) <= 3 * turns)
     return;
   g_array_set_size (words, words_before);
   try_tile (job, format, planes, &tile, words);
