@@ -24,11 +24,11 @@ from pathlib import Path
 TOOL_OPTIONS = {
     # Tests make driver calls fail on purpose, and the library checks the result of each.
     "memcheck": ["--report-api-errors=no", "--padding=256"],
-    # NVIDIA's codecs have kernels of their own, and watching those takes minutes.
+    # Ours that share memory. NVIDIA's codecs have kernels too, and watching those takes minutes.
     "racecheck": [
         "--racecheck-num-workers=2",
         "--force-blocking-launches",
-        "--kernel-name=regex=^(demosaic|draw|fill|transform|warp)",
+        "--kernel-name=regex=^(colormap|draw|staged|toned|transform|[a-z]+_rows|make_masks)",
     ],
 }
 FOUND_STATUS = 86
