@@ -222,7 +222,9 @@ read_video (GstGpuImageInfo *info, const GstStructure *structure, GError **error
   if (!gst_gpu_image_info_init (info, format, width, height, error))
     return FALSE;
   if (mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE || mode == GST_VIDEO_INTERLACE_MODE_FIELDS)
-    return gst_gpu_refuse (error, "interlace-mode=%s is not supported", mode_name);
+    return gst_gpu_refuse (error,
+        "interlace-mode=%s is not supported; put GStreamer's deinterlace before this element",
+        mode_name);
 
   info->interleaved = mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
   set_default_layout (info, mode);

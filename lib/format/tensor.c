@@ -92,8 +92,12 @@ describe (GstGpuImageInfo *info, const GstGpuTensorInfo *tensor, GstGpuLayout la
   if (count != gst_gpu_channels_count (channels))
     return gst_gpu_refuse (
         error, "the tensor has %d channels, not %d", count, gst_gpu_channels_count (channels));
-  if (!gst_gpu_image_info_init (info, find_format (tensor, layout, channels),
-          get_length (tensor, axes[layout].width), get_length (tensor, axes[layout].height), error))
+
+  const GstGpuFormat *format = find_format (tensor, layout, channels);
+  if (!format)
+    return gst_gpu_refuse (error, "a picture's numbers are float32, float16, uint8 or int8");
+  if (!gst_gpu_image_info_init (info, format, get_length (tensor, axes[layout].width),
+          get_length (tensor, axes[layout].height), error))
     return FALSE;
   info->batch = get_length (tensor, 0);
   return gst_gpu_image_info_check (info, error);

@@ -231,6 +231,7 @@ test_refusals (void)
     { "", "types=float32,dimensions=(string)1000:1", "1000:1 is not one picture" },
     { "", "types=float32,dimensions=(string)20000:2:1:1", "20000x2" },
     { "", "types=int64,dimensions=(string)8:8:1:1", "types=int64" },
+    { "", "types=int32,dimensions=(string)8:8:1:1", "float32, float16, uint8 or int8" },
     { "", "types=float32", "is not one picture" },
     { "layout=nhwc", "types=float32,dimensions=(string)8:8:3:1", "layout" },
     { "channels=gray", "types=float32,dimensions=(string)8:8:3:1", "channels" },

@@ -47,8 +47,9 @@ test_templates (void)
   } elements[] = { { "gpuconvert", TRUE, TRUE }, { "gpuresize", TRUE, TRUE },
     { "gpunormalize", TRUE, TRUE }, { "gpuwarp", TRUE, TRUE }, { "gpurectfill", TRUE, TRUE },
     { "gpudraw", TRUE, TRUE }, { "gpuoverlay", TRUE, TRUE }, { "gpufontoverlay", TRUE, TRUE },
-    { "gpudeinterlace", TRUE, TRUE }, { "gpubatch", TRUE, FALSE },
-    { "gpudenormalize", FALSE, TRUE }, { "gpucolormap", FALSE, TRUE } };
+    { "gpudeinterlace", TRUE, TRUE }, { "gpubatch", TRUE, FALSE }, { "gpucompositor", TRUE, TRUE },
+    { "gpudetect", TRUE, TRUE }, { "gpuclassify", TRUE, TRUE }, { "gpudenormalize", FALSE, TRUE },
+    { "gpucolormap", FALSE, TRUE } };
   if (!test_require_elements ("videoconvert"))
     return;
   g_autoptr (GPtrArray) names = list_stock_formats ();
