@@ -18,6 +18,7 @@
 #include "common/reporter.h"
 
 #include <gst/base/gstbasetransform.h>
+#include <gst/video/video.h>
 
 #define CAPS "video/x-raw(ANY); video/x-bayer(ANY)"
 #define USUAL_PERIOD (GST_SECOND / 30)
@@ -138,12 +139,16 @@ gst_gpu_track_transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
   GstGpuTrack *self = GST_GPU_TRACK (base);
   GError *error = NULL;
+  /* Under a crop meta the caps may have the crop's size, but objects are in the whole frame. */
+  const GstVideoMeta *whole =
+      gst_buffer_get_video_crop_meta (buffer) ? gst_buffer_get_video_meta (buffer) : NULL;
+  gint width = whole ? (gint) MIN (whole->width, G_MAXINT) : self->width;
+  gint height = whole ? (gint) MIN (whole->height, G_MAXINT) : self->height;
 
   gst_gpu_properties_sync (&self->properties, &base->segment, buffer);
   advance_clock (self, buffer);
   return gst_gpu_properties_update (&self->properties, apply, &error) &&
-          gst_gpu_tracker_process (
-              self->tracker, buffer, self->clock, self->width, self->height, &error)
+          gst_gpu_tracker_process (self->tracker, buffer, self->clock, width, height, &error)
       ? GST_FLOW_OK
       : gst_gpu_reporter_fail (&self->reporter, error);
 }

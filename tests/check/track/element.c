@@ -282,6 +282,30 @@ test_skipped_frames (void)
   }
 }
 
+/* As behind videocrop, the caps have the size of the frame's right half, which widens later. */
+static void
+test_crop_meta (void)
+{
+  g_autoptr (TestRig) rig = new_rig ("");
+
+  for (int frame = 60; frame < 95; frame++) {
+    const int shown = frame < 80 ? 320 : 600;
+    const Box box = walker (frame - frame % INTERVAL);
+    GstBuffer *buffer = add_boxes (gst_buffer_new (), &box, 1, 0);
+
+    test_rig_set_input_caps (rig, CAPS, shown, 480, 25);
+    gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_NV12, 640, 480);
+    test_frame_crop (buffer, 640 - shown, 0, shown, 480);
+    gst_gpu_buffer_set_objects_repeated (buffer, frame % INTERVAL != 0);
+
+    g_autoptr (GArray) objects = push (rig, buffer, frame * PERIOD);
+    test_context ("frame %d", frame);
+    g_assert_cmpuint (get_track (objects, 0), ==, frame >= 60 + INTERVAL);
+    if (frame >= 60 + 2 * INTERVAL)
+      g_assert_cmpfloat (fabs (((GstGpuObject *) objects->data)->x - walker (frame).x), <=, 1);
+  }
+}
+
 /* Unlike itself under any flip. */
 static const guint8 letter[3][3] = { { 1, 1, 1 }, { 1, 1 }, { 1 } };
 
@@ -404,5 +428,6 @@ TEST_MAIN ({ "crossing", test_crossing, TEST_ONCE }, { "properties", test_proper
     { "classes", test_classes, TEST_ONCE }, { "replaces-tracks", test_replaces_tracks, TEST_ONCE },
     { "seeks", test_seeks, TEST_ONCE }, { "timestamps", test_timestamps, TEST_ONCE },
     { "new-size", test_new_size, TEST_ONCE }, { "skipped-frames", test_skipped_frames, TEST_ONCE },
+    { "crop-meta", test_crop_meta, TEST_ONCE },
     { "masks-do-not-miss", test_masks_do_not_miss, TEST_EACH_BACKEND },
     { "many", test_many, TEST_ONCE }, { "wild-boxes", test_wild_boxes, TEST_ONCE })
