@@ -15,6 +15,8 @@
 
 #include "observer.h"
 
+#define DEFAULT_MAX_OBJECTS 300
+
 G_DECLARE_FINAL_TYPE (GstGpuDetect, gst_gpu_detect, GST, GPU_DETECT, GstGpuObserver)
 
 struct _GstGpuDetect
@@ -49,6 +51,8 @@ gst_gpu_detect_plan (GstGpuObserver *observer, GstGpuFrame *frame, const GstVide
     gst_gpu_detect_forget (observer);
     self->last = gst_gpu_findings_ref (gst_gpu_frame_look_at (frame, visible).findings);
     self->n_served = 0;
+    /* Whoever lowers it wants only the likeliest. */
+    frame->too_many = self->max_objects >= DEFAULT_MAX_OBJECTS ? self->max_objects : 0;
   }
   self->n_served++;
   gst_gpu_frame_add_note (frame, (GstGpuNote){ self->last });
@@ -82,7 +86,7 @@ gst_gpu_detect_class_init (GstGpuDetectClass *klass)
             0, 1, 0.45, GST_GPU_PARAM_FLAGS) },
     { GST_GPU_MEMBER (GstGpuDetect, max_objects),
         g_param_spec_uint ("max-objects", "Most objects", "Keep only so many, the likeliest", 1,
-            G_MAXINT, 300, GST_GPU_PARAM_FLAGS) },
+            G_MAXINT, DEFAULT_MAX_OBJECTS, GST_GPU_PARAM_FLAGS) },
   };
 
   gst_gpu_properties_install (klass, 0, table, G_N_ELEMENTS (table));

@@ -168,6 +168,14 @@ finish_frame (GstGpuObserver *self, GstGpuFrame *frame, GError **error)
            "may have overflowed"),
           (NULL));
     }
+    if (frame->too_many && frame->findings->objects->len >= frame->too_many &&
+        !self->warned_of_crowd) {
+      self->warned_of_crowd = TRUE;
+      GST_ELEMENT_WARNING (self, STREAM, FAILED,
+          ("a frame has reached max-objects=%u, so some objects may be missed; raise it",
+              frame->too_many),
+          (NULL));
+    }
     g_clear_object (&frame->prediction);
   }
   if (frame->notes->len == 0)
@@ -208,7 +216,7 @@ gst_gpu_observer_change_state (GstElement *element, GstStateChange transition)
     set_predictor (self, NULL);
     self->info.format = NULL;
     self->orientation = (GstGpuOrientation){ 0 };
-    self->asked_upstream = self->warned_of_nan = FALSE;
+    self->asked_upstream = self->warned_of_nan = self->warned_of_crowd = FALSE;
     g_atomic_int_set (&self->live, FALSE);
   }
   return result;

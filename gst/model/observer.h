@@ -45,6 +45,7 @@ typedef struct
 
   /* The source pad's thread's. */
   gboolean warned_of_nan;
+  gboolean warned_of_crowd;
 } GstGpuObserver;
 
 typedef struct

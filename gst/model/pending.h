@@ -38,6 +38,8 @@ typedef struct
   /* Properties as they were when it came. */
   GstGpuObjectMeta meta;
   gboolean adds_object;
+  /* So many findings mean that some may have been left out; or 0. */
+  guint too_many;
 } GstGpuFrame;
 
 /* Takes `buffer`. */

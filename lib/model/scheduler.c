@@ -17,6 +17,7 @@ struct _GstGpuClient
 {
   GstGpuScheduler *scheduler;
   guint batch_size;
+  guint most_pictures;
   /* How many of its requests have pictures that wait for a run. */
   guint waiting;
 };
@@ -84,20 +85,22 @@ round_up (guint count)
 static guint
 get_limit (GstGpuScheduler *self, const GstGpuTensorInfo *picture)
 {
-  guint limit = self->fixed_size ? self->fixed_size : G_MAXUINT;
+  guint limit = self->fixed_size ? self->fixed_size : G_MAXUINT, most = G_MAXUINT;
 
   for (guint i = 0; i < self->clients->len; i++) {
     const GstGpuClient *client = self->clients->pdata[i];
 
     if (client->batch_size)
       limit = MIN (limit, client->batch_size);
+    if (client->most_pictures)
+      most = MIN (most, client->most_pictures);
   }
   if (limit < G_MAXUINT)
-    return limit;
+    return MIN (limit, most);
 
   /* A CPU gains nothing from a batch. */
   gsize fitting = self->pads ? CHOSEN_NUMBERS / (picture->size * 8 / picture->bits) : 1;
-  return round_up ((guint) CLAMP (fitting, 1, MOST_CHOSEN_PICTURES));
+  return MIN (round_up ((guint) CLAMP (fitting, 1, MOST_CHOSEN_PICTURES)), most);
 }
 
 /* What the next run would be. */
@@ -374,11 +377,12 @@ gst_gpu_client_free (GstGpuClient *client)
 }
 
 void
-gst_gpu_client_set_batch_size (GstGpuClient *client, guint size)
+gst_gpu_client_set_batch_size (GstGpuClient *client, guint size, guint most)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&client->scheduler->lock);
 
   client->batch_size = size;
+  client->most_pictures = most;
 }
 
 guint

@@ -26,8 +26,9 @@ gboolean gst_gpu_scheduler_run (GstGpuScheduler *scheduler, GstGpuRequest *reque
 GstGpuClient *gst_gpu_client_new (GstGpuScheduler *scheduler);
 void gst_gpu_client_free (GstGpuClient *client);
 
-/* The most pictures that it allows in a run, or 0. The least of those holds for all. */
-void gst_gpu_client_set_batch_size (GstGpuClient *client, guint size);
+/* The most pictures that it wants in a run, and the most that the model can answer for; either may
+ * be 0. The least of those holds for all. */
+void gst_gpu_client_set_batch_size (GstGpuClient *client, guint size, guint most);
 
 /* How many such pictures it should have under way, for the model never to wait. */
 guint gst_gpu_client_get_depth (GstGpuClient *client, const GstGpuTensorInfo *picture);

@@ -53,6 +53,34 @@ gst_gpu_description_read_text (const gchar *file, GError **error)
       text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0));
 }
 
+/* What follows `number` and a separator at the start of a line, or NULL if nothing does. */
+static const gchar *
+skip_number (const gchar *line, guint number)
+{
+  gchar *end;
+
+  if (!g_ascii_isdigit (*line) || g_ascii_strtoull (line, &end, 10) != number)
+    return NULL;
+
+  const gchar *label = end + strspn (end, " \t:,;");
+  return label > end && *label ? label : NULL;
+}
+
+/* Many tools number their lines, as in "0 person", and `classes=person` would choose nothing. */
+static void
+drop_numbers (GPtrArray *labels)
+{
+  for (guint i = 0; i < labels->len; i++) {
+    if (!skip_number (labels->pdata[i], i))
+      return;
+  }
+  for (guint i = 0; i < labels->len; i++) {
+    const gchar *label = skip_number (labels->pdata[i], i);
+
+    memmove (labels->pdata[i], label, strlen (label) + 1);
+  }
+}
+
 static gboolean
 read_labels (GstGpuDescription *self, const gchar *file, GError **error)
 {
@@ -66,6 +94,7 @@ read_labels (GstGpuDescription *self, const gchar *file, GError **error)
     if (*g_strstrip (line))
       ok = gst_gpu_description_set_label (self, self->labels->len, line, error);
   }
+  drop_numbers (self->labels);
   ok = ok && (self->labels->len > 0 || gst_gpu_refuse (error, "it has no label"));
   if (!ok)
     g_prefix_error (error, "labels=%s: ", self->labels_file);
@@ -141,8 +170,15 @@ read_ultralytics (
     gst_structure_set (self->picture, "fit", G_TYPE_INT, GST_GPU_FIT_COVER, NULL);
   self->values = gst_structure_new_empty ("values");
 
-  self->is_end_to_end =
-      entry_has (session, "end2end", "True") || entry_has (session, "args", "'nms': True");
+  self->n_named = (gint) self->labels->len;
+
+  /* Its suppression is unrolled for the export's batch. Further pictures get rows of zeros. */
+  if (entry_has (session, "args", "'nms': True")) {
+    g_autoptr (GVariant) batch = read_literal (session, "batch", "i");
+
+    self->most_pictures = batch ? MAX (g_variant_get_int32 (batch), 1) : 1;
+  }
+  self->is_end_to_end = self->most_pictures || entry_has (session, "end2end", "True");
   self->names_its_head = entry_has (session, "head", "");
   self->is_detr = entry_has (session, "head", "RTDETR") ||
       (!self->names_its_head &&

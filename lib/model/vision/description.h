@@ -26,6 +26,8 @@ typedef struct
   GPtrArray *labels;
   /* The user's file, or NULL. */
   gchar *labels_file;
+  /* How many classes the model's own metadata names, whatever that file has; or 0. */
+  gint n_named;
 
   GstGpuScoring scoring;
   gboolean is_from_hub;
@@ -37,6 +39,8 @@ typedef struct
   gboolean has_angle;
   gint n_keypoints;
   gint keypoint_size;
+  /* The most pictures of a run that it answers for, or 0 for any number. */
+  gint most_pictures;
 } GstGpuDescription;
 
 /* `labels` names a file that replaces the model's, or is NULL. */

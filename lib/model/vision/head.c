@@ -102,6 +102,13 @@ find_output (const GstGpuSession *session, const gchar *name)
   return -1;
 }
 
+/* A file with a line too many or too few must not make the outputs read in another way. */
+static gint
+count_classes (const GstGpuDescription *description)
+{
+  return description->n_named ? description->n_named : (gint) description->labels->len;
+}
+
 /* Other detectors have two such outputs too, in pixels, so something more must speak for DETR. */
 static gboolean
 find_detr_pair (GstGpuHead *self, const GstGpuHeadHints *hints, const GstGpuTensor *outputs)
@@ -141,7 +148,7 @@ find_detr_table (GstGpuHead *self, const GstGpuDescription *description)
   self->family = GST_GPU_DECODER_DETR;
   self->relative = TRUE;
   self->states_class = self->n_columns == STATED_ROW &&
-      (description->names_its_head || description->labels->len != STATED_ROW - BOX);
+      (description->names_its_head || count_classes (description) != STATED_ROW - BOX);
   return TRUE;
 }
 
@@ -180,7 +187,7 @@ static gboolean
 find_yolo (GstGpuHead *self, const GstGpuHeadHints *hints)
 {
   const gint outer = self->n_rows, inner = self->n_columns, extras = count_extras (self);
-  const gint labels = (gint) hints->description->labels->len, row = BOX + labels + extras;
+  const gint labels = count_classes (hints->description), row = BOX + labels + extras;
   gboolean listed = hints->description->is_end_to_end;
   gboolean anchored = outer % ANCHORS_OF_V5 == 0 && is_grid (self, outer / ANCHORS_OF_V5);
 
@@ -227,6 +234,19 @@ find_layout (GstGpuHead *self, const GstGpuHeadHints *hints, const GstGpuTensor 
   return find_yolo (self, hints);
 }
 
+/* In a file, a spare line may be a header, which would give each class its neighbour's label. */
+static gboolean
+check_labels (const GstGpuHead *self, const GstGpuDescription *description, GError **error)
+{
+  gint softmax = self->scoring == GST_GPU_SCORING_SOFTMAX;
+
+  if (!self->states_class)
+    return gst_gpu_description_check_labels (
+        description, self->n_scores - softmax, description->labels_file ? 0 : softmax, error);
+  return gst_gpu_description_check_labels (
+      description, MAX (description->n_named, 1), description->n_named ? 0 : G_MAXINT, error);
+}
+
 gboolean
 gst_gpu_head_find (GstGpuHead *head, const GstGpuHeadHints *hints, const GstGpuTensor *outputs,
     gint width, gint height, GError **error)
@@ -246,9 +266,7 @@ gst_gpu_head_find (GstGpuHead *head, const GstGpuHeadHints *hints, const GstGpuT
   head->first_extra = head->n_columns - count_extras (head);
   head->n_scores = head->first_extra - head->first_score - head->states_class;
   found &= head->n_scores > softmax;
-  if (found &&
-      gst_gpu_description_check_labels (hints->description, head->n_scores - softmax,
-          head->states_class ? G_MAXINT : softmax, error))
+  if (found && check_labels (head, hints->description, error))
     return TRUE;
 
   g_autofree gchar *shapes = gst_gpu_describe_outputs (hints->session, outputs);

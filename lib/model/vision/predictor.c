@@ -144,7 +144,7 @@ configure (GstGpuPredictor *self, const GstStructure *settings, GError **error)
   self->recipe = recipe;
   self->hints = hints;
   self->probed_decoder = recipe.decoder;
-  gst_gpu_client_set_batch_size (self->client, recipe.batch_size);
+  gst_gpu_client_set_batch_size (self->client, recipe.batch_size, description->most_pictures);
   return TRUE;
 }
 

@@ -147,6 +147,31 @@ test_labels (void)
   }
 }
 
+/* These outputs would fit a line more or less too, with wrong labels or wrong scores. */
+static void
+test_labels_that_would_shift (void)
+{
+  REQUIRE_FOLDER (folder);
+  static const char *const shapes[] = { "N,300,6", "N,84,7" };
+  static const char *const files[][2] = { { "a\nb\n", "3 classes|labels.txt has 2 labels|[1," },
+    { "name\na\nb\nc\n", "3 classes|labels.txt has 4 labels|[1," } };
+
+  for (gsize i = 0; i < 4; i++) {
+    Onnx *onnx = table_model (NULL, shapes[i / 2]);
+
+    model_add_names (onnx, "{0: 'x', 1: 'y', 2: 'z'}");
+    folder_set_model (folder, onnx);
+    folder_set_text (folder, "labels.txt", files[i % 2][0]);
+    assert_refused (files[i % 2][1], "gpudetect model=%s labels=%s/labels.txt", folder, folder);
+  }
+
+  Onnx *detr = table_model (NULL, "N,10,4");
+  model_add_table (detr, "pred_boxes", ONNX_FLOAT32, "N,10,4", (float[10 * 4]){ 0 }, NULL);
+  folder_set_model (folder, detr);
+  folder_set_text (folder, "config.json", "{\"model_type\": \"detr\"}");
+  assert_refused (files[1][1], "gpudetect model=%s labels=%s/labels.txt mean=<0>", folder, folder);
+}
+
 /* Only a frame shows that an end-to-end model has more classes than labels. */
 static void
 test_class_without_a_label (void)
@@ -208,6 +233,7 @@ TEST_MAIN ({ "files-that-are-no-model", test_files_that_are_no_model, TEST_EACH_
     { "outputs-that-fit-no-decoder", test_outputs_that_fit_no_decoder, TEST_EACH_BACKEND },
     { "what-cannot-be-known", test_what_cannot_be_known, TEST_EACH_BACKEND },
     { "labels", test_labels, TEST_EACH_BACKEND },
+    { "labels-that-would-shift", test_labels_that_would_shift, TEST_EACH_BACKEND },
     { "class-without-a-label", test_class_without_a_label, TEST_EACH_BACKEND },
     { "configurations", test_configurations, TEST_EACH_BACKEND },
     { "telemetry-is-off", test_telemetry_is_off, TEST_EACH_BACKEND | TEST_FRESH_PROCESS })

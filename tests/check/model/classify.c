@@ -237,7 +237,8 @@ test_files_of_labels (void)
 {
   REQUIRE_FOLDER (folder);
   static const char *const texts[] = { "rot\ngrün, hell\nblau\n", "rot\r\ngrün, hell\r\nblau",
-    "\xef\xbb\xbfrot\ngrün, hell\nblau\n\n\n", "\n rot\t\n\ngrün, hell \rblau\r" };
+    "\xef\xbb\xbfrot\ngrün, hell\nblau\n\n\n", "\n rot\t\n\ngrün, hell \rblau\r",
+    "0 rot\n1  grün, hell\n2 blau\n", "0: rot\r\n01,grün, hell\r\n\r\n2\tblau" };
   static const char *const expected[] = { "rot", "grün, hell", "blau" };
 
   write_meter (folder, (ModelInput){ 0 });
@@ -249,6 +250,24 @@ test_files_of_labels (void)
     for (guint i = 0; i < 3; i++)
       g_assert_cmpstr (
           gst_gpu_detection_get_attribute (objects->pdata[i], 0, NULL), ==, expected[i]);
+  }
+}
+
+static void
+test_labels_with_numbers (void)
+{
+  REQUIRE_FOLDER (folder);
+  static const char *const cases[][2] = { { "0\n1\n2\n", "1" }, { "0 m\n10 m\n20 m\n", "10 m" },
+    { "0 cars\n1 car\nmore\n", "1 car" }, { "0th\n1st\n2nd\n", "1st" },
+    { "0 0 cars\n1 1 car\n2 2 cars\n", "1 car" } };
+
+  write_meter (folder, (ModelInput){ 0 });
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *labels = model_write_text (folder, "labels.txt", cases[i][0]);
+    g_autoptr (TestRig) rig = test_rig_new ("gpuclassify model=%s labels=%s", folder, labels);
+    g_autoptr (GPtrArray) objects = classify_squares (rig, 3, 0, FALSE);
+
+    g_assert_cmpstr (gst_gpu_detection_get_attribute (objects->pdata[1], 0, NULL), ==, cases[i][1]);
   }
 }
 
@@ -279,4 +298,5 @@ TEST_MAIN ({ "regions", test_regions },
     { "frames-and-top-k", test_frames_and_top_k, TEST_EACH_BACKEND },
     { "descriptions", test_descriptions, TEST_EACH_BACKEND },
     { "files-of-labels", test_files_of_labels, TEST_EACH_BACKEND },
+    { "labels-with-numbers", test_labels_with_numbers, TEST_EACH_BACKEND },
     { "detect-then-classify", test_detect_then_classify, TEST_EACH_BACKEND })

@@ -141,6 +141,16 @@ test_crowd (void)
   g_autoptr (GPtrArray) objects = find (folder, yolo_new (table, NULL, NULL), "", 300);
   for (int k = 0, i = CELLS - 1; k < 300; k++, i--)
     ASSERT_BOX (objects, k, "dog", 0.6 + i / 1000.0, 2 + i % 21 * 12, 2 + i / 21 * 8, 8, 4);
+
+  static const guint limits[][3] = { { 300, 300, 1 }, { 400, CELLS, 0 }, { 10, 10, 0 } };
+  for (gsize i = 0; i < G_N_ELEMENTS (limits); i++) {
+    g_autoptr (TestRig) rig =
+        test_rig_new ("gpudetect model=%s max-objects=%u", folder, limits[i][0]);
+
+    g_ptr_array_unref (find_in (rig, limits[i][1]));
+    g_ptr_array_unref (find_in (rig, limits[i][1]));
+    g_assert_cmpuint (test_count_warnings (rig->bin, "max-objects"), ==, limits[i][2]);
+  }
 }
 
 /* The score is the mean of red over the letterbox. */

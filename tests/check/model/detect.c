@@ -112,6 +112,8 @@ test_orientation (void)
     { "rotate-270", { 56, 0, 8, 16 } },
     { "flip-rotate-0", { 48, 0, 16, 8 } },
     { "flip-rotate-180", { 0, 56, 16, 8 } },
+    { "flip-rotate-90", { 56, 48, 8, 16 } },
+    { "flip-rotate-270", { 0, 0, 8, 16 } },
   };
   TestVideo square = test_video ("RGB", 64, 64), wide = test_video ("NV12", WIDTH, HEIGHT);
   g_autoptr (TestImage) blank = scene_new (&square, (GstVideoRectangle){ 0 });
@@ -161,6 +163,41 @@ test_one_field (void)
   g_autoptr (GPtrArray) objects = rig_find (rig, image);
   g_assert_cmpuint (objects->len, ==, 1);
   assert_object (objects->pdata[0], "light", 0.9, light, ONE_PIXEL);
+}
+
+/* Turns, fields, crops and the pixels' shape at once, with new caps while frames are under way. */
+static void
+test_all_geometry_at_once (void)
+{
+  REQUIRE_FOLDER (folder);
+  static const char *const tags[] = { "rotate-0", "rotate-90", "rotate-180", "rotate-270",
+    "flip-rotate-0", "flip-rotate-90", "flip-rotate-180", "flip-rotate-270" };
+  GstVideoRectangle drawn[4 * G_N_ELEMENTS (tags)];
+
+  folder_set_model (folder, model_finder ((ModelInput){ "N,3,256,320" }));
+  g_autoptr (TestRig) rig = test_rig_new ("gpudetect model=%s batch-size=4", folder);
+  for (guint i = 0; i < G_N_ELEMENTS (drawn); i++) {
+    TestVideo video = test_video ("NV12", WIDTH + 2 * (int) i, HEIGHT + 4 * (int) (i % 3));
+
+    video.par_n = test_random_int (3, 6);
+    video.par_d = 4;
+    video.interlace = i % 2 ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED : 0;
+    drawn[i] = (GstVideoRectangle){ test_random_int (20, 80), test_random_int (20, 50),
+      test_random_int (12, 70), test_random_int (12, 40) };
+
+    GstBuffer *frame = scene_pack (&video, drawn[i]);
+    if (i % 4 >= 2)
+      test_frame_crop (frame, test_random_int (0, 15), test_random_int (0, 15), 160, 93);
+    test_rig_set_input (rig, &video);
+    send_orientation (rig, tags[i / 4]);
+    g_assert_cmpint (test_rig_push (rig, frame), ==, GST_FLOW_OK);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (drawn); i++) {
+    g_autoptr (GstBuffer) output = gst_harness_pull (rig->harness);
+
+    test_context ("frame %u", i);
+    assert_light (output, drawn[i], 2);
+  }
 }
 
 /* PQ's code 0.49 is 83 cd/m², which in SDR is well above half. */
@@ -397,6 +434,7 @@ TEST_MAIN ({ "inputs-of-models", test_inputs_of_models },
     { "crop-meta", test_crop_meta, TEST_EACH_BACKEND },
     { "orientation", test_orientation, TEST_EACH_BACKEND },
     { "one-field", test_one_field, TEST_EACH_BACKEND },
+    { "all-geometry-at-once", test_all_geometry_at_once, TEST_EACH_BACKEND },
     { "hdr-becomes-sdr", test_hdr_becomes_sdr, TEST_EACH_BACKEND },
     { "frames-pass-as-they-are", test_frames_pass_as_they_are },
     { "interval", test_interval, TEST_EACH_BACKEND },

@@ -78,6 +78,28 @@ test_one_batch (void)
   test_rig_free (rigs[0]);
 }
 
+/* Ultralytics' nms=True gives zeros for the pictures beyond its export's batch. */
+static void
+test_batch_of_an_export (void)
+{
+  REQUIRE_FOLDER (folder);
+  Onnx *onnx = model_finder ((ModelInput){ 0 });
+  TestRig *rigs[4];
+
+  onnx_metadata (onnx, "args", "{'batch': 2, 'dynamic': True, 'nms': True}");
+  onnx_metadata (onnx, "batch", "2");
+  folder_set_model (folder, onnx);
+  for (guint s = 0; s < G_N_ELEMENTS (rigs); s++)
+    rigs[s] = stream_new (folder, "batch-size=8 " PATIENT);
+  for (guint s = 0; s < G_N_ELEMENTS (rigs); s++)
+    push (rigs[s], s);
+  for (guint s = 0; s < G_N_ELEMENTS (rigs); s++)
+    expect (rigs[s], s);
+  g_assert_cmpuint (model_stats (test_rig_element (rigs[0]), "largest-batch"), ==, 2);
+  for (guint s = 0; s < G_N_ELEMENTS (rigs); s++)
+    test_rig_free (rigs[s]);
+}
+
 static void
 test_sizes_that_differ (void)
 {
@@ -265,6 +287,7 @@ test_library (void)
 }
 
 TEST_MAIN ({ "one-batch", test_one_batch },
+    { "batch-of-an-export", test_batch_of_an_export, TEST_EACH_BACKEND },
     { "sizes-that-differ", test_sizes_that_differ, TEST_EACH_BACKEND },
     { "flush", test_flush, TEST_EACH_BACKEND }, { "failure", test_failure, TEST_EACH_BACKEND },
     { "none-starves", test_none_starves, TEST_EACH_BACKEND },
