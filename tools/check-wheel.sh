@@ -79,7 +79,7 @@ wants_all() { [[ ${1-} == --all ]] || skip 'it takes minutes, and needs --all'; 
 
 from_git() {
   wants_all "$@" && "$python" -m venv cloned &&
-    cloned/bin/pip install -q "${quick[@]}" "gstgpu @ git+file://$source_dir@$(git -C clone rev-parse HEAD)" &&
+    cloned/bin/pip install -q "${quick[@]}" "git+file://$source_dir@$(git -C clone rev-parse HEAD)" &&
     reads cloned
 }
 
