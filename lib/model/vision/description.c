@@ -24,7 +24,7 @@ gst_gpu_description_set_label (
   while (labels->len <= index)
     g_ptr_array_add (labels, g_strdup_printf ("%u", labels->len));
   g_free (labels->pdata[index]);
-  labels->pdata[index] = g_strdup (label);
+  labels->pdata[index] = g_strstrip (g_strdup (label));
   return TRUE;
 }
 

@@ -114,8 +114,9 @@ probe (GstGpuPredictor *self, const GstGpuRecipe *recipe, GstGpuHeadHints *hints
   if (!data)
     return FALSE;
   memset (data, 0, self->picture.size);
-  gst_gpu_client_submit (self->client, request);
-  if (!gst_gpu_client_wait (self->client, request, error))
+  /* Not as the client's, or a flush would cancel it, and that would look like a failure. */
+  if (!gst_gpu_scheduler_run (self->model->scheduler, request, error) ||
+      !gst_gpu_client_wait (self->client, request, error))
     return FALSE;
 
   *hints = (GstGpuHeadHints){ self->model->session, &self->description };

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-#define LABELS "\"id2label\": {\"0\": \"red\", \"1\": \"green\", \"2\": \"blue\"}"
+/* Spaces around a label are no part of it. */
+#define LABELS "\"id2label\": {\"0\": \"red\", \"1\": \" green \", \"2\": \"blue\"}"
 #define SIDE 16
 
 static const char *const colors[] = { "red", "green", "blue" };

@@ -234,6 +234,34 @@ test_level_memory (void)
   g_assert_cmpint (growth, <, 4 << 20);
 }
 
+static gint stop_cancelling;
+
+static gpointer
+keep_cancelling (gpointer predictor)
+{
+  while (!g_atomic_int_get (&stop_cancelling)) {
+    gst_gpu_predictor_cancel (predictor);
+    g_usleep (10);
+  }
+  return NULL;
+}
+
+/* Another decoder means a trial run, which a seek at that moment must not make fail. */
+static void
+configure_during_flushes (GstGpuPredictor *predictor)
+{
+  g_autoptr (GstStructure) chosen = gst_structure_from_string ("s,decoder=yolo", NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_atomic_int_set (&stop_cancelling, FALSE);
+  GThread *thread = g_thread_new ("flushes", keep_cancelling, predictor);
+  for (guint i = 0; i < 100 && !error; i++)
+    gst_gpu_predictor_configure (predictor, i % 2 ? NULL : chosen, &error);
+  g_atomic_int_set (&stop_cancelling, TRUE);
+  g_thread_join (thread);
+  g_assert_no_error (error);
+}
+
 static void
 test_library (void)
 {
@@ -276,6 +304,7 @@ test_library (void)
   assert_object (objects->pdata[0], "light", 0.9, (GstVideoRectangle){ 70, 8, 20, 30 }, 1e-6);
   g_assert_null (gst_gpu_prediction_finish (prediction, NULL));
 
+  configure_during_flushes (predictor);
   gst_structure_set (settings, "treshold", G_TYPE_DOUBLE, 0.5, NULL);
   g_assert_false (gst_gpu_predictor_configure (predictor, settings, &error));
   g_assert_true (g_str_has_suffix (error->message, "there is no setting treshold"));
