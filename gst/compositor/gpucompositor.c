@@ -17,6 +17,7 @@
 #include "common/caps.h"
 #include "output-caps.h"
 #include "screen.h"
+#include "wall-time.h"
 
 #include <gst/video/navigation.h>
 
@@ -44,6 +45,9 @@ struct _GstGpuCompositor
   GstGpuScreen screen;
   /* The last caps that were chosen with an input to go by, or NULL. */
   GstCaps *chosen;
+  /* Whether the last negotiation failed. */
+  gboolean refused;
+  GstGpuWallTime time;
 };
 
 static void init_child_proxy (GstChildProxyInterface *proxy);
@@ -112,6 +116,7 @@ gst_gpu_compositor_release_pad (GstElement *element, GstPad *pad)
 {
   gst_child_proxy_child_removed (GST_CHILD_PROXY (element), G_OBJECT (pad), GST_OBJECT_NAME (pad));
   GST_ELEMENT_CLASS (PARENT_CLASS)->release_pad (element, pad);
+  gst_gpu_wall_time_note_release (&GST_GPU_COMPOSITOR (element)->time, GST_AGGREGATOR (element));
 }
 
 static void
@@ -135,6 +140,8 @@ gst_gpu_compositor_start (GstAggregator *aggregator)
   GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
 
   gst_gpu_screen_start (&self->screen, &self->device);
+  gst_gpu_wall_time_reset (&self->time);
+  self->refused = FALSE;
   return PARENT_CLASS->start (aggregator);
 }
 
@@ -155,10 +162,11 @@ gst_gpu_compositor_stop (GstAggregator *aggregator)
 static GstFlowReturn
 gst_gpu_compositor_flush (GstAggregator *aggregator)
 {
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
   GstFlowReturn flow = PARENT_CLASS->flush (aggregator);
 
-  return gst_gpu_element_device_flush (&GST_GPU_COMPOSITOR (aggregator)->device) ? flow
-                                                                                 : GST_FLOW_ERROR;
+  gst_gpu_wall_time_reset (&self->time);
+  return gst_gpu_element_device_flush (&self->device) ? flow : GST_FLOW_ERROR;
 }
 
 /* The base class aborts on a segment that is not in time. */
@@ -352,6 +360,15 @@ gst_gpu_compositor_negotiated_src_caps (GstAggregator *aggregator, GstCaps *caps
 }
 
 static gboolean
+gst_gpu_compositor_negotiate (GstAggregator *aggregator)
+{
+  GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
+
+  self->refused = !PARENT_CLASS->negotiate (aggregator);
+  return !self->refused;
+}
+
+static gboolean
 gst_gpu_compositor_decide_allocation (GstAggregator *aggregator, GstQuery *query)
 {
   g_autoptr (GstBufferPool) pool =
@@ -371,7 +388,10 @@ gst_gpu_compositor_create_output_buffer (GstVideoAggregator *base, GstBuffer **o
   if (!pool)
     return GST_FLOW_NOT_NEGOTIATED;
 
-  GstFlowReturn flow = gst_buffer_pool_acquire_buffer (pool, output, NULL);
+  /* If downstream offers the same pool again, the base class deactivates it as the old one. */
+  GstFlowReturn flow = gst_buffer_pool_set_active (pool, TRUE)
+      ? gst_buffer_pool_acquire_buffer (pool, output, NULL)
+      : GST_FLOW_ERROR;
   return flow == GST_FLOW_ERROR ? gst_gpu_reporter_fail (reporter, NULL) : flow;
 }
 
@@ -409,6 +429,14 @@ gst_gpu_compositor_aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstGpuCompositor *self = GST_GPU_COMPOSITOR (aggregator);
 
+  /* When a live frame is due, the base class comes here all the same, and would for ever. */
+  if (self->refused) {
+    if (GST_PAD_IS_FLUSHING (aggregator->srcpad))
+      return GST_FLOW_FLUSHING;
+    GST_ELEMENT_FLOW_ERROR (self, GST_FLOW_NOT_NEGOTIATED);
+    return GST_FLOW_NOT_NEGOTIATED;
+  }
+
   /* A new layout gets its caps before the next frame is begun. */
   gst_gpu_properties_update (&self->properties, apply, NULL);
   if ((self->layout == LAYOUT_GRID) != self->screen.grid) {
@@ -416,7 +444,7 @@ gst_gpu_compositor_aggregate (GstAggregator *aggregator, gboolean timeout)
     return GST_FLOW_OK;
   }
 
-  GstFlowReturn flow = PARENT_CLASS->aggregate (aggregator, timeout);
+  GstFlowReturn flow = gst_gpu_wall_time_aggregate (&self->time, aggregator, timeout);
   if (flow == GST_FLOW_ERROR)
     gst_element_foreach_sink_pad (GST_ELEMENT (self), report_missing_time, NULL);
   if (flow == GST_FLOW_EOS && !gst_gpu_element_device_drain (&self->device))
@@ -487,6 +515,7 @@ gst_gpu_compositor_class_init (GstGpuCompositorClass *klass)
   aggregator_class->sink_query_pre_queue = gst_gpu_compositor_queue_query;
   aggregator_class->sink_query = gst_gpu_compositor_sink_query;
   aggregator_class->src_query = gst_gpu_compositor_src_query;
+  aggregator_class->negotiate = gst_gpu_compositor_negotiate;
   aggregator_class->update_src_caps = gst_gpu_compositor_update_src_caps;
   aggregator_class->negotiated_src_caps = gst_gpu_compositor_negotiated_src_caps;
   aggregator_class->decide_allocation = gst_gpu_compositor_decide_allocation;

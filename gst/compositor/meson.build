@@ -1,2 +1,2 @@
-plugin_sources += files('gpucompositor.c', 'output-caps.c', 'pad.c', 'screen.c')
+plugin_sources += files('gpucompositor.c', 'output-caps.c', 'pad.c', 'screen.c', 'wall-time.c')
 elements += ['gpucompositor']

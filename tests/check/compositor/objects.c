@@ -28,8 +28,9 @@ make_marker (const TestVideo *video)
   return marker;
 }
 
-/* The later inputs are slower, so their pictures are repeated, and the last is interlaced. The same
- * wall with no mask shows that each frame has something to hide. */
+/* The later inputs are slower, so their pictures are repeated, and the last is interlaced. The
+ * first has wide pixels, and half of the frames are cropped. The same wall with no mask shows that
+ * each frame has something to hide. */
 static void
 check_masked_wall (const char *layout, const char *shape)
 {
@@ -41,6 +42,8 @@ check_masked_wall (const char *layout, const char *shape)
       "appsink name=out sync=false async=false",
       layout, shape);
 
+  videos[0].par_n = 4;
+  videos[0].par_d = 3;
   videos[2].interlace = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
   for (guint pad = 0; pad < 3; pad++)
     batcher_add_input (pipeline, pad, FALSE);
@@ -48,8 +51,17 @@ check_masked_wall (const char *layout, const char *shape)
   for (guint pad = 0; pad < 3; pad++) {
     for (guint n = 0; n <= FRAMES; n += pad + 1) {
       const Marker marker = make_marker (&videos[pad]);
+      GstBuffer *frame = marker_frame (&videos[pad], &marker, 1);
 
-      push_at (pipeline, pad, &videos[pad], marker_frame (&videos[pad], &marker, 1), n);
+      if (test_random_bool ()) {
+        GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (frame);
+
+        crop->x = test_random_int (0, 3);
+        crop->y = test_random_int (0, 3);
+        crop->width = videos[pad].width - 5;
+        crop->height = videos[pad].height - 5;
+      }
+      push_at (pipeline, pad, &videos[pad], frame, n);
     }
   }
 

@@ -89,6 +89,113 @@ test_live_inputs (void)
   test_assert_no_error (pipeline);
 }
 
+/* No frame begins before the one before it has ended. */
+static GstPadProbeReturn
+check_order (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstClockTime *next = data, time = GST_BUFFER_PTS (info->data);
+
+  g_assert_cmpuint (time, >=, *next);
+  *next = time + GST_BUFFER_DURATION (info->data);
+  return GST_PAD_PROBE_OK;
+}
+
+/* The only camera is replaced by another, and the wall's time does not start again. */
+static void
+check_last_input_replaced (gboolean forced)
+{
+  const TestVideo video = test_video ("NV12", 64, 48);
+  const RefRect all = { 0, 0, 64, 48 };
+  g_autoptr (TestElement) pipeline = wall_new (forced ? "force-live=true " GRID : GRID, 1, TRUE);
+
+  test_context ("force-live is %d", forced);
+  gst_pad_add_probe (GST_AGGREGATOR_SRC_PAD (wall_get_element (pipeline)),
+      GST_PAD_PROBE_TYPE_BUFFER, check_order, g_new0 (GstClockTime, 1), g_free);
+  test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint n = 0; n < 3; n++) {
+    await (pipeline, 0, TILES ({ &video, n, all }));
+    remove_input (pipeline, 0);
+    if (forced)
+      await (pipeline, NO_PAD, NULL, 0);
+    batcher_add_input (pipeline, 0, TRUE);
+  }
+  test_assert_no_error (pipeline);
+}
+
+static void
+test_last_input_replaced (void)
+{
+  check_last_input_replaced (FALSE);
+  check_last_input_replaced (TRUE);
+}
+
+/* With no input there are no frames, and the next input's do not make up for that. */
+static void
+test_time_without_inputs (void)
+{
+  const TestVideo video = test_video ("NV12", 64, 48);
+  const Tile tile = { &video, 0, { 0, 0, 64, 48 } };
+  g_autoptr (TestElement) pipeline = wall_new (GRID, 1, TRUE);
+  g_autoptr (GstClock) clock = gst_object_ref_sink (g_object_new (GST_TYPE_SYSTEM_CLOCK, NULL));
+  const GstClockTime hour = 3600 * GST_SECOND;
+
+  gst_pipeline_use_clock (GST_PIPELINE (pipeline), clock);
+  test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  await (pipeline, 0, &tile, 1);
+  remove_input (pipeline, 0);
+
+  /* An hour passes. The frames of before may yet be in the sink. */
+  const GstClockTime removed = gst_element_get_current_running_time (pipeline);
+  gst_clock_set_calibration (clock, 0, hour, 1, 1);
+  batcher_add_input (pipeline, 0, TRUE);
+  push_now (pipeline, 0, &tile);
+  for (;;) {
+    g_autoptr (GstSample) sample = wall_pull (pipeline);
+    GstClockTime time = GST_BUFFER_PTS (gst_sample_get_buffer (sample));
+
+    if (time > hour - GST_SECOND)
+      break;
+    g_assert_cmpuint (time, <, removed + GST_SECOND);
+  }
+}
+
+/* One input has stalled, so every frame is due by the clock. */
+static void
+test_live_refusal (void)
+{
+  static const char *const layouts[] = { "manual", "grid" };
+  const TestVideo video = test_video ("NV12", 64, 48);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (layouts); i++) {
+    g_autofree char *rest = g_strdup_printf ("layout=%s ! capsfilter name=filter", layouts[i]);
+    g_autoptr (TestElement) pipeline = wall_new (rest, 2, TRUE);
+
+    test_context ("%s", layouts[i]);
+    test_set (test_child (pipeline, "filter"), "caps=audio/x-raw");
+    test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+    push_now (pipeline, 0, &(Tile){ &video });
+    test_expect_error (pipeline, "stream error");
+  }
+}
+
+/* That is how the base class leaves a pool of CUDA memory that downstream offers twice. */
+static void
+test_deactivated_pool (void)
+{
+  const TestVideo video = test_video ("NV12", 64, 48);
+  g_autoptr (TestElement) pipeline = wall_new (GRID, 1, FALSE);
+
+  test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint n = 0; n < 3; n++) {
+    batcher_push (pipeline, 0, &video, n);
+    wall_expect (pipeline, TILES ({ &video, n, { 0, 0, 64, 48 } }), NULL);
+
+    g_autoptr (GstBufferPool) pool =
+        gst_aggregator_get_buffer_pool (GST_AGGREGATOR (wall_get_element (pipeline)));
+    g_assert_true (gst_buffer_pool_set_active (pool, FALSE));
+  }
+}
+
 /* The slower input's next caps come while its last picture still shows. */
 static void
 test_caps_change_behind_a_picture (void)
@@ -167,6 +274,9 @@ test_steady_state (void)
   g_assert_cmpuint (test_stats (wall, "allocations"), ==, allocations);
 }
 
-TEST_MAIN ({ "live-inputs", test_live_inputs },
+TEST_MAIN ({ "live-inputs", test_live_inputs }, { "last-input-replaced", test_last_input_replaced },
+    { "time-without-inputs", test_time_without_inputs },
+    { "live-refusal", test_live_refusal, TEST_EACH_BACKEND },
+    { "deactivated-pool", test_deactivated_pool },
     { "caps-change-behind-a-picture", test_caps_change_behind_a_picture },
     { "seek-and-restart", test_seek_and_restart }, { "steady-state", test_steady_state })
