@@ -91,10 +91,12 @@ choose_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   GstGpuPyDecoder *self = data;
   GstCustomMeta *meta = gst_buffer_get_custom_meta (GST_PAD_PROBE_INFO_BUFFER (info), FRAME_META);
+  gboolean bottom_first = FALSE;
   gint stated = 0;
 
   if (meta)
-    gst_structure_get_int (gst_custom_meta_get_structure (meta), "frame", &stated);
+    gst_structure_get (gst_custom_meta_get_structure (meta), "frame", G_TYPE_INT, &stated,
+        "bottom-first", G_TYPE_BOOLEAN, &bottom_first, NULL);
   if (!self->running || self->error || (stated < 0 && !self->group->info.uncertain))
     return GST_PAD_PROBE_DROP;
 
@@ -108,6 +110,12 @@ choose_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   if (self->error || self->n_chosen == self->n_wanted || self->wanted[self->n_chosen] != frame)
     return GST_PAD_PROBE_DROP;
   self->n_chosen++;
+
+  /* GStreamer's base class for H.264, and so NVDEC, flags every frame as top field first. */
+  if (bottom_first && !self->libav) {
+    info->data = gst_buffer_make_writable (info->data);
+    GST_BUFFER_FLAG_UNSET (info->data, GST_VIDEO_BUFFER_FLAG_TFF);
+  }
   return GST_PAD_PROBE_OK;
 }
 
@@ -409,7 +417,7 @@ push_packet (GstGpuPyDecoder *self)
   GST_BUFFER_DURATION (buffer) = TICK;
   gst_structure_set (
       gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, FRAME_META)), "frame",
-      G_TYPE_INT, packet->frame, NULL);
+      G_TYPE_INT, packet->frame, "bottom-first", G_TYPE_BOOLEAN, packet->bottom_first, NULL);
 
   GstFlowReturn flow = gst_pad_push (self->source, buffer);
   if (self->libav)

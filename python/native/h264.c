@@ -18,8 +18,8 @@ enum
   CHROMA_444 = 3,
 };
 
-/* Enough for a slice's header up to its field flags. */
-#define SLICE_HEAD_SIZE 24
+/* Enough for a slice's header up to the order of its fields. */
+#define SLICE_HEAD_SIZE 32
 
 /* Moves over up to `most` bytes of a unit, and returns them without those that were put in to
  * prevent start codes. */
@@ -124,12 +124,25 @@ read_sequence (GstByteReader bytes)
     skip_numbers (&bits, 2);
     skip_numbers (&bits, next_number (&bits));
   }
-  skip_numbers (&bits, order_type == 0 ? 2 : 1);
+  if (order_type == 0)
+    sequence.order_bits = (guint8) (4 + next_number (&bits) % 13);
+  skip_numbers (&bits, 1);
   next_bits (&bits, 1);
   skip_numbers (&bits, 2);
   sequence.has_fields = !next_bits (&bits, 1);
   sequence.number_bits = extra_bits <= 12 ? 4 + extra_bits : 0;
   return sequence;
+}
+
+/* Section 7.3.2.2, up to `bottom_field_pic_order_in_frame_present_flag`. */
+static gboolean
+read_picture_set (GstByteReader bytes)
+{
+  g_autoptr (GByteArray) plain = unescape (&bytes, SLICE_HEAD_SIZE);
+  GstBitReader bits = GST_BIT_READER_INIT (plain->data, plain->len);
+
+  skip_numbers (&bits, 2);
+  return (next_bits (&bits, 2) & 1) != 0;
 }
 
 static gsize
@@ -179,7 +192,7 @@ is_slice (guint8 header)
 }
 
 static void
-read_slice (GstGpuPyPacket *packet, GstByteReader bytes)
+read_slice (GstGpuPyPacket *packet, GstByteReader bytes, guint8 header, gboolean orders_fields)
 {
   g_autoptr (GByteArray) head = unescape (&bytes, SLICE_HEAD_SIZE);
   GstBitReader bits = GST_BIT_READER_INIT (head->data, head->len);
@@ -187,7 +200,19 @@ read_slice (GstGpuPyPacket *packet, GstByteReader bytes)
 
   packet->may_lead |= skip_to_number (&bits, sequence) == B_SLICE;
   packet->number = next_bits (&bits, sequence->number_bits);
-  packet->fields |= sequence->has_fields && next_bits (&bits, 1) ? 1 + next_bits (&bits, 1) : 3;
+
+  guint fields = sequence->has_fields && next_bits (&bits, 1) ? 1 + next_bits (&bits, 1) : 3;
+  if (fields == 3 && sequence->has_fields && sequence->order_bits && orders_fields) {
+    skip_numbers (&bits, (header & 0x1f) == IDR);
+    next_bits (&bits, sequence->order_bits);
+
+    /* Even codes from 2 on are negative numbers. */
+    guint delta = next_number (&bits);
+    packet->bottom_first = delta > 0 && delta % 2 == 0;
+  } else if (!packet->fields) {
+    packet->bottom_first = fields == 2;
+  }
+  packet->fields |= fields;
 }
 
 /* A parser's flag marks every intra picture, though later ones may refer to pictures before it. */
@@ -207,6 +232,8 @@ gst_gpu_py_read_h264 (GstGpuPyPacket *packet, GstByteReader *bytes, GstGpuPyHead
       recovery = find_recovery_point (*bytes);
     if (type == SEQUENCE_SET || type == PICTURE_SET)
       gst_gpu_py_keep_parameters (&headers->parameters, *bytes, type == SEQUENCE_SET && !renewed);
+    if (type == PICTURE_SET)
+      headers->orders_fields = read_picture_set (*bytes);
     if (type == SEQUENCE_SET) {
       GstGpuPySequence sequence = read_sequence (*bytes);
       gboolean agrees = !renewed || memcmp (&sequence, &headers->sequence, sizeof sequence) == 0;
@@ -228,10 +255,10 @@ gst_gpu_py_read_h264 (GstGpuPyPacket *packet, GstByteReader *bytes, GstGpuPyHead
     packet->key = GST_GPU_PY_KEY_OPEN;
 
   packet->sequence = headers->sequence;
-  read_slice (packet, *bytes);
+  read_slice (packet, *bytes, header, headers->orders_fields);
   for (GstByteReader rest = *bytes; packet->fields != 3 && gst_gpu_py_next_unit (&rest, &header);) {
     if (is_slice (header))
-      read_slice (packet, rest);
+      read_slice (packet, rest, header, headers->orders_fields);
   }
 }
 

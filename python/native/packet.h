@@ -29,6 +29,8 @@ typedef struct
   guint8 number_bits;
   guint8 has_planes;
   guint8 has_fields;
+  /* Of `pic_order_cnt_lsb`, or 0 if the slices have none. */
+  guint8 order_bits;
 } GstGpuPySequence;
 
 /* What is in force at a point of a stream. */
@@ -37,6 +39,8 @@ typedef struct
   /* Parameter sets, as GBytes. */
   GQueue parameters;
   GstGpuPySequence sequence;
+  /* Whether H.264's frames tell their bottom field's place in the order. */
+  gboolean orders_fields;
 } GstGpuPyHeaders;
 
 typedef struct
@@ -60,6 +64,7 @@ typedef struct
   GstGpuPySequence sequence;
   guint number;
   guint fields;
+  gboolean bottom_first;
 } GstGpuPyPacket;
 
 GstGpuPyCodec gst_gpu_py_codec_from_caps (const GstCaps *caps);
