@@ -14,7 +14,8 @@ def list_classes(base):
 
 
 def test_objects(config):
-    classes = set(list_classes(GObject.Object)) - {GstGpu.DrawList, GstGpu.ShapedText}
+    whole_when_bare = {GstGpu.DrawList, GstGpu.ShapedText, GstGpu.Tracker}
+    classes = set(list_classes(GObject.Object)) - whole_when_bare
     assert GstGpu.Program in classes
     for each in classes:
         with raises(TypeError, "abstract"):

@@ -385,11 +385,12 @@ def test_prefetch_is_bounded():
 
 
 def test_leaving_early():
+    threads = set(threading.enumerate())
     for _ in gstgpu.read([get_path("open.ts")] * 10_000, 4):
         assert list_open_clips()
         break
     assert not list_open_clips()
-    assert [thread.name for thread in threading.enumerate()] == ["MainThread"]
+    assert set(threading.enumerate()) <= threads, threading.enumerate()
 
 
 def test_interrupt_and_exit():

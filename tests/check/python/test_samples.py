@@ -92,6 +92,7 @@ def test_bad_arrays():
         with raises(ValueError, words):
             gstgpu.sample(array)
         del array
+        gc.collect()
         assert watch() is None
     with raises(ValueError, "BGR"):
         gstgpu.sample(noise(6, 6, 3), format="NV12 ! fakesink")

@@ -225,7 +225,7 @@ test_bayer (void)
     const TestFormat *to = from->depth > 12 ? test_format ("BGRx") : any;
     Scenario scaled =
         scenario_at_ratio (from, to, test_random_double (0.3, 2), test_random_int (0, 7));
-    Scenario small = { { from, test_random_int (4, 7), test_random_int (4, 7) }, { to, 6, 6 } };
+    Scenario small = { { from, test_random_int (4, 7), test_random_int (4, 7) }, { to, 8, 6 } };
 
     assert_staged (&runner, scenario_at_ratio (from, test_format ("A420"), 1, 0));
     scaled.params.no_antialias = small.params.no_antialias = TRUE;
