@@ -64,7 +64,7 @@ pack_cells (guint8 *bits, const guint8 *cells, gint columns, gint rows, gint spa
     for (gint y = 0; y < rows; y++, from += columns, to += stride) {
       guint run = pack_up_to_run (from, count, end);
 
-      GST_WRITE_UINT16_LE (to, run);
+      memcpy (to, &(guint16){ GUINT16_TO_LE ((guint16) run) }, sizeof (guint16));
       all |= run;
       top = run ? MIN (top, y) : top;
       bottom = run ? MAX (bottom, y + 1) : bottom;
