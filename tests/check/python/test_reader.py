@@ -354,6 +354,9 @@ def test_missing_decoder():
 
 def test_progress():
     require_module("tqdm")
+    import tqdm
+
+    tqdm.tqdm.monitor_interval = 0  # Its monitor's thread would outlive this test.
     with contextlib.redirect_stderr(io.StringIO()) as shown:
         list(gstgpu.read([get_path()] * 3, progress=True))
     assert "3/3" in shown.getvalue() and "180 frames" in shown.getvalue()
@@ -385,12 +388,11 @@ def test_prefetch_is_bounded():
 
 
 def test_leaving_early():
-    threads = set(threading.enumerate())
     for _ in gstgpu.read([get_path("open.ts")] * 10_000, 4):
         assert list_open_clips()
         break
     assert not list_open_clips()
-    assert set(threading.enumerate()) <= threads, threading.enumerate()
+    assert [thread.name for thread in threading.enumerate()] == ["MainThread"]
 
 
 def test_interrupt_and_exit():
