@@ -82,18 +82,12 @@ get_direction (const GstGpuObserver *self)
       : (GstVideoOrientationMethod) self->settings.direction.value;
 }
 
-/* Under a crop meta the caps may have the crop's size, and the video meta the frame's. */
 static gboolean
 find_visible_part (GstGpuObserver *self, GstBuffer *buffer, GstVideoRectangle *part, GError **error)
 {
-  const GstVideoMeta *meta =
-      gst_buffer_get_video_crop_meta (buffer) ? gst_buffer_get_video_meta (buffer) : NULL;
   GstGpuImageInfo whole = self->info;
 
-  if (meta) {
-    whole.width = (gint) MIN (meta->width, G_MAXINT);
-    whole.height = (gint) MIN (meta->height, G_MAXINT);
-  }
+  gst_gpu_get_uncropped_size (buffer, &whole.width, &whole.height);
   return gst_gpu_get_visible_part (buffer, &whole, part, error) &&
       gst_gpu_settings_apply_crop (&self->settings, part, error);
 }

@@ -35,19 +35,26 @@ find_time (GstGpuFrameCount *self, const GstSegment *segment, GstBuffer *buffer)
 }
 
 void
-gst_gpu_frame_count_advance (GstGpuFrameCount *self, const GstSegment *segment, GstBuffer *buffer)
+gst_gpu_frame_count_advance (
+    GstGpuFrameCount *self, const GstSegment *segment, GstBuffer *buffer, gboolean hurried)
 {
+  GstClockTime last_time = self->time, last_duration = self->duration;
+
   find_time (self, segment, buffer);
 
   gboolean timed = GST_CLOCK_TIME_IS_VALID (self->time);
   gboolean first = !self->started && segment->time == 0 && segment->rate > 0;
   gboolean lost = !self->started || self->jumped || segment->rate < 0 || self->number < 0;
+  /* A decoder need not flag the frame after those that it skips. */
+  gboolean skipped = GST_BUFFER_IS_DISCONT (buffer) ||
+      ((hurried || (segment->flags & GST_SEGMENT_FLAG_TRICKMODE)) && self->time > last_time &&
+          (self->time - last_time) / 3 > last_duration / 2);
 
   if (first && timed)
     self->origin = self->time;
   if (first || (timed && lost && self->time <= self->origin))
     self->number = 0;
-  else if (timed && self->fps_n > 0 && (lost || GST_BUFFER_IS_DISCONT (buffer)))
+  else if (timed && self->fps_n > 0 && (lost || skipped))
     self->number = (gint64) MIN (G_MAXINT64 / 2,
         gst_util_uint64_scale_round (
             self->time - MIN (self->origin, self->time), self->fps_n, self->fps_d * GST_SECOND));

@@ -27,6 +27,6 @@ typedef struct
 
 void gst_gpu_frame_count_set_caps (GstGpuFrameCount *self, const GstCaps *caps);
 
-/* Makes `buffer` the current frame. */
+/* Makes `buffer` the current frame. A `hurried` upstream may have dropped some before it. */
 void gst_gpu_frame_count_advance (
-    GstGpuFrameCount *self, const GstSegment *segment, GstBuffer *buffer);
+    GstGpuFrameCount *self, const GstSegment *segment, GstBuffer *buffer, gboolean hurried);

@@ -36,11 +36,11 @@ open_file (GstGpuObjectFile *base, GError **error)
 }
 
 static gboolean
-post (GstGpuObjectFile *base, GstBuffer *buffer, GError **error)
+post (GstGpuObjectFile *base, GstBuffer *buffer, const GstVideoRectangle *visible, GError **error)
 {
   const GstGpuFrameCount *frame = &base->frame;
   g_autofree gchar *json = gst_gpu_buffer_get_objects_as_json (
-      buffer, frame->number, frame->time, frame->width, frame->height, error);
+      buffer, frame->number, frame->time, visible->w, visible->h, error);
 
   if (json)
     gst_element_post_message (GST_ELEMENT (base),
@@ -49,8 +49,21 @@ post (GstGpuObjectFile *base, GstBuffer *buffer, GError **error)
   return json != NULL;
 }
 
+/* Returns a buffer with the objects of that part, counted from its corner. */
+static GstBuffer *
+cut_out (GstBuffer *buffer, const GstVideoRectangle *part)
+{
+  const GstGpuGeometry shift = { part->x + part->w, part->y + part->h,
+    { 1, 0, -part->x, 0, 1, -part->y, 0, 0, 1 }, { 0, 0, part->w, part->h } };
+  GstBuffer *objects = gst_buffer_new ();
+
+  gst_gpu_buffer_move_metas (objects, buffer, &shift);
+  return objects;
+}
+
 static gboolean
-process (GstGpuObjectFile *base, GstBuffer *buffer, GError **error)
+process (
+    GstGpuObjectFile *base, GstBuffer *buffer, const GstVideoRectangle *visible, GError **error)
 {
   const GstGpuFrameCount *frame = &base->frame;
   gboolean posts = GST_GPU_OBJECT_WRITER (base)->post_messages;
@@ -58,10 +71,13 @@ process (GstGpuObjectFile *base, GstBuffer *buffer, GError **error)
   if (!base->file && !posts)
     return gst_gpu_refuse_property (
         error, "location must name a file, unless post-messages is set");
+
+  g_autoptr (GstBuffer) cut = visible->x || visible->y ? cut_out (buffer, visible) : NULL;
+  buffer = cut ? cut : buffer;
   return (!base->file ||
-             gst_gpu_detection_writer_write (base->file, buffer, frame->number, frame->time,
-                 frame->width, frame->height, error)) &&
-      (!posts || post (base, buffer, error));
+             gst_gpu_detection_writer_write (
+                 base->file, buffer, frame->number, frame->time, visible->w, visible->h, error)) &&
+      (!posts || post (base, buffer, visible, error));
 }
 
 static void

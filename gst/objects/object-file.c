@@ -3,6 +3,8 @@
 
 #include "object-file.h"
 
+#include "common/crop-meta.h"
+
 #define CAPS "video/x-raw(ANY); video/x-bayer(ANY)"
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_gpu_object_file_parent_class)
 #define GET_CLASS(self) ((GstGpuObjectFileClass *) G_OBJECT_GET_CLASS (self))
@@ -46,18 +48,42 @@ gst_gpu_object_file_sink_event (GstBaseTransform *base, GstEvent *event)
   return PARENT_CLASS->sink_event (base, event);
 }
 
+static gboolean
+gst_gpu_object_file_src_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstClockTimeDiff lateness = 0;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_QOS)
+    gst_event_parse_qos (event, NULL, NULL, &lateness, NULL);
+  if (lateness > 0)
+    g_atomic_int_set (&((GstGpuObjectFile *) base)->hurried, TRUE);
+  return PARENT_CLASS->src_event (base, event);
+}
+
+static gboolean
+process (GstGpuObjectFile *self, GstBuffer *buffer, GError **error)
+{
+  GstGpuImageInfo whole = { .width = self->frame.width, .height = self->frame.height };
+  GstVideoRectangle visible;
+
+  gst_gpu_get_uncropped_size (buffer, &whole.width, &whole.height);
+  return gst_gpu_get_visible_part (buffer, &whole, &visible, error) &&
+      GET_CLASS (self)->process (self, buffer, &visible, error);
+}
+
 static GstFlowReturn
 gst_gpu_object_file_transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
   GstGpuObjectFile *self = (GstGpuObjectFile *) base;
   GError *error = NULL;
 
-  gst_gpu_frame_count_advance (&self->frame, &base->segment, buffer);
+  gst_gpu_frame_count_advance (
+      &self->frame, &base->segment, buffer, g_atomic_int_get (&self->hurried));
   if (!gst_gpu_properties_update (&self->properties, apply, &error))
     return gst_gpu_reporter_fail (&self->reporter, error);
   if (self->failed)
     return GST_FLOW_ERROR;
-  if (GET_CLASS (self)->process (self, buffer, &error))
+  if (process (self, buffer, &error))
     return GST_FLOW_OK;
   self->failed = self->file != NULL;
   return gst_gpu_reporter_fail (&self->reporter, error);
@@ -70,6 +96,7 @@ gst_gpu_object_file_stop (GstBaseTransform *base)
 
   g_clear_object (&self->file);
   self->frame = (GstGpuFrameCount){ 0 };
+  g_atomic_int_set (&self->hurried, FALSE);
   gst_gpu_properties_reset (&self->properties);
   return TRUE;
 }
@@ -104,6 +131,7 @@ gst_gpu_object_file_class_init (GstGpuObjectFileClass *klass)
       GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
   base->set_caps = gst_gpu_object_file_set_caps;
   base->sink_event = gst_gpu_object_file_sink_event;
+  base->src_event = gst_gpu_object_file_src_event;
   base->transform_ip = gst_gpu_object_file_transform_ip;
   base->stop = gst_gpu_object_file_stop;
   gst_type_mark_as_plugin_api (GST_TYPE_GPU_OBJECT_FILE, 0);

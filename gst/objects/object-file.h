@@ -20,6 +20,8 @@ typedef struct
 
   GstGpuReporter reporter;
   GstGpuFrameCount frame;
+  /* Whether upstream has been told that frames are late. Changed atomically. */
+  gint hurried;
   /* The library's reader or writer, or NULL. */
   gpointer file;
   /* Once a frame has failed, none passes until a file is opened again. */
@@ -32,8 +34,11 @@ typedef struct
 
   /* Opens `location`, which is not empty. */
   gpointer (*open) (GstGpuObjectFile *self, GError **error);
-  /* Does the job for the current `frame`. Without a `location` there is no `file`. */
-  gboolean (*process) (GstGpuObjectFile *self, GstBuffer *buffer, GError **error);
+  /* Does the job for the current `frame`. Without a `location` there is no `file`. A file's
+   * positions count from the corner of the `visible` part, and a buffer's from that of the whole
+   * frame. */
+  gboolean (*process) (
+      GstGpuObjectFile *self, GstBuffer *buffer, const GstVideoRectangle *visible, GError **error);
 } GstGpuObjectFileClass;
 
 #define GST_TYPE_GPU_OBJECT_FILE (gst_gpu_object_file_get_type ())

@@ -13,6 +13,7 @@
  * ```
  */
 
+#include "common/crop-meta.h"
 #include "common/plugin.h"
 #include "common/properties.h"
 #include "common/reporter.h"
@@ -139,12 +140,9 @@ gst_gpu_track_transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
   GstGpuTrack *self = GST_GPU_TRACK (base);
   GError *error = NULL;
-  /* Under a crop meta the caps may have the crop's size, but objects are in the whole frame. */
-  const GstVideoMeta *whole =
-      gst_buffer_get_video_crop_meta (buffer) ? gst_buffer_get_video_meta (buffer) : NULL;
-  gint width = whole ? (gint) MIN (whole->width, G_MAXINT) : self->width;
-  gint height = whole ? (gint) MIN (whole->height, G_MAXINT) : self->height;
+  gint width = self->width, height = self->height;
 
+  gst_gpu_get_uncropped_size (buffer, &width, &height);
   gst_gpu_properties_sync (&self->properties, &base->segment, buffer);
   advance_clock (self, buffer);
   return gst_gpu_properties_update (&self->properties, apply, &error) &&

@@ -28,6 +28,10 @@ struct _GstGpuDetectionReader
 
   /* For each key, where the last search stopped. All records before it have a lower key. */
   GstGpuMark resume[GST_GPU_N_KEYS];
+  /* The last frame that was found by its number. The duration is 0 if its times are not known. */
+  gint64 last_frame;
+  GstClockTime last_pts;
+  GstClockTime last_duration;
 };
 
 /* The records that are nearest to a frame so far. */
@@ -216,7 +220,8 @@ gst_gpu_detection_reader_new (const gchar *filename, GstGpuObjectFormat format, 
  * @self: a reader
  *
  * Tells the first sign that objects may be missing: the file is empty, its last line is cut short,
- * or a frame that was read has no line in JSON Lines that state their `version`.
+ * a frame that was read has no line in JSON Lines that state their `version`, or the file goes by
+ * numbers and the time has jumped from one frame to the next.
  *
  * Returns: (nullable): a message, which then stays the same, or %NULL
  */
@@ -308,6 +313,23 @@ warn_of_frame (GstGpuDetectionReader *self, GstGpuKey key, gint64 wanted)
       self->name, key == GST_GPU_KEY_PTS ? "pts" : "frame", wanted);
 }
 
+/* Whoever counts frames cannot tell those that were dropped from a rate that varies. */
+static void
+watch_count (GstGpuDetectionReader *self, gint64 frame, GstClockTime pts, GstClockTime duration)
+{
+  gboolean timed = GST_CLOCK_TIME_IS_VALID (pts);
+
+  if (!self->warning && timed && self->last_duration > 0 && frame - 1 == self->last_frame &&
+      pts > self->last_pts && (pts - self->last_pts) / 3 > self->last_duration / 2)
+    self->warning =
+        g_strdup_printf ("%s goes by frames' numbers, and the time jumps at frame %" G_GINT64_FORMAT
+                         "; if frames were dropped there, later ones get the wrong objects",
+            self->name, frame);
+  self->last_frame = frame;
+  self->last_pts = pts;
+  self->last_duration = timed && GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0;
+}
+
 /**
  * gst_gpu_detection_reader_read:
  * @self: a reader
@@ -352,6 +374,8 @@ gst_gpu_detection_reader_read (GstGpuDetectionReader *self, gint64 frame, GstClo
                   : "it goes by `pts`, and a frame has no timestamp");
     report (self, cause, 0, error);
     return NULL;
+  } else {
+    watch_count (self, frame, pts, duration);
   }
 
   if (!find_places (self, key, &search, &cause) ||

@@ -1,7 +1,7 @@
 /* gpuobjectreader and gpuobjectwriter with files that are right, however they were saved.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "support/support.h"
+#include "masks/marker.h"
 
 #include <gst/gpu/gpu.h>
 
@@ -239,6 +239,121 @@ test_irregular_frames (void)
   }
 }
 
+/* At 30 a second, and with no flag whatever came before it. */
+static GstBuffer *
+process_frame (TestRig *rig, int frame)
+{
+  GstBuffer *input = gst_buffer_new ();
+
+  GST_BUFFER_PTS (input) = test_frame_time (frame);
+  GST_BUFFER_DURATION (input) = GST_SECOND / 30;
+  return test_rig_process (rig, input);
+}
+
+/* Tells a rig's element that frames are late, and returns whether upstream hears of it. */
+static gboolean
+report_lateness (TestRig *rig)
+{
+  gboolean heard = FALSE;
+
+  gst_harness_push_upstream_event (
+      rig->harness, gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 2, GST_SECOND, 0));
+  for (GstEvent *event; (event = gst_harness_try_pull_upstream_event (rig->harness));
+       gst_event_unref (event))
+    heard |= GST_EVENT_TYPE (event) == GST_EVENT_QOS;
+  return heard;
+}
+
+/* vp8dec and avdec_h264 drop late frames, or those that a trick mode skips, and flag nothing. */
+static void
+test_frames_dropped_in_silence (void)
+{
+  g_autoptr (TestFile) log = make_log (FALSE, FALSE, 10);
+  g_autoptr (TestRig) reader = test_rig_new ("gpuobjectreader location=%s", log);
+  g_autoptr (TestRig) writer = test_rig_new ("gpuobjectwriter post-messages=true");
+  g_autoptr (GstBus) bus = gst_element_get_bus (writer->bin);
+  static const int frames[] = { 0, 1, 4, 5, 7 };
+  GstSegment segment;
+
+  test_rig_set_input_caps (reader, "video/x-raw,width=8,height=8,framerate=30/1");
+  test_rig_set_input_caps (writer, "video/x-raw,width=8,height=8,framerate=30/1");
+  g_assert_false (report_lateness (reader));
+  g_assert_true (report_lateness (writer));
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.flags = GST_SEGMENT_FLAG_TRICKMODE;
+  g_assert_true (gst_harness_push_event (reader->harness, gst_event_new_segment (&segment)));
+  for (gsize i = 0; i < G_N_ELEMENTS (frames); i++) {
+    g_autoptr (GstBuffer) read = process_frame (reader, frames[i]);
+    g_autofree char *number = g_strdup_printf ("\"frame\":%d,", frames[i]);
+
+    assert_is_frame (read, frames[i]);
+    gst_buffer_unref (process_frame (writer, frames[i]));
+    g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, GST_MESSAGE_ELEMENT);
+    g_assert_nonnull (
+        strstr (gst_structure_get_string (gst_message_get_structure (message), "json"), number));
+  }
+  g_assert_cmpuint (test_count_warnings (reader->bin, ""), ==, 0);
+}
+
+/* With no other sign, the rate may vary as well as frames be missing. */
+static void
+test_holes_in_time (void)
+{
+  for (int json = 0; json < 2; json++) {
+    g_autoptr (TestFile) log = make_log (json, FALSE, 10);
+    g_autoptr (TestRig) rig = test_rig_new ("gpuobjectreader location=%s", log);
+
+    test_rig_set_input_caps (rig, "video/x-raw,width=8,height=8,framerate=30/1");
+    for (int i = 0; i < 4; i++) {
+      int frame = i < 2 ? i : 2 * i - 1;
+      g_autoptr (GstBuffer) output = process_frame (rig, frame);
+
+      assert_is_frame (output, json ? frame : i);
+      g_assert_cmpuint (test_count_warnings (rig->bin, "were dropped"), ==, !json && i == 2);
+    }
+  }
+}
+
+/* videocrop only adds a crop meta where downstream takes one. Files go by the picture that shows.
+ */
+static void
+test_crop_meta (void)
+{
+  const char *const row = "1,-1,10,6,20,16,-1,-1,-1,-1\n";
+  g_autoptr (TestFile) log = test_file_new (row, -1);
+  g_autoptr (TestFile) lines = test_file_new (
+      "{\"frame\":0,\"width\":20,\"height\":18,\"objects\":[{\"box\":[5,3,10,8]}]}", -1);
+  const char *const files[] = { log, lines };
+  TestVideo video = test_video ("RGB", 64, 48);
+  const Marker marker = { MARKER_REGION, 34, 18, 20, 16 };
+
+  if (!test_require_elements ("videocrop"))
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++) {
+    g_autoptr (TestFile) written = test_file_new ("", -1);
+    g_autoptr (TestRig) rig = test_rig_new (
+        "videocrop left=24 top=12 ! gpuobjectreader location=%s ! gpuobjectwriter location=%s "
+        "format=mot ! gpuconvert ! video/x-raw,format=BGR ! " MASK,
+        files[i], written);
+
+    test_rig_set_input (rig, &video);
+    g_assert_cmpint (
+        marker_count_after (rig, marker_paint (&video, &marker, 1, TEST_PACK_DEFAULT)), ==, 0);
+    g_autofree char *rows = load (written);
+    g_assert_cmpstr (rows, ==, row);
+  }
+
+  g_autoptr (TestFile) written = test_file_new ("", -1);
+  g_autoptr (TestRig) rig =
+      test_rig_new ("videocrop left=24 top=12 ! gpuobjectwriter location=%s "
+                    "format=mot ! gpuconvert ! video/x-raw,format=BGR ! " MASK,
+          written);
+  test_rig_set_input (rig, &video);
+  g_assert_cmpint (marker_count_after (rig, marker_frame (&video, &marker, 1)), ==, 0);
+  g_autofree char *rows = load (written);
+  g_assert_true (g_str_has_prefix (rows, "1,") && strstr (rows, ",10,6,20,16,"));
+}
+
 static gint64
 count_bytes_read (void)
 {
@@ -314,5 +429,7 @@ TEST_MAIN ({ "long-log", test_long_log, TEST_ONCE }, { "version-1", test_version
     { "same-file-again", test_same_file_again, TEST_ONCE },
     { "saved-in-other-ways", test_saved_in_other_ways, TEST_ONCE },
     { "seeks", test_seeks, TEST_ONCE }, { "irregular-frames", test_irregular_frames, TEST_ONCE },
-    { "messages", test_messages, TEST_ONCE },
+    { "frames-dropped-in-silence", test_frames_dropped_in_silence, TEST_ONCE },
+    { "holes-in-time", test_holes_in_time, TEST_ONCE },
+    { "crop-meta", test_crop_meta, TEST_EACH_BACKEND }, { "messages", test_messages, TEST_ONCE },
     { "frames-stay-on-the-device", test_frames_stay_on_the_device })
