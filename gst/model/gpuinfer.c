@@ -26,6 +26,8 @@ struct _GstGpuInfer
   GstCaps *input;
   /* NULL until a run has shown what they are. Events that must follow them wait on the sink pad. */
   GstCaps *output;
+  /* Whether a gap has made it look for them. */
+  gboolean probed;
 };
 
 G_DEFINE_TYPE (GstGpuInfer, gst_gpu_infer, GST_TYPE_GPU_MODEL_ELEMENT)
@@ -75,6 +77,32 @@ run (GstGpuInfer *self, GstBuffer *buffer, GError **error)
   return gst_buffer_ref (gst_sample_get_buffer (output));
 }
 
+/* A gap needs its segment, which no caps may follow for the first time, so a run on zeros finds
+ * them. A failure is left to the first buffer. */
+static void
+find_output (GstGpuInfer *self)
+{
+  g_autoptr (GstBuffer) zeros = gst_buffer_new ();
+  GstGpuTensorInfo info;
+
+  if (!self->input || !self->parent.model)
+    return;
+  for (guint i = 0; i < gst_gpu_caps_get_n_tensors (self->input); i++) {
+    gpointer data = gst_gpu_tensor_info_from_caps (&info, self->input, i, NULL)
+        ? g_try_malloc0 (info.size)
+        : NULL;
+
+    if (!data)
+      return;
+    zeros = gst_buffer_append (zeros, gst_buffer_new_wrapped (data, info.size));
+  }
+
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstBuffer) output = run (self, zeros, &error);
+  if (!output)
+    GST_INFO_OBJECT (self, "no caps before the gap: %s", error->message);
+}
+
 static GstFlowReturn
 gst_gpu_infer_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
@@ -105,6 +133,10 @@ gst_gpu_infer_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   if (type == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
     gst_caps_replace (&self->input, caps);
+  }
+  if (type == GST_EVENT_GAP && !self->output && !self->probed) {
+    self->probed = TRUE;
+    find_output (self);
   }
   /* A sink prerolls on these, and so needs its segment even without caps. */
   if ((type == GST_EVENT_EOS || type == GST_EVENT_GAP) && !self->output)
@@ -157,6 +189,7 @@ gst_gpu_infer_change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     gst_clear_caps (&self->input);
     gst_clear_caps (&self->output);
+    self->probed = FALSE;
   }
   return result;
 }

@@ -44,6 +44,9 @@ gst_gpu_observer_apply (GstGpuModelElement *base, GError **error)
   if (!gst_gpu_settings_get_options (
           &self->settings, GST_VIDEO_ORIENTATION_IDENTITY, &checked, error))
     return FALSE;
+  if (self->predictor && self->applied_live &&
+      gst_gpu_properties_changed (&base->properties, &self->batch_timeout))
+    gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
   gst_gpu_properties_copy_set (&base->properties, setting_names, settings);
   gst_gpu_properties_copy_set (&base->properties, klass->setting_names, settings);
   if (self->predictor_model == base->model &&

@@ -156,8 +156,29 @@ test_empty_stream (void)
   g_assert_null (test_pipeline_pull (pipeline, "out"));
 }
 
+/* As from gpubatch, while frames have no objects. GStreamer warns of caps behind a segment. */
+static void
+test_gap_comes_first (void)
+{
+  REQUIRE_FOLDER (folder);
+  const float input[] = { 1, 2, 3 };
+
+  write_arithmetic (folder);
+  g_autoptr (TestRig) rig = test_rig_new ("gpuinfer model=%s", folder);
+  test_rig_set_input_caps (
+      rig, TENSORS "num_tensors=2,types=\"float32,float32\",dimensions=\"2,1\"");
+  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_gap (0, GST_MSECOND)));
+  g_assert_cmpuint (gst_harness_buffers_received (rig->harness), ==, 0);
+
+  g_autoptr (GstBuffer) output =
+      test_rig_process (rig, gst_buffer_new_memdup (input, sizeof input));
+  assert_caps (rig, "float32,int64", "1:2:1:1:1,1");
+  assert_memory (output, 0, (float[]){ 3, 6 }, 2 * sizeof (float));
+}
+
 TEST_MAIN ({ "several-tensors", test_several_tensors },
     { "tensors-that-do-not-fit", test_tensors_that_do_not_fit, TEST_EACH_BACKEND },
     { "picture-to-picture", test_picture_to_picture },
     { "batches-keep-their-slots", test_batches_keep_their_slots, TEST_EACH_BACKEND },
+    { "gap-comes-first", test_gap_comes_first, TEST_EACH_BACKEND },
     { "empty-stream", test_empty_stream, TEST_EACH_BACKEND })

@@ -199,6 +199,20 @@ test_latency (void)
   g_autoptr (TestRig) rig = stream_new (folder, "");
   gst_harness_set_upstream_latency (rig->harness, 5 * GST_MSECOND);
   g_assert_cmpuint (gst_harness_query_latency (rig->harness), ==, 15 * GST_MSECOND);
+
+  /* A pipeline asks again only when it is told to. */
+  g_autoptr (GstBus) bus = gst_element_get_bus (rig->bin);
+  TestVideo video = test_video ("RGB", 64, 64);
+  test_rig_set_input (rig, &video);
+  for (int frame = 0; frame < 3; frame++) {
+    if (frame == 1)
+      test_set (test_rig_element (rig), "batch-timeout=20000000");
+    gst_buffer_unref (test_rig_process (rig, test_frame_new_numbered (&video, frame)));
+
+    g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, GST_MESSAGE_LATENCY);
+    g_assert_cmpint (message != NULL, ==, frame == 1);
+  }
+  g_assert_cmpuint (gst_harness_query_latency (rig->harness), ==, 25 * GST_MSECOND);
 }
 
 /* GST_GPU_TEST_FRAMES=108000 is an hour of video. The light jumps, so tracks begin and end. */
