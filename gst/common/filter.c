@@ -136,14 +136,6 @@ gst_gpu_filter_set_passthrough (GstGpuFilter *filter, gboolean passthrough)
   }
 }
 
-/* What downstream can take in the way of metas, upstream may send, unless it describes memory. */
-static gboolean
-gst_gpu_filter_filter_meta (
-    GstBaseTransform *base, GstQuery *query, GType api, const GstStructure *params)
-{
-  return api != GST_VIDEO_META_API_TYPE && api != GST_VIDEO_CROP_META_API_TYPE;
-}
-
 static gboolean
 gst_gpu_filter_propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
@@ -156,6 +148,19 @@ gst_gpu_filter_propose_allocation (GstBaseTransform *base, GstQuery *decided, Gs
   return !decided || gst_gpu_element_device_propose_allocation (&self->device, query);
 }
 
+/* What downstream can take in the way of metas, upstream may send, unless it describes memory. The
+ * base class sees to that only in its own `decide_allocation`. */
+static void
+remove_memory_metas (GstQuery *query)
+{
+  const GQuark tag = g_quark_from_static_string (GST_META_TAG_MEMORY_STR);
+
+  for (guint i = gst_query_get_n_allocation_metas (query); i-- > 0;) {
+    if (gst_meta_api_type_has_tag (gst_query_parse_nth_allocation_meta (query, i, NULL), tag))
+      gst_query_remove_nth_allocation_meta (query, i);
+  }
+}
+
 static gboolean
 gst_gpu_filter_decide_allocation (GstBaseTransform *base, GstQuery *query)
 {
@@ -163,6 +168,7 @@ gst_gpu_filter_decide_allocation (GstBaseTransform *base, GstQuery *query)
 
   self->peer_takes_strides = gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   g_autoptr (GstBufferPool) pool = gst_gpu_element_device_decide_allocation (&self->device, query);
+  remove_memory_metas (query);
   return pool != NULL;
 }
 
@@ -324,7 +330,6 @@ gst_gpu_filter_class_init (GstGpuFilterClass *klass)
   base_class->accept_caps = gst_gpu_filter_accept_caps;
   base_class->fixate_caps = gst_gpu_filter_fixate_caps;
   base_class->set_caps = gst_gpu_filter_set_caps;
-  base_class->filter_meta = gst_gpu_filter_filter_meta;
   base_class->propose_allocation = gst_gpu_filter_propose_allocation;
   base_class->decide_allocation = gst_gpu_filter_decide_allocation;
   base_class->query = gst_gpu_filter_query;

@@ -186,6 +186,33 @@ test_passthrough_ends_and_resumes (void)
   assert_passes_through (rig, &video, TRUE);
 }
 
+/* Downstream gets other memory than upstream sends, so only its other wishes go on. */
+static void
+test_metas_on_offer (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpuresize video-direction=horiz");
+  TestVideo video = test_video ("I420", 22, 14);
+  g_autoptr (GstCaps) caps = test_video_to_caps (&video);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstStructure) padding =
+      gst_structure_from_string ("video-meta,padding-right=10", NULL);
+  const GType of_memory = GST_VIDEO_GL_TEXTURE_UPLOAD_META_API_TYPE;
+  const GType other = GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE;
+  const GstStructure *params;
+  guint index;
+
+  gst_harness_add_propose_allocation_meta (rig->harness, GST_VIDEO_META_API_TYPE, padding);
+  gst_harness_add_propose_allocation_meta (rig->harness, of_memory, NULL);
+  gst_harness_add_propose_allocation_meta (rig->harness, other, NULL);
+  assert_passes_through (rig, &video, FALSE);
+  g_assert_true (gst_pad_peer_query (rig->harness->srcpad, query));
+  g_assert_false (gst_query_find_allocation_meta (query, of_memory, NULL));
+  g_assert_true (gst_query_find_allocation_meta (query, other, NULL));
+  g_assert_true (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, &index));
+  gst_query_parse_nth_allocation_meta (query, index, &params);
+  g_assert_null (params);
+}
+
 /* Upstream was told that any strides will do, and downstream never said so. */
 static void
 test_late_passthrough_keeps_default_strides (void)
@@ -425,6 +452,7 @@ test_open_source (void)
 
 TEST_MAIN (
     { "late-passthrough-keeps-default-strides", test_late_passthrough_keeps_default_strides },
+    { "metas-on-offer", test_metas_on_offer, TEST_EACH_BACKEND },
     { "keeps-colorimetry-on-offer", test_keeps_colorimetry_on_offer },
     { "short-and-long-dimensions", test_short_and_long_dimensions },
     { "composition-feature-goes-through", test_composition_feature_goes_through },
