@@ -71,10 +71,18 @@ get_kind (cl_device_id device)
   return type & CL_DEVICE_TYPE_CPU ? GST_GPU_DEVICE_KIND_CPU : GST_GPU_DEVICE_KIND_ACCELERATOR;
 }
 
-static gchar *
-find_problem (cl_device_id device)
+static gboolean
+has_extension (const GstGpuDeviceDescription *device, const gchar *name)
 {
+  return g_strv_contains ((const gchar *const *) device->extensions, name);
+}
+
+static gchar *
+find_problem (const GstGpuDeviceDescription *description)
+{
+  cl_device_id device = description->handle;
   g_autofree gchar *version = gst_gpu_opencl_get_string (device, CL_DEVICE_VERSION);
+  g_autofree gchar *profile = gst_gpu_opencl_get_string (device, CL_DEVICE_PROFILE);
 
   if (g_str_has_prefix (version, "OpenCL 1.0") || g_str_has_prefix (version, "OpenCL 1.1"))
     return g_strdup_printf ("it supports only %s, and 1.2 is needed", version);
@@ -84,6 +92,8 @@ find_problem (cl_device_id device)
     return g_strdup ("its driver has no compiler");
   if (!gst_gpu_opencl_get_number (device, CL_DEVICE_ENDIAN_LITTLE))
     return g_strdup ("it is big-endian");
+  if (g_str_equal (profile, "EMBEDDED_PROFILE") && !has_extension (description, "cles_khr_int64"))
+    return g_strdup ("it has no 64-bit integers");
   if (gst_gpu_opencl_get_largest_group (device) < GPU_SMALL_GROUP_SIZE)
     return g_strdup_printf ("it cannot run work-groups of %d items", GPU_SMALL_GROUP_SIZE);
   return NULL;
@@ -106,12 +116,6 @@ get_extensions (cl_device_id device)
   g_autofree gchar *text = gst_gpu_opencl_get_string (device, CL_DEVICE_EXTENSIONS);
 
   return g_regex_split_simple ("\\s+", text, 0, 0);
-}
-
-static gboolean
-has_extension (const GstGpuDeviceDescription *device, const gchar *name)
-{
-  return g_strv_contains ((const gchar *const *) device->extensions, name);
 }
 
 static guint
@@ -192,7 +196,6 @@ add_devices (GArray *descriptions, cl_platform_id platform)
       .handle = devices[i],
       .name = gst_gpu_opencl_get_string (devices[i], CL_DEVICE_NAME),
       .kind = get_kind (devices[i]),
-      .problem = find_problem (devices[i]),
       .vendor = gst_gpu_opencl_get_string (devices[i], CL_DEVICE_VENDOR),
       .total_memory = gst_gpu_opencl_get_number (devices[i], CL_DEVICE_GLOBAL_MEM_SIZE),
       .compute_units = gst_gpu_opencl_get_number (devices[i], CL_DEVICE_MAX_COMPUTE_UNITS),
@@ -206,6 +209,7 @@ add_devices (GArray *descriptions, cl_platform_id platform)
       .platform_vendor = gst_gpu_opencl_get_platform_string (platform, CL_PLATFORM_VENDOR),
       .platform_version = gst_gpu_opencl_get_platform_string (platform, CL_PLATFORM_VERSION),
     };
+    description.problem = find_problem (&description);
     description.features = get_features (&description);
     description.pci_address = get_pci_address (&description);
     description.spins = description.pci_address >= 0;

@@ -45,6 +45,15 @@ test_large_frame (void)
       "at most 1048576 bytes in one buffer");
 }
 
+static void
+test_no_wide_integers (void)
+{
+  GError *error = NULL;
+
+  test_assert_refused (
+      gst_gpu_device_find (GST_GPU_BACKEND_OPENCL, -1, &error) != NULL, &error, "64-bit integers");
+}
+
 static guint64
 get_stat (GstGpuWorker *worker, const char *name)
 {
@@ -123,5 +132,6 @@ test_mali_keeps_an_open_map (void)
 TEST_MAIN ({ "shared-memory", test_shared_memory, TEST_EACH_BACKEND },
     { "scratch-memory", test_scratch_memory, TEST_EACH_BACKEND },
     { "large-frame", test_large_frame, TEST_EACH_BACKEND },
+    { "no-wide-integers", test_no_wide_integers, TEST_ONCE },
     { "mali-copies-nothing", test_mali_copies_nothing, TEST_EACH_BACKEND },
     { "mali-keeps-an-open-map", test_mali_keeps_an_open_map, TEST_EACH_BACKEND })

@@ -18,6 +18,7 @@ suites += {'limits': executable('test-limits', 'limits.c', dependencies: [scenar
 
 # For each device of pretend-opencl.c, the suites that run on it, with the patterns of their tests.
 pretences = {
+  'embedded': {'limits': 'no-wide-integers'},
   'little-memory': {'limits': 'shared-memory,scratch-memory,large-frame'},
   'mali': {
     'limits': 'mali-*',
@@ -51,7 +52,8 @@ foreach device, chosen : pretences
     device_env = test_env
     device_env.prepend('LD_PRELOAD', pretend_opencl.full_path())
     device_env.set('GST_GPU_TEST_DEVICE', device)
-    device_env.set('GST_GPU_TEST_CONFIGS', 'opencl-auto,opencl-mapped')
+    device_env.set('GST_GPU_TEST_CONFIGS',
+      device == 'embedded' ? 'any' : 'opencl-auto,opencl-mapped')
     device_env.set('GST_GPU_TEST_FILTER', patterns)
     test(device + '-' + name, suites[name], suite: 'devices', kwargs: test_options + {
       'env': device_env, 'depends': test_options['depends'] + [pretend_opencl]})

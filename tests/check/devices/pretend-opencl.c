@@ -20,12 +20,15 @@ typedef struct
   cl_ulong allocation;
   /* Whether a map is a copy at a new address, and a buffer over the host's memory an error. */
   gboolean strict_maps;
+  /* Whether it has the embedded profile, and none of the extensions. */
+  gboolean embedded;
 } Pretence;
 
 static const Pretence pretences[] = {
   { "small", "A small GPU", 64, 64, 16 << 10, 128 << 20, FALSE },
   { "little-memory", "A GPU with little memory", 256, 256, 16 << 10, 1 << 20, FALSE },
   { "mali", "Mali-T860", 256, 64, 32 << 10, 512 << 20, TRUE },
+  { "embedded", "An embedded GPU", 256, 256, 32 << 10, 128 << 20, .embedded = TRUE },
 };
 
 /* A buffer's mapping, which lies in the page before its bytes. */
@@ -78,6 +81,11 @@ cl_int
 clGetDeviceInfo (cl_device_id device, cl_device_info what, size_t size, void *value, size_t *used)
 {
   const Pretence *own = get_pretence ();
+
+  if (own->embedded && what == CL_DEVICE_PROFILE)
+    return answer ("EMBEDDED_PROFILE", sizeof "EMBEDDED_PROFILE", size, value, used);
+  if (own->embedded && what == CL_DEVICE_EXTENSIONS)
+    return ANSWER (char, 0);
 
   switch (what) {
     case CL_DEVICE_NAME:
