@@ -171,6 +171,17 @@ get_host (GstGpuStorage *self)
   return (self->mirror ? self->mirror : self->device)->block.host;
 }
 
+/* Records the end of what was just queued. If it cannot, the host waits for the stream later. */
+static GstGpuEvent *
+seal (GstGpuStream *stream, Waits *waits, GError **error)
+{
+  GstGpuEvent *done = gst_gpu_stream_record_event (stream, error);
+
+  if (!done)
+    waits->stream = stream;
+  return done;
+}
+
 static gboolean
 start_transfer (GstGpuStorage *self, gboolean upload, Waits *waits, GError **error)
 {
@@ -183,11 +194,9 @@ start_transfer (GstGpuStorage *self, gboolean upload, Waits *waits, GError **err
           self->size - self->start, 1, error))
     return FALSE;
 
-  g_autoptr (GstGpuEvent) done = gst_gpu_stream_record_event (stream, error);
-  if (!done) {
-    waits->stream = stream;
+  g_autoptr (GstGpuEvent) done = seal (stream, waits, error);
+  if (!done)
     return FALSE;
-  }
 
   set_event (&self->transfer, done);
   if (upload) {
@@ -212,11 +221,9 @@ lend (GstGpuStorage *self, GstMapFlags access, Waits *waits, GError **error)
       !GST_GPU_STREAM_CALL (stream, error, block_lend, &self->device->block, access))
     return FALSE;
 
-  g_autoptr (GstGpuEvent) done = gst_gpu_stream_record_event (stream, error);
-  if (!done) {
-    waits->stream = stream;
+  g_autoptr (GstGpuEvent) done = seal (stream, waits, error);
+  if (!done)
     return FALSE;
-  }
   note_write (self, done);
   self->lent = access;
   return TRUE;
