@@ -29,7 +29,6 @@ gst_gpu_model_finalize (GObject *object)
   g_mutex_unlock (&shared_lock);
 
   g_clear_pointer (&self->scheduler, gst_gpu_scheduler_free);
-  g_clear_pointer (&self->session, gst_gpu_session_free);
   g_clear_object (&self->stream);
   gst_object_unref (self->context);
   g_mutex_clear (&self->load_lock);
@@ -108,19 +107,19 @@ prepare_cuda (GstGpuModel *self, GstGpuProvider *provider, GError **error)
 }
 
 static gboolean
-load_on (GstGpuModel *self, const GstGpuRuntime *runtime, const gchar *name,
-    const GstStructure *options, GError **error)
+load_on (GstGpuModel *self, const GstGpuRuntime *runtime, GstGpuProvider provider, GError **error)
 {
-  GstGpuProvider provider = { name, options };
+  const gchar *name = provider.name;
   gboolean shares_device = is_on_cuda (self) && gst_gpu_provider_uses_cuda (name);
 
   if ((shares_device && !prepare_cuda (self, &provider, error)) ||
-      !(self->session = gst_gpu_session_new (runtime, self->file, &provider, error)))
+      !(self->scheduler = gst_gpu_scheduler_new (
+            runtime, self->file, &provider, self->context->device->backend, self->stream, error)))
     return FALSE;
 
   GST_INFO ("loaded %s on the provider %s", self->file, name);
   self->provider = g_strdup (name);
-  self->scheduler = gst_gpu_scheduler_new (self->session, self->stream, !g_str_equal (name, "cpu"));
+  self->session = gst_gpu_scheduler_get_session (self->scheduler);
   if (shares_device && !provider.stream)
     self->warning = g_strdup ("the pipeline's CUDA context is not the device's primary one, so the "
                               "model's tensors are copied through the host");
@@ -135,14 +134,15 @@ load (GstGpuModel *self, const GstGpuRuntime *runtime, const gchar *provider,
   gboolean chooses = g_str_equal (provider, "auto");
   g_autoptr (GError) cause = NULL;
 
-  if (self->session || load_on (self, runtime, chooses ? "cuda" : provider, options, &cause))
+  if (self->session ||
+      load_on (self, runtime, (GstGpuProvider){ chooses ? "cuda" : provider, options }, &cause))
     return TRUE;
 
   if (chooses && cause->code == GST_GPU_ERROR_UNAVAILABLE) {
     g_autofree gchar *warning = g_strdup_printf ("the model runs on the CPU: %s", cause->message);
 
     g_clear_error (&cause);
-    if (load_on (self, runtime, "cpu", NULL, &cause)) {
+    if (load_on (self, runtime, (GstGpuProvider){ "cpu", options, .stands_in = TRUE }, &cause)) {
       self->warning = g_steal_pointer (&warning);
       return TRUE;
     }
@@ -249,8 +249,9 @@ gst_gpu_model_get_stats (GstGpuModel *model)
 gboolean
 gst_gpu_model_check_worker (GstGpuModel *model, GstGpuWorker *worker, GError **error)
 {
-  return gst_gpu_worker_get_context (worker) == model->context ||
-      gst_gpu_refuse (error, "the worker belongs to another context");
+  if (gst_gpu_worker_get_context (worker) != model->context)
+    return gst_gpu_refuse (error, "the worker belongs to another context");
+  return gst_gpu_backend_check_process (model->context->device->backend, error);
 }
 
 gchar *

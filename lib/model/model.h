@@ -21,11 +21,12 @@ struct _GstGpuModel
   gchar *provider;
   gchar *warning;
   GstGpuStream *stream;
-  GstGpuSession *session;
   GstGpuScheduler *scheduler;
+  /* The scheduler's. */
+  const GstGpuSession *session;
 };
 
-/* Fails unless the worker is of the model's context. */
+/* Fails unless the worker is of the model's context, and of this process. */
 gboolean gst_gpu_model_check_worker (GstGpuModel *model, GstGpuWorker *worker, GError **error);
 
 /* Lists the inputs, for a message. */

@@ -3,6 +3,8 @@
 
 #include "request.h"
 
+#include <string.h>
+
 GstGpuRequest *
 gst_gpu_request_new (GstGpuAllocator *allocator, gsize n_inputs, gsize n_outputs, guint pictures)
 {
@@ -81,6 +83,21 @@ gst_gpu_tensor_on_host (const GstGpuTensor *tensor, gboolean write, GError **err
       gst_gpu_storage_begin_host (gst_gpu_memory_get_storage (tensor->memory), write, error);
 
   return data ? data + tensor->memory->offset : NULL;
+}
+
+gboolean
+gst_gpu_tensor_copy_on_host (const GstGpuTensor *tensor, gboolean write, gsize start, guint8 *bytes,
+    gsize size, GError **error)
+{
+  GstGpuStorage *storage = gst_gpu_memory_get_storage (tensor->memory);
+  guint8 *own = gst_gpu_storage_map (storage, write, error);
+
+  if (!own)
+    return FALSE;
+  own += tensor->memory->offset + start;
+  memcpy (write ? own : bytes, write ? bytes : own, size);
+  gst_gpu_storage_unmap (storage, write);
+  return TRUE;
 }
 
 GstGpuAllocation *

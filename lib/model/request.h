@@ -62,8 +62,13 @@ gboolean gst_gpu_request_allocate (
 /* Whether both have pictures, with the same shapes. */
 gboolean gst_gpu_request_can_join (const GstGpuRequest *a, const GstGpuRequest *b);
 
-/* Blocks until the host may use the tensor, and returns its bytes. */
+/* Blocks until the host may use the tensor, and returns its bytes. They stay there until the device
+ * next uses it. */
 guint8 *gst_gpu_tensor_on_host (const GstGpuTensor *tensor, gboolean write, GError **error);
+
+/* Copies `size` bytes to or from `start` bytes into a tensor, which others may be reading. */
+gboolean gst_gpu_tensor_copy_on_host (const GstGpuTensor *tensor, gboolean write, gsize start,
+    guint8 *bytes, gsize size, GError **error);
 
 /* Orders `stream` after the tensor's earlier users. It starts at its memory's offset in the result,
  * which is no reference. Queue the work, and then call gst_gpu_tensor_end(). */

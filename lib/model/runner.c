@@ -39,8 +39,21 @@ struct _GstGpuRunner
    * its outputs to the runtime, as do all runs of a model whose shapes depend on the pixels. */
   GHashTable *known;
   gint last_number;
-  gboolean shapes_vary;
+  gboolean never_places;
 };
+
+/* The runtime hands such an input back, and leaves the output's place as it was. */
+static gboolean
+has_input_as_output (const GstGpuSession *session)
+{
+  for (gsize i = 0; i < session->n_inputs; i++) {
+    for (gsize o = 0; o < session->n_outputs; o++) {
+      if (g_str_equal (session->inputs[i].name, session->outputs[o].name))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
 
 GstGpuRunner *
 gst_gpu_runner_new (const GstGpuSession *session, GstGpuStream *stream)
@@ -52,6 +65,7 @@ gst_gpu_runner_new (const GstGpuSession *session, GstGpuStream *stream)
   self->rooms = g_new0 (Room, session->n_inputs + session->n_outputs);
   self->operands = g_new0 (GstGpuOperand, session->n_inputs + session->n_outputs);
   self->known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->never_places = has_input_as_output (session);
   return self;
 }
 
@@ -113,13 +127,9 @@ copy_part (GstGpuRunner *self, const GstGpuPart *part, const GstGpuTensor *tenso
 
   if (size == 0)
     return TRUE;
-  if (!batch.block) {
-    guint8 *own = gst_gpu_tensor_on_host (tensor, write, error), *all = batch.host + batch.offset;
-
-    if (own)
-      memcpy (write ? own + start : all, write ? all : own + start, size);
-    return own != NULL;
-  }
+  if (!batch.block)
+    return gst_gpu_tensor_copy_on_host (
+        tensor, write, start, batch.host + batch.offset, size, error);
 
   GstGpuAllocation *device = gst_gpu_tensor_begin (tensor, self->stream, write, error);
   if (!device)
@@ -183,7 +193,7 @@ gather (GstGpuRunner *self, const GstGpuPart *parts, guint n_parts, guint size, 
     return ok;
 
   g_autoptr (GstGpuEvent) done = seal_copies (self, parts, n_parts, FALSE, ok ? error : NULL);
-  return ok && done;
+  return ok && done && (!self->session->bypasses_stream || gst_gpu_event_wait (done, error));
 }
 
 static gchar *
@@ -221,7 +231,7 @@ execute (GstGpuRunner *self, gboolean *queued, GError **error)
   const GstGpuSession *session = self->session;
   GstGpuOperand *inputs = self->operands, *outputs = inputs + session->n_inputs;
   g_autofree gchar *shapes = describe_inputs (self);
-  const Known *known = self->shapes_vary ? NULL : g_hash_table_lookup (self->known, shapes);
+  const Known *known = self->never_places ? NULL : g_hash_table_lookup (self->known, shapes);
   g_autoptr (GError) cause = NULL;
 
   if (known) {
@@ -239,8 +249,8 @@ execute (GstGpuRunner *self, gboolean *queued, GError **error)
     return FALSE;
   }
   for (gsize i = 0; known && i < session->n_outputs; i++)
-    self->shapes_vary |= !gst_gpu_shape_is_equal (&known->outputs[i], &outputs[i].info);
-  return !self->stream || known || self->shapes_vary || remember_outputs (self, shapes, error);
+    self->never_places |= !gst_gpu_shape_is_equal (&known->outputs[i], &outputs[i].info);
+  return !self->stream || known || self->never_places || remember_outputs (self, shapes, error);
 }
 
 static gboolean

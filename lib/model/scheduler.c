@@ -4,6 +4,7 @@
 #include "scheduler.h"
 
 #include "base/debug.h"
+#include "core/fork.h"
 
 /* Where no client says, a run on an accelerator has about this many numbers in its input. */
 #define CHOSEN_NUMBERS (16 * 3 * 640 * 640)
@@ -26,7 +27,10 @@ struct _GstGpuScheduler
 {
   /* The model's own batch size, or 0 if that is open. */
   guint fixed_size;
+  /* Whether a change of a batch's size is costly, so that runs keep theirs, with spare slots. */
   gboolean pads;
+  GstGpuBackend backend;
+  GstGpuSession *session;
   GThread *thread;
 
   GMutex lock;
@@ -246,10 +250,9 @@ wait_for_run (GstGpuScheduler *self, GstGpuEvent **end)
   g_mutex_lock (&self->lock);
 }
 
-static gpointer
-serve (gpointer data)
+static void
+serve (GstGpuScheduler *self)
 {
-  GstGpuScheduler *self = data;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   while (!self->stopping) {
@@ -269,39 +272,101 @@ serve (gpointer data)
     else
       run_next (self, &outlook);
   }
-  return NULL;
 }
 
-GstGpuScheduler *
-gst_gpu_scheduler_new (const GstGpuSession *session, GstGpuStream *stream, gboolean pads)
+/* Lives until the thread has set `ended`, under the lock. */
+typedef struct
 {
-  GstGpuScheduler *self = g_new0 (GstGpuScheduler, 1);
+  GstGpuScheduler *scheduler;
+  const GstGpuRuntime *runtime;
+  const gchar *file;
+  const GstGpuProvider *provider;
+  GstGpuStream *stream;
+  GError **error;
+  gboolean ended;
+} Loading;
+
+static guint
+find_fixed_size (const GstGpuSession *session)
+{
+  guint size = 0;
 
   for (const GstGpuPort *port = session->inputs; port < session->inputs + session->n_inputs;
        port++) {
     if (port->info.rank > 0 && port->info.shape[0] > 0)
-      self->fixed_size = (guint) MIN (port->info.shape[0], G_MAXINT);
+      size = (guint) MIN (port->info.shape[0], G_MAXINT);
   }
-  self->pads = pads;
+  return size;
+}
+
+static gpointer
+load_and_serve (gpointer data)
+{
+  Loading *loading = data;
+  GstGpuScheduler *self = loading->scheduler;
+
+  self->session =
+      gst_gpu_session_new (loading->runtime, loading->file, loading->provider, loading->error);
+  if (self->session) {
+    self->fixed_size = find_fixed_size (self->session);
+    self->runner = gst_gpu_runner_new (self->session, loading->stream);
+  }
+  g_mutex_lock (&self->lock);
+  loading->ended = TRUE;
+  g_cond_broadcast (&self->has_results);
+  g_mutex_unlock (&self->lock);
+
+  if (self->session) {
+    serve (self);
+    gst_gpu_runner_free (self->runner);
+    gst_gpu_session_free (self->session);
+  }
+  return NULL;
+}
+
+GstGpuScheduler *
+gst_gpu_scheduler_new (const GstGpuRuntime *runtime, const gchar *file,
+    const GstGpuProvider *provider, GstGpuBackend backend, GstGpuStream *stream, GError **error)
+{
+  GstGpuScheduler *self = g_new0 (GstGpuScheduler, 1);
+  Loading loading = { self, runtime, file, provider, stream, error };
+
+  self->pads = !g_str_equal (provider->name, "cpu");
+  self->backend = backend;
   self->clients = g_ptr_array_new ();
-  self->runner = gst_gpu_runner_new (session, stream);
   g_mutex_init (&self->lock);
   g_cond_init (&self->has_work);
   g_cond_init (&self->has_results);
-  self->thread = g_thread_new ("gpu-model", serve, self);
+  self->thread = g_thread_new ("gpu-model", load_and_serve, &loading);
+
+  g_mutex_lock (&self->lock);
+  while (!loading.ended)
+    g_cond_wait (&self->has_results, &self->lock);
+  g_mutex_unlock (&self->lock);
+  if (!self->session)
+    g_clear_pointer (&self, gst_gpu_scheduler_free);
   return self;
+}
+
+const GstGpuSession *
+gst_gpu_scheduler_get_session (GstGpuScheduler *scheduler)
+{
+  return scheduler->session;
 }
 
 void
 gst_gpu_scheduler_free (GstGpuScheduler *scheduler)
 {
+  /* A forked child has neither our thread nor the runtime's. */
+  if (gst_gpu_backend_is_inherited (scheduler->backend))
+    return;
+
   g_mutex_lock (&scheduler->lock);
   scheduler->stopping = TRUE;
   g_cond_signal (&scheduler->has_work);
   g_mutex_unlock (&scheduler->lock);
   g_thread_join (scheduler->thread);
 
-  gst_gpu_runner_free (scheduler->runner);
   g_clear_pointer (&scheduler->running[0], gst_gpu_event_unref);
   g_clear_pointer (&scheduler->running[1], gst_gpu_event_unref);
   g_ptr_array_unref (scheduler->clients);
@@ -336,8 +401,10 @@ submit (GstGpuScheduler *self, GstGpuClient *client, GstGpuRequest *request)
 static gboolean
 wait_until_over (GstGpuScheduler *self, GstGpuRequest *request, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  if (!gst_gpu_backend_check_process (self->backend, error))
+    return FALSE;
 
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   while (!is_over (request))
     g_cond_wait (&self->has_results, &self->lock);
   if (request->error)

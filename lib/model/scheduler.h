@@ -1,4 +1,4 @@
-/* The thread that runs a session, and makes batches of all its clients' requests.
+/* The thread that loads and runs a session, and makes batches of all its clients' requests.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -9,12 +9,15 @@
  * can hold up another. */
 typedef struct _GstGpuScheduler GstGpuScheduler;
 
-/* The session and the stream must outlive it. With `pads`, a change of a batch's size is costly, so
- * runs keep their size, with spare slots. */
-GstGpuScheduler *gst_gpu_scheduler_new (
-    const GstGpuSession *session, GstGpuStream *stream, gboolean pads);
+/* Blocks until its thread has loaded the model. Only that thread loads, runs and frees the session,
+ * since the runtime changes its caller's CUDA context and floating-point mode. `stream`, which may
+ * be NULL, must outlive it. */
+GstGpuScheduler *gst_gpu_scheduler_new (const GstGpuRuntime *runtime, const gchar *file,
+    const GstGpuProvider *provider, GstGpuBackend backend, GstGpuStream *stream, GError **error);
 /* It must have no clients. */
 void gst_gpu_scheduler_free (GstGpuScheduler *scheduler);
+
+const GstGpuSession *gst_gpu_scheduler_get_session (GstGpuScheduler *scheduler);
 
 /* Adds the fields `runs`, `pictures` and `largest-batch`. */
 void gst_gpu_scheduler_get_stats (GstGpuScheduler *scheduler, GstStructure *stats);

@@ -57,11 +57,28 @@ to_text (const GValue *value)
   return text ? text : g_strdup ("");
 }
 
+static gboolean
+choose_device (GstGpuProvider *provider, const gchar *text, GError **error)
+{
+  guint64 device;
+
+  if (!g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, &device, NULL))
+    return gst_gpu_refuse (error, "device_id in provider-options must be a number, not %s", text);
+  if (provider->stream && (gint) device != provider->device)
+    return gst_gpu_refuse (error,
+        "device_id in provider-options is %s, and the tensors are on device %d; set device-id",
+        text, provider->device);
+  provider->device = (gint) device;
+  return TRUE;
+}
+
 /* Applies those that are the session's, and collects the provider's. */
 static gboolean
-sort_options (const GstStructure *given, const GstGpuRuntime *runtime, gpointer session,
+sort_options (GstGpuProvider *provider, const GstGpuRuntime *runtime, gpointer session,
     Pairs *pairs, GError **error)
 {
+  const GstStructure *given = provider->options;
+
   for (gint i = 0; given && i < gst_structure_n_fields (given); i++) {
     const gchar *key = gst_structure_nth_field_name (given, i);
     g_autofree gchar *text = to_text (gst_structure_get_value (given, key));
@@ -72,6 +89,9 @@ sort_options (const GstStructure *given, const GstGpuRuntime *runtime, gpointer 
         return gst_gpu_refuse (
             error, "threads in provider-options must be 0 to %d, not %s", MOST_THREADS, text);
       if (!GST_GPU_RUNTIME_CALL (runtime, error, options_set_threads, session, (gint) threads))
+        return FALSE;
+    } else if (g_str_equal (key, "device_id") && gst_gpu_provider_uses_cuda (provider->name)) {
+      if (!choose_device (provider, text, error))
         return FALSE;
     } else if (!strchr (key, '.')) {
       pairs_add (pairs, key, g_steal_pointer (&text));
@@ -156,16 +176,17 @@ gst_gpu_provider_add (const GstGpuProvider *provider, const GstGpuRuntime *runti
   g_autofree gchar *name = find_provider (runtime, provider->name, error);
   gboolean tensorrt = g_str_equal (provider->name, "tensorrt"), ok;
   g_autoptr (GError) cause = NULL;
+  GstGpuProvider chosen = *provider;
 
   /* Idle threads would take the cores that decoders need. */
   if (!name ||
       !GST_GPU_RUNTIME_CALL (
           runtime, error, options_set, session_options, "session.intra_op.allow_spinning", "0") ||
-      !sort_options (provider->options, runtime, session_options, &pairs, error))
+      !sort_options (&chosen, runtime, session_options, &pairs, error))
     return FALSE;
 
   if (g_str_equal (provider->name, "cpu"))
-    return pairs.keys->len == 0 ||
+    return pairs.keys->len == 0 || provider->stands_in ||
         gst_gpu_refuse (error,
             "provider-options has %s, and the provider cpu takes only threads and the session's "
             "keys, which have a dot",
@@ -174,8 +195,8 @@ gst_gpu_provider_add (const GstGpuProvider *provider, const GstGpuRuntime *runti
   if (gst_gpu_provider_uses_cuda (provider->name)) {
     gst_gpu_runtime_load_cuda_libraries (runtime);
     /* What TensorRT cannot run goes to CUDA. */
-    ok = (!tensorrt || add_on_cuda (provider, runtime, TRUE, session_options, &pairs, &cause)) &&
-        add_on_cuda (provider, runtime, FALSE, session_options, tensorrt ? &none : &pairs, &cause);
+    ok = (!tensorrt || add_on_cuda (&chosen, runtime, TRUE, session_options, &pairs, &cause)) &&
+        add_on_cuda (&chosen, runtime, FALSE, session_options, tensorrt ? &none : &pairs, &cause);
   } else {
     ok = add_by_name (runtime, name, session_options, &pairs, &cause);
   }

@@ -16,6 +16,8 @@ typedef struct
   /* For the providers on CUDA: the device's ordinal, and our stream or NULL for one of theirs. */
   gint device;
   gpointer stream;
+  /* Whether the options were meant for another provider, so that only the session's count. */
+  gboolean stands_in;
 } GstGpuProvider;
 
 /* Whether a provider of that name reads and writes CUDA's device memory. */

@@ -133,6 +133,13 @@ lack (GError **error, const gchar *wanted, const gchar *cause)
   return FALSE;
 }
 
+/* Asking a runtime for a table that it lacks would print a complaint. */
+static gboolean
+is_at_least (const gchar *version, guint minor)
+{
+  return !g_str_has_prefix (version, "1.") || g_ascii_strtoull (version + 2, NULL, 10) >= minor;
+}
+
 static gboolean
 start (GstGpuRuntime *runtime, GModule *module, gboolean may_report, GError **error)
 {
@@ -150,6 +157,10 @@ start (GstGpuRuntime *runtime, GModule *module, gboolean may_report, GError **er
 #define TAKE_CALL(place, result, name, parameters) \
   runtime->name = (__typeof__ (runtime->name)) table[place];
   GST_GPU_RUNTIME_CALLS (TAKE_CALL)
+  if (is_at_least (runtime->version, GST_GPU_RUNTIME_LATER_VERSION) &&
+      (table = get_entry ()->get_table (GST_GPU_RUNTIME_LATER_VERSION))) {
+    GST_GPU_RUNTIME_LATER_CALLS (TAKE_CALL)
+  }
 
   return GST_GPU_RUNTIME_CALL (runtime, error, allocator_get_default, &runtime->allocator) &&
       GST_GPU_RUNTIME_CALL (

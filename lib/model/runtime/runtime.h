@@ -46,6 +46,7 @@ typedef const gchar *const *GstGpuNames;
   F (62, GstGpuStatus, tensor_get_shape, (gpointer, gint64 *, gsize)) \
   F (66, GstGpuStatus, value_get_type, (gpointer, gpointer *)) \
   F (68, GstGpuStatus, place_new, (const gchar *, gint, gint, gint, gpointer *)) \
+  F (71, GstGpuStatus, place_get_name, (gpointer, const gchar **)) \
   F (76, GstGpuStatus, allocator_free, (gpointer, gpointer)) \
   F (78, GstGpuStatus, allocator_get_default, (gpointer *)) \
   F (93, void, status_free, (GstGpuStatus)) \
@@ -74,6 +75,12 @@ typedef const gchar *const *GstGpuNames;
       (gpointer, const gchar *, GstGpuNames, GstGpuNames, gsize)) \
   F (261, GstGpuStatus, tensorrt_set_pointer, (gpointer, const gchar *, gpointer)) \
   F (263, GstGpuStatus, cuda_set_pointer, (gpointer, const gchar *, gpointer))
+
+/* These are NULL in a runtime that is older than their version. */
+#define GST_GPU_RUNTIME_LATER_VERSION 23
+#define GST_GPU_RUNTIME_LATER_CALLS(F) \
+  F (380, GstGpuStatus, session_get_input_places, (gpointer, gpointer *, gsize)) \
+  F (381, GstGpuStatus, session_get_output_places, (gpointer, gpointer *, gsize))
 /* clang-format on */
 
 /* Lives as long as the process, and may be used from any thread. */
@@ -88,6 +95,7 @@ typedef struct
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define GST_GPU_DECLARE_CALL(place, result, name, parameters) result (*name) parameters;
   GST_GPU_RUNTIME_CALLS (GST_GPU_DECLARE_CALL)
+  GST_GPU_RUNTIME_LATER_CALLS (GST_GPU_DECLARE_CALL)
 #undef GST_GPU_DECLARE_CALL
 } GstGpuRuntime;
 

@@ -3,7 +3,11 @@
 
 #include "session.h"
 
+#include "base/debug.h"
+
 #define CALL(self, error, ...) GST_GPU_RUNTIME_CALL ((self)->runtime, error, __VA_ARGS__)
+
+#define CUDA_PLACE "Cuda"
 
 /* The number of a run that CUDA must not record as a graph. */
 #define NO_GRAPH (-1)
@@ -103,6 +107,25 @@ read_ports (GstGpuSession *self, gboolean inputs, GError **error)
 #undef EITHER
 }
 
+/* Whether the operators at those ports surely run on the device. The runtime fetches an input for
+ * one that has fallen back to the CPU, and delivers its output, without our stream. */
+static gboolean
+has_ports_on_device (const GstGpuSession *self, gboolean inputs)
+{
+  const GstGpuRuntime *runtime = self->runtime;
+  const gsize count = inputs ? self->n_inputs : self->n_outputs;
+  g_autofree gpointer *places = g_new0 (gpointer, count);
+  const gchar *name;
+
+  gboolean all = runtime->session_get_input_places &&
+      (inputs ? CALL (self, NULL, session_get_input_places, self->handle, places, count)
+              : CALL (self, NULL, session_get_output_places, self->handle, places, count));
+  for (gsize i = 0; all && i < count; i++)
+    all = places[i] && CALL (self, NULL, place_get_name, places[i], &name) &&
+        g_str_equal (name, CUDA_PLACE);
+  return all;
+}
+
 GstGpuSession *
 gst_gpu_session_new (
     const GstGpuRuntime *runtime, const gchar *file, const GstGpuProvider *provider, GError **error)
@@ -118,10 +141,17 @@ gst_gpu_session_new (
   gboolean ok = gst_gpu_provider_add (provider, runtime, options, error) &&
       CALL (self, error, session_new, runtime->env, file, options, &self->handle) &&
       read_ports (self, TRUE, error) && read_ports (self, FALSE, error) &&
-      CALL (self, error, place_new, self->on_device ? "Cuda" : "Cpu", 0,
+      CALL (self, error, place_new, self->on_device ? CUDA_PLACE : "Cpu", 0,
           self->on_device ? provider->device : 0, 0, &self->place);
   runtime->options_free (options);
-  return ok ? g_steal_pointer (&self) : NULL;
+  if (!ok)
+    return NULL;
+
+  self->bypasses_stream =
+      self->on_device && !(has_ports_on_device (self, TRUE) && has_ports_on_device (self, FALSE));
+  if (self->bypasses_stream)
+    GST_INFO ("each run waits for the last, since an input or an output may be the CPU's");
+  return g_steal_pointer (&self);
 }
 
 static void

@@ -23,6 +23,8 @@ typedef struct
   gpointer handle;
   /* Whether tensors lie on the CUDA device, and runs are queued on our stream. */
   gboolean on_device;
+  /* Whether it may copy one of those on CUDA's default stream, which does not wait for ours. */
+  gboolean bypasses_stream;
   /* The runtime's description of that place, or of the host. */
   gpointer place;
 

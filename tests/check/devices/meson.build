@@ -23,6 +23,7 @@ pretences = {
   'mali': {
     'limits': 'mali-*',
     'memory': '*',
+    'model-application': 'shared-input',
     'draw-buffers': 'in-place,shared-input,tee,software-decoder',
   },
   # Between them, these run every element and every program.

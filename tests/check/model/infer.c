@@ -144,6 +144,60 @@ test_batches_keep_their_slots (void)
   g_assert_cmpint (slot.source_width, ==, 100);
 }
 
+/* No provider on a GPU has Det. The large tensor keeps the device busy when the run starts. */
+static void
+test_input_of_a_host_operator (void)
+{
+  REQUIRE_FOLDER (folder);
+  const gsize large = sizeof (float) << 21;
+  Onnx *onnx = onnx_new ();
+
+  onnx_input (onnx, "large", ONNX_FLOAT32, "K");
+  onnx_input (onnx, "small", ONNX_FLOAT32, "1,1,1");
+  onnx_nodes (onnx,
+      "same = Det small\n"
+      "most = ReduceMax large");
+  onnx_output (onnx, "same", ONNX_FLOAT32, "1");
+  onnx_output (onnx, "most", ONNX_FLOAT32, "1");
+  folder_set_model (folder, onnx);
+
+  g_autoptr (TestRig) rig = test_rig_new ("gpuinfer model=%s", folder);
+  test_rig_set_input_caps (
+      rig, TENSORS "num_tensors=2,types=\"float32,float32\",dimensions=\"2097152,1:1:1\"");
+  for (int round = 1; round < 7; round++) {
+    const float value = (float) round;
+    GstBuffer *buffer = gst_buffer_new_wrapped (g_malloc0 (large + 4), large + 4);
+
+    gst_buffer_fill (buffer, large - 4, (float[]){ value, value }, 8);
+    g_autoptr (GstBuffer) output = test_rig_process (rig, buffer);
+    assert_memory (output, 0, &value, sizeof value);
+    assert_memory (output, 1, &value, sizeof value);
+  }
+}
+
+static void
+test_input_as_output (void)
+{
+  REQUIRE_FOLDER (folder);
+  Onnx *onnx = onnx_new ();
+
+  onnx_input (onnx, "a", ONNX_FLOAT32, "1");
+  onnx_nodes (onnx, "twice = Add a,a");
+  onnx_output (onnx, "a", ONNX_FLOAT32, "1");
+  onnx_output (onnx, "twice", ONNX_FLOAT32, "1");
+  folder_set_model (folder, onnx);
+
+  g_autoptr (TestRig) rig = test_rig_new ("gpuinfer model=%s", folder);
+  test_rig_set_input_caps (rig, TENSORS "num_tensors=1,types=float32,dimensions=(string)1");
+  for (int round = 1; round < 4; round++) {
+    const float value = (float) round;
+    g_autoptr (GstBuffer) output = test_rig_process (rig, gst_buffer_new_memdup (&value, 4));
+
+    assert_memory (output, 0, &value, sizeof value);
+    assert_memory (output, 1, &(float){ 2 * value }, sizeof value);
+  }
+}
+
 static void
 test_empty_stream (void)
 {
@@ -181,4 +235,6 @@ TEST_MAIN ({ "several-tensors", test_several_tensors },
     { "picture-to-picture", test_picture_to_picture },
     { "batches-keep-their-slots", test_batches_keep_their_slots, TEST_EACH_BACKEND },
     { "gap-comes-first", test_gap_comes_first, TEST_EACH_BACKEND },
+    { "input-of-a-host-operator", test_input_of_a_host_operator, TEST_EACH_BACKEND },
+    { "input-as-output", test_input_as_output, TEST_EACH_BACKEND },
     { "empty-stream", test_empty_stream, TEST_EACH_BACKEND })

@@ -7,7 +7,8 @@ scene_deps = [test_support_dep, gstgpu_dep, gst_controller_dep]
 scene_dep = declare_dependency(dependencies: scene_deps,
   link_with: [static_library('testscene', 'scene.c', dependencies: scene_deps), test_models])
 
-foreach name : ['bad-models', 'classify', 'decoders', 'detect', 'infer', 'labels', 'sharing']
+foreach name : ['application', 'bad-models', 'classify', 'decoders', 'detect', 'infer', 'labels',
+    'sharing']
   suite = executable('test-model-' + name, name + '.c', include_directories: root_includes,
     dependencies: scene_dep)
   suites += {'model-' + name: suite}
