@@ -74,15 +74,29 @@ ask (GstElement *element, GstPad *sink, gpointer query)
   return TRUE;
 }
 
-GPtrArray *
-gst_gpu_element_query_labels (GstElement *element)
+/* Fills in `labels`, and returns whether there may be any others. */
+static gboolean
+ask_upstream (GstElement *element, GPtrArray *labels)
 {
-  g_autoptr (GPtrArray) labels = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GstQuery) query = gst_query_new_custom (
       GST_QUERY_CUSTOM, gst_structure_new (NAME, "labels", G_TYPE_PTR_ARRAY, labels, NULL));
 
   gst_element_foreach_sink_pad (element, ask, query);
-  if (labels->len == 0 || gst_structure_has_field (gst_query_get_structure (query), "any"))
-    return NULL;
-  return g_steal_pointer (&labels);
+  return gst_structure_has_field (gst_query_get_structure (query), "any");
+}
+
+GPtrArray *
+gst_gpu_element_query_labels (GstElement *element)
+{
+  g_autoptr (GPtrArray) labels = g_ptr_array_new_with_free_func (g_free);
+
+  return ask_upstream (element, labels) || labels->len == 0 ? NULL : g_steal_pointer (&labels);
+}
+
+gboolean
+gst_gpu_element_follows_source_of_objects (GstElement *element)
+{
+  g_autoptr (GPtrArray) labels = g_ptr_array_new_with_free_func (g_free);
+
+  return ask_upstream (element, labels) || labels->len > 0;
 }

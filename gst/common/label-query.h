@@ -18,3 +18,6 @@ void gst_gpu_query_add_labels (GstQuery *query, GStrv labels);
 
 /* Returns all the labels that may reach the element, or NULL if that is not known. */
 GPtrArray *gst_gpu_element_query_labels (GstElement *element);
+
+/* Whether a detector or a reader of objects lies upstream. The element may be anyone's. */
+gboolean gst_gpu_element_follows_source_of_objects (GstElement *element);

@@ -12,6 +12,7 @@ plugin_sources += files(
   'input.c',
   'label-query.c',
   'lacking.c',
+  'object-loss.c',
   'param-specs.c',
   'properties.c',
   'reporter.c',

@@ -13,6 +13,7 @@
  * ```
  */
 
+#include "common/object-loss.h"
 #include "drawer.h"
 #include "edges.h"
 #include "palette.h"
@@ -408,6 +409,14 @@ gst_gpu_rect_fill_compose (GstGpuDrawer *drawer, GstBuffer *buffer, GError **err
   return TRUE;
 }
 
+static gboolean
+gst_gpu_rect_fill_sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    gst_gpu_pad_check_for_object_loss (base->sinkpad);
+  return GST_BASE_TRANSFORM_CLASS (gst_gpu_rect_fill_parent_class)->sink_event (base, event);
+}
+
 static void
 gst_gpu_rect_fill_finalize (GObject *object)
 {
@@ -487,6 +496,7 @@ gst_gpu_rect_fill_class_init (GstGpuRectFillClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_rect_fill_finalize;
   gst_gpu_drawer_install_properties (klass, 0, table, G_N_ELEMENTS (table), TRUE);
+  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_gpu_rect_fill_sink_event;
   GST_GPU_FILTER_CLASS (klass)->apply = gst_gpu_rect_fill_apply;
   drawer_class->compose = gst_gpu_rect_fill_compose;
 

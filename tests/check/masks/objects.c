@@ -433,6 +433,53 @@ test_stock_geometry (void)
   }
 }
 
+/* Runs a white object through stock elements and a mask, and returns how many pixels are left. */
+static int
+count_behind_stock (const char *caps, const char *source, const char *middle, guint *n_warnings)
+{
+  g_autoptr (TestElement) pipeline = test_pipeline_new (
+      "videotestsrc pattern=black num-buffers=1 ! video/x-raw,format=I420,width=64,height=48%s ! "
+      "gpurectfill color=0xffffffff rects=<<8,6,24,10>> ! %s ! %s ! " MASK " margin=0.1 ! "
+      "appsink name=out",
+      caps, source, middle);
+
+  test_context ("%s%s ! %s", source, caps, middle);
+  test_pipeline_set_state (pipeline, GST_STATE_PLAYING);
+  g_autoptr (GstSample) sample = test_pipeline_pull (pipeline, "out");
+  TestVideo video = test_video_from_caps (gst_sample_get_caps (sample), NULL);
+  g_autoptr (TestImage) image = test_image_unpack (&video, gst_sample_get_buffer (sample));
+
+  *n_warnings = test_count_warnings (pipeline, "does not move the objects");
+  return marker_count (image);
+}
+
+/* Which of them lose objects depends on GStreamer's version. compositor would leak an allocator
+ * that it was offered. */
+static void
+test_stock_losses_are_told (void)
+{
+  static const char *const cases[][2] = { { "", "videoflip" },
+    { "", "videoflip video-direction=180 ! queue" }, { "", "videobox left=-20" },
+    { "", "videocrop left=4" }, { "", "compositor ! identity drop-allocation=true" },
+    { "", "deinterlace" }, { "", "videoscale ! video/x-raw,width=128,height=96" },
+    { "", "videoscale ! video/x-raw,width=64,height=128,pixel-aspect-ratio=1/1" },
+    { "", "videoscale add-borders=false ! video/x-raw,width=64,height=128,pixel-aspect-ratio=1/1" },
+    { ",interlace-mode=interleaved", "deinterlace" } };
+  g_autoptr (TestFile) file = test_file_new ("1,-1,8,6,24,10\n", -1);
+  g_autofree char *reader = g_strdup_printf ("gpuobjectreader location=%s", file);
+  guint n_warnings;
+
+  if (!test_require_elements ("videoflip videobox videocrop videoscale compositor deinterlace"))
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    int left = count_behind_stock (cases[i][0], reader, cases[i][1], &n_warnings);
+
+    g_assert_cmpuint (n_warnings, ==, left > 0);
+    count_behind_stock (cases[i][0], "identity", cases[i][1], &n_warnings);
+    g_assert_cmpuint (n_warnings, ==, 0);
+  }
+}
+
 static void
 test_mixed_frames_have_no_source (void)
 {
@@ -466,4 +513,5 @@ TEST_MAIN ({ "copied-by-elements", test_copied_by_elements, TEST_EACH_BACKEND },
     { "classes", test_classes, TEST_EACH_BACKEND },
     { "many-labels", test_many_labels, TEST_EACH_BACKEND },
     { "stock-geometry", test_stock_geometry, TEST_EACH_BACKEND },
+    { "stock-losses-are-told", test_stock_losses_are_told, TEST_EACH_BACKEND },
     { "mixed-frames-have-no-source", test_mixed_frames_have_no_source, TEST_EACH_BACKEND })
