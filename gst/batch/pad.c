@@ -12,13 +12,6 @@
 
 G_DEFINE_TYPE (GstGpuBatchPad, gst_gpu_batch_pad, GST_TYPE_AGGREGATOR_PAD)
 
-/* What GstAggregator makes of a gap event. */
-static gboolean
-is_gap (GstBuffer *buffer)
-{
-  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
-}
-
 /* The wait is a query's, which GstAggregator also ends at a flush, an error or the pad's release.
  */
 static void
@@ -36,7 +29,7 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstGpuBatchPad *self = (GstGpuBatchPad *) pad;
 
   wait_for_room (self, GST_AGGREGATOR (parent));
-  if (is_gap (buffer))
+  if (gst_gpu_buffer_is_gap (buffer))
     gst_gpu_backlog_add_event (&self->backlog);
   else
     gst_gpu_backlog_add_frame (&self->backlog, GST_AGGREGATOR (parent));
@@ -160,8 +153,8 @@ gst_gpu_batch_pad_clip (GstAggregator *owner, GstAggregatorPad *pad, GstBuffer *
   GstSegment segment = get_segment (pad);
   GstClockTime start, end;
 
-  self->arrival =
-      is_gap (buffer) ? GST_CLOCK_TIME_NONE : gst_gpu_backlog_take_frame (&self->backlog);
+  self->arrival = gst_gpu_buffer_is_gap (buffer) ? GST_CLOCK_TIME_NONE
+                                                 : gst_gpu_backlog_take_frame (&self->backlog);
   if (!get_times (&segment, buffer, &start, &end))
     gst_clear_buffer (&buffer);
   return buffer;
@@ -211,7 +204,7 @@ gst_gpu_batch_frame_take (GstGpuBatchFrame *frame, gboolean at_deadline)
   if (pad->mixed_fields)
     pad->info.interleaved =
         GST_BUFFER_FLAG_IS_SET (frame->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-  if (is_gap (frame->buffer))
+  if (gst_gpu_buffer_is_gap (frame->buffer))
     gst_clear_buffer (&frame->buffer);
   return TRUE;
 }

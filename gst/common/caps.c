@@ -117,6 +117,15 @@ gst_gpu_add_pad_template (GstElementClass *klass, const gchar *name, GstPadDirec
   gst_caps_unref (caps);
 }
 
+void
+gst_gpu_add_any_video_templates (GstElementClass *klass)
+{
+  GstCaps *caps = gst_caps_from_string ("video/x-raw(ANY); video/x-bayer(ANY)");
+
+  gst_gpu_add_pad_template (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, gst_caps_ref (caps));
+  gst_gpu_add_pad_template (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, caps);
+}
+
 /* Appends the structure at `index` with only its common formats, or only its others, if it has any.
  */
 static void
@@ -256,6 +265,15 @@ gst_gpu_structure_get_field_order (const GstStructure *structure)
   const gchar *name = gst_structure_get_string (structure, "field-order");
 
   return name ? gst_video_field_order_from_string (name) : GST_VIDEO_FIELD_ORDER_UNKNOWN;
+}
+
+GstClockTime
+gst_gpu_caps_get_period (const GstCaps *caps)
+{
+  gint frames = 0, seconds = 1;
+
+  gst_structure_get_fraction (gst_caps_get_structure (caps, 0), "framerate", &frames, &seconds);
+  return frames > 0 ? gst_util_uint64_scale_int (GST_SECOND, seconds, frames) : 0;
 }
 
 gboolean

@@ -23,6 +23,9 @@ GstCaps *gst_gpu_caps_add_compositions (GstCaps *caps, gboolean draws);
 void gst_gpu_add_pad_template (GstElementClass *klass, const gchar *name, GstPadDirection direction,
     GstPadPresence presence, GstCaps *caps);
 
+/* Adds the templates `sink` and `src` of an element that touches no pixel. */
+void gst_gpu_add_any_video_templates (GstElementClass *klass);
+
 /* `caps` less the kinds of memory that the back end cannot use; then also as plain memory. Other
  * features stay. */
 GstCaps *gst_gpu_caps_for_backend (GstCaps *caps, GstGpuBackend backend);
@@ -37,6 +40,9 @@ const GstGpuMemoryKind *gst_gpu_caps_get_memory_kind (const GstCaps *caps);
 
 /* Unknown unless the structure states one order. */
 GstVideoFieldOrder gst_gpu_structure_get_field_order (const GstStructure *structure);
+
+/* How long a frame of these fixed caps lasts, or 0 if they state no rate. */
+GstClockTime gst_gpu_caps_get_period (const GstCaps *caps);
 
 /* Whether under these fixed caps each buffer's flags say if it is interlaced. */
 gboolean gst_gpu_caps_mix_fields (const GstCaps *caps);

@@ -36,6 +36,21 @@ gst_gpu_get_visible_part (
   return TRUE;
 }
 
+gboolean
+gst_gpu_copy_visible_part (GstGpuTransform *transform, GstBuffer *buffer, GstGpuImage *in,
+    GstGpuImage *out, GstGpuGeometry *geometry, GError **error)
+{
+  const GstGpuImageInfo *info = gst_gpu_image_get_info (in);
+  GstGpuTransformInput source = { in };
+  GstGpuTransformOptions options;
+
+  gst_gpu_transform_options_init (&options);
+  return gst_gpu_get_visible_part (buffer, info, &source.crop, error) &&
+      gst_gpu_transform_run (transform, &options, &source, 1, out, error) &&
+      gst_gpu_transform_options_get_geometry (
+          &options, info, &source.crop, gst_gpu_image_get_info (out), geometry, error);
+}
+
 static gboolean
 intersect (gint *start, gint *size, gint other_start, gint other_size)
 {

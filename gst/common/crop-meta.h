@@ -13,5 +13,9 @@ void gst_gpu_get_uncropped_size (GstBuffer *buffer, gint *width, gint *height);
 gboolean gst_gpu_get_visible_part (
     GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error);
 
+/* Queues a copy of that part of `in`, which is `buffer`'s picture, over all of `out`. */
+gboolean gst_gpu_copy_visible_part (GstGpuTransform *transform, GstBuffer *buffer, GstGpuImage *in,
+    GstGpuImage *out, GstGpuGeometry *geometry, GError **error);
+
 /* Fails if nothing of the box is left. */
 gboolean gst_gpu_clip_to_part (GstVideoRectangle *box, const GstVideoRectangle *part);

@@ -25,6 +25,13 @@ typedef struct
   gboolean answered;
 } GstGpuInput;
 
+/* What GstAggregator makes of a gap event. */
+static inline gboolean
+gst_gpu_buffer_is_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
+}
+
 /* For a pad that has been constructed. `offer` may be NULL. */
 void gst_gpu_input_init (GstGpuInput *input, GstAggregatorPad *pad, GstGpuOfferFunc offer);
 void gst_gpu_input_clear (GstGpuInput *input);

@@ -15,6 +15,7 @@ plugin_sources += files(
   'object-loss.c',
   'param-specs.c',
   'properties.c',
+  'queries.c',
   'reporter.c',
   'selection.c',
 )

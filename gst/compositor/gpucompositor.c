@@ -15,6 +15,7 @@
  */
 
 #include "common/caps.h"
+#include "common/queries.h"
 #include "output-caps.h"
 #include "screen.h"
 #include "wall-time.h"
@@ -226,27 +227,15 @@ gst_gpu_compositor_src_event (GstAggregator *aggregator, GstEvent *event)
   return handled;
 }
 
-/* The picture that shows stays out of upstream's pool until the next one has come. */
-static void
-ask_for_one_more (GstQuery *query)
-{
-  for (guint i = 0; i < gst_query_get_n_allocation_pools (query); i++) {
-    g_autoptr (GstBufferPool) pool = NULL;
-    guint size, min, max;
-
-    gst_query_parse_nth_allocation_pool (query, i, &pool, &size, &min, &max);
-    gst_query_set_nth_allocation_pool (query, i, pool, size, min + 1, max);
-  }
-}
-
 static gboolean
 gst_gpu_compositor_queue_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   gboolean answered =
       gst_gpu_input_queue_query (&GST_GPU_COMPOSITOR_PAD (pad)->input, aggregator, query);
 
+  /* The picture that shows stays out of upstream's pool until the next one has come. */
   if (answered && GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    ask_for_one_more (query);
+    gst_gpu_query_add_held_buffers (query, 1);
   return answered;
 }
 

@@ -154,8 +154,7 @@ gst_gpu_compositor_pad_get_frame (GstGpuCompositorPad *pad, GstGpuImageInfo *inf
 {
   GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer (&pad->parent);
 
-  if (!buffer ||
-      (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0))
+  if (!buffer || gst_gpu_buffer_is_gap (buffer))
     return NULL;
 
   gst_buffer_ref (buffer);

@@ -14,6 +14,7 @@
 #include "common/caps.h"
 #include "common/crop-meta.h"
 #include "common/filter.h"
+#include "common/queries.h"
 #include "progressive-caps.h"
 #include "window.h"
 
@@ -115,11 +116,7 @@ gst_gpu_deinterlace_configure (GstGpuFilter *filter, GstCaps *output)
 static gboolean
 gst_gpu_deinterlace_set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output)
 {
-  gint n = 0, d = 1;
-
-  gst_structure_get_fraction (gst_caps_get_structure (input, 0), "framerate", &n, &d);
-  GST_GPU_DEINTERLACE (base)->window.nominal_duration =
-      n > 0 ? gst_util_uint64_scale_int (GST_SECOND, d, n) : 0;
+  GST_GPU_DEINTERLACE (base)->window.nominal_duration = gst_gpu_caps_get_period (input);
   return PARENT_CLASS->set_caps (base, input, output);
 }
 
@@ -130,27 +127,21 @@ copy_frame (GstGpuDeinterlace *self, GstBuffer *input, GstGpuImage *to, GstBuffe
 {
   GstGpuFilter *filter = &self->parent;
   GstGpuStream *stream = gst_gpu_worker_get_stream (filter->device.worker);
-  GstGpuTransformInput from = { gst_gpu_element_device_map_input (
-      &filter->device, input, &filter->in_info, error) };
-  GstGpuTransformOptions options;
+  GstGpuImage *from =
+      gst_gpu_element_device_map_input (&filter->device, input, &filter->in_info, error);
 
-  if (!from.image)
+  if (!from)
     return FALSE;
   if (!gst_buffer_get_video_crop_meta (input)) {
     gst_gpu_buffer_move_metas (notes, input, NULL);
-    return gst_gpu_image_copy (from.image, to, stream, error);
+    return gst_gpu_image_copy (from, to, stream, error);
   }
-
-  const GstGpuImageInfo *info = gst_gpu_image_get_info (from.image);
-  gst_gpu_transform_options_init (&options);
-  if (!gst_gpu_get_visible_part (input, info, &from.crop, error) ||
-      !gst_gpu_transform_options_get_geometry (
-          &options, info, &from.crop, gst_gpu_image_get_info (to), geometry, error))
-    return FALSE;
-  gst_gpu_buffer_move_metas (notes, input, geometry);
   if (!self->cropper)
     self->cropper = gst_gpu_transform_new (stream);
-  return gst_gpu_transform_run (self->cropper, &options, &from, 1, to, error);
+  if (!gst_gpu_copy_visible_part (self->cropper, input, from, to, geometry, error))
+    return FALSE;
+  gst_gpu_buffer_move_metas (notes, input, geometry);
+  return TRUE;
 }
 
 /* A box cannot follow pixels into another frame's picture. */
@@ -400,15 +391,10 @@ gst_gpu_deinterlace_query (GstBaseTransform *base, GstPadDirection direction, Gs
   if (!PARENT_CLASS->query (base, direction, query))
     return FALSE;
   if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC) {
-    GstClockTime least, most;
-    gboolean live;
-
     GST_OBJECT_LOCK (self);
     GstClockTime own = self->latency;
     GST_OBJECT_UNLOCK (self);
-    gst_query_parse_latency (query, &live, &least, &most);
-    gst_query_set_latency (
-        query, live, least + own, GST_CLOCK_TIME_IS_VALID (most) ? most + own : most);
+    gst_gpu_query_add_latency (query, own);
   }
   return TRUE;
 }

@@ -190,16 +190,9 @@ static gboolean
 copy_visible_part (GstGpuDrawer *self, GstBuffer *input, GstGpuImage *in, GstBuffer *output,
     GstGpuImage *out, GError **error)
 {
-  const GstGpuImageInfo *info = gst_gpu_image_get_info (in);
-  GstGpuTransformInput source = { in };
-  GstGpuTransformOptions options;
   GstGpuGeometry geometry;
 
-  gst_gpu_transform_options_init (&options);
-  if (!gst_gpu_get_visible_part (input, info, &source.crop, error) ||
-      !gst_gpu_transform_run (get_cropper (self), &options, &source, 1, out, error) ||
-      !gst_gpu_transform_options_get_geometry (
-          &options, info, &source.crop, gst_gpu_image_get_info (out), &geometry, error))
+  if (!gst_gpu_copy_visible_part (get_cropper (self), input, in, out, &geometry, error))
     return FALSE;
   gst_gpu_filter_update_field_flag (GST_GPU_FILTER (self), output, &geometry);
   gst_gpu_buffer_renew_metas (output, input, &geometry);

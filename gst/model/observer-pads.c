@@ -5,6 +5,7 @@
 #include "common/class-check.h"
 #include "common/label-query.h"
 #include "common/lacking.h"
+#include "common/queries.h"
 #include "observer.h"
 
 /* One frame in a run and one behind it. A pool of no more only makes batches smaller. */
@@ -168,31 +169,23 @@ answer_allocation (GstGpuObserver *self, GstQuery *query)
       gst_query_remove_nth_allocation_meta (query, index);
   }
 
-  for (index = 0; index < gst_query_get_n_allocation_pools (query); index++) {
-    g_autoptr (GstBufferPool) pool = NULL;
-    guint size, min, max;
-
-    gst_query_parse_nth_allocation_pool (query, index, &pool, &size, &min, &max);
-    min = MIN (min + HELD_FRAMES, max ? max : G_MAXUINT);
-    gst_query_set_nth_allocation_pool (query, index, pool, size, min, max);
-  }
+  gst_gpu_query_add_held_buffers (query, HELD_FRAMES);
   return TRUE;
 }
 
 static gboolean
 answer_latency (GstGpuObserver *self, GstQuery *query)
 {
-  GstClockTime least, most, wait;
+  GstClockTime wait;
   gboolean live;
 
   if (!gst_pad_peer_query (self->parent.sinkpad, query))
     return FALSE;
-  gst_query_parse_latency (query, &live, &least, &most);
+  gst_query_parse_latency (query, &live, NULL, NULL);
   g_atomic_int_set (&self->live, live != FALSE);
   g_object_get (self, "batch-timeout", &wait, NULL);
   if (live)
-    gst_query_set_latency (
-        query, TRUE, least + wait, GST_CLOCK_TIME_IS_VALID (most) ? most + wait : most);
+    gst_gpu_query_add_latency (query, wait);
   return TRUE;
 }
 

@@ -3,9 +3,9 @@
 
 #include "object-file.h"
 
+#include "common/caps.h"
 #include "common/crop-meta.h"
 
-#define CAPS "video/x-raw(ANY); video/x-bayer(ANY)"
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_gpu_object_file_parent_class)
 #define GET_CLASS(self) ((GstGpuObjectFileClass *) G_OBJECT_GET_CLASS (self))
 
@@ -112,7 +112,6 @@ static void
 gst_gpu_object_file_class_init (GstGpuObjectFileClass *klass)
 {
   GstBaseTransformClass *base = GST_BASE_TRANSFORM_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_caps_from_string (CAPS);
   const GstGpuProperty table[] = {
     { GST_GPU_MEMBER (GstGpuObjectFile, location),
         g_param_spec_string (
@@ -125,10 +124,7 @@ gst_gpu_object_file_class_init (GstGpuObjectFileClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_object_file_finalize;
   gst_gpu_properties_class_init (klass, offsetof (GstGpuObjectFile, properties));
   gst_gpu_properties_install (klass, 0, table, G_N_ELEMENTS (table));
-  gst_element_class_add_pad_template (
-      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-  gst_element_class_add_pad_template (
-      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+  gst_gpu_add_any_video_templates (GST_ELEMENT_CLASS (klass));
   base->set_caps = gst_gpu_object_file_set_caps;
   base->sink_event = gst_gpu_object_file_sink_event;
   base->src_event = gst_gpu_object_file_src_event;

@@ -13,6 +13,7 @@
  * ```
  */
 
+#include "common/caps.h"
 #include "common/crop-meta.h"
 #include "common/plugin.h"
 #include "common/properties.h"
@@ -21,7 +22,6 @@
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
 
-#define CAPS "video/x-raw(ANY); video/x-bayer(ANY)"
 #define USUAL_PERIOD (GST_SECOND / 30)
 /* A new segment carries on from the last if it leaves out less than this many frames. */
 #define SEAMLESS_FRAMES 3
@@ -72,13 +72,11 @@ gst_gpu_track_set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output)
 {
   GstGpuTrack *self = GST_GPU_TRACK (base);
   const GstStructure *fields = gst_caps_get_structure (input, 0);
-  gint frames = 0, seconds = 1;
 
   self->width = self->height = 0;
   gst_structure_get_int (fields, "width", &self->width);
   gst_structure_get_int (fields, "height", &self->height);
-  gst_structure_get_fraction (fields, "framerate", &frames, &seconds);
-  self->period = frames > 0 ? gst_util_uint64_scale_int (GST_SECOND, seconds, frames) : 0;
+  self->period = gst_gpu_caps_get_period (input);
   return TRUE;
 }
 
@@ -184,7 +182,6 @@ gst_gpu_track_class_init (GstGpuTrackClass *klass)
 {
   GstBaseTransformClass *base = GST_BASE_TRANSFORM_CLASS (klass);
   GstElementClass *element = GST_ELEMENT_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_caps_from_string (CAPS);
   const GstGpuProperty table[] = {
     { MEMBER (max_age),
         g_param_spec_uint64 ("max-age", "Maximum age",
@@ -203,10 +200,7 @@ gst_gpu_track_class_init (GstGpuTrackClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gst_gpu_track_finalize;
   gst_gpu_properties_class_init (klass, offsetof (GstGpuTrack, properties));
   gst_gpu_properties_install (klass, 0, table, G_N_ELEMENTS (table));
-  gst_element_class_add_pad_template (
-      element, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-  gst_element_class_add_pad_template (
-      element, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+  gst_gpu_add_any_video_templates (element);
   gst_element_class_set_static_metadata (element, "Object tracker", "Filter/Analyzer/Video",
       "Follows objects from frame to frame, and gives each the number of its track",
       GST_GPU_AUTHORS);

@@ -143,12 +143,6 @@ gst_gpu_object_edits_move (GstGpuObjectEdits *edits, guint index, gint right, gi
   edits->each[index].down = down;
 }
 
-static gboolean
-is_region (const GstMeta *meta)
-{
-  return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
-}
-
 /* Adds the buffer's objects to `*count`. Fails if an analytics meta would grow too large. */
 static gboolean
 count_objects (GstBuffer *buffer, const GstGpuObjectEdits *edits, guint *count, GError **error)
@@ -156,7 +150,7 @@ count_objects (GstBuffer *buffer, const GstGpuObjectEdits *edits, guint *count, 
   gpointer state = NULL;
 
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
-    if (is_region (meta)) {
+    if (gst_gpu_meta_is_region (meta)) {
       ++*count;
     } else if (gst_gpu_meta_is_fold (meta)) {
       g_autoptr (GstBuffer) opened = gst_gpu_fold_open (meta);
@@ -200,7 +194,7 @@ edit_region (GstVideoRegionOfInterestMeta *region, const GstGpuObjectEdit *edit)
 static void
 append_edited (GstBuffer *buffer, GstMeta *meta, const GstGpuObjectEdit **next)
 {
-  if (is_region (meta)) {
+  if (gst_gpu_meta_is_region (meta)) {
     GstVideoRegionOfInterestMeta *old = (GstVideoRegionOfInterestMeta *) meta;
     GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta_id (
         buffer, old->roi_type, old->x, old->y, old->w, old->h);
@@ -269,7 +263,7 @@ gst_gpu_buffer_edit_objects (GstBuffer *buffer, const GstGpuObjectEdits *edits, 
 
   /* Only regions change in place. To keep the order, all that follow a new meta are new too. */
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
-    if (g_queue_is_empty (&replaced) && is_region (meta))
+    if (g_queue_is_empty (&replaced) && gst_gpu_meta_is_region (meta))
       edit_region ((GstVideoRegionOfInterestMeta *) meta, next++);
     else if (gst_gpu_meta_has_objects (meta))
       g_queue_push_tail (&replaced, meta);

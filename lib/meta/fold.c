@@ -35,12 +35,6 @@ typedef struct
   GstGpuGeometry geometry;
 } Fold;
 
-static gboolean
-is_region (const GstMeta *meta)
-{
-  return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
-}
-
 gboolean
 gst_gpu_meta_has_objects (const GstMeta *meta)
 {
@@ -48,7 +42,7 @@ gst_gpu_meta_has_objects (const GstMeta *meta)
   if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE)
     return TRUE;
 #endif
-  return is_region (meta) || gst_gpu_meta_is_fold (meta);
+  return gst_gpu_meta_is_region (meta) || gst_gpu_meta_is_fold (meta);
 }
 
 static void
@@ -86,7 +80,7 @@ crowd_finish (Crowd *crowd)
   gpointer state = NULL;
 
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (crowd->buffer, &state));) {
-    if (is_region (meta)) {
+    if (gst_gpu_meta_is_region (meta)) {
       gpointer id = GINT_TO_POINTER (((GstVideoRegionOfInterestMeta *) meta)->id);
 
       if (!g_hash_table_insert (crowd->regions, id, meta))
@@ -197,7 +191,7 @@ gst_gpu_buffer_get_highest_id (GstBuffer *buffer)
   gint highest = -1;
 
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
-    if (is_region (meta))
+    if (gst_gpu_meta_is_region (meta))
       highest = MAX (highest, ((GstVideoRegionOfInterestMeta *) meta)->id);
     else if (gst_gpu_meta_is_fold (meta))
       highest = MAX (highest, ((Fold *) meta)->crowd->highest_id);

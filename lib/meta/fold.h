@@ -5,6 +5,12 @@
 
 #include <gst/gpu/gpu-geometry.h>
 
+static inline gboolean
+gst_gpu_meta_is_region (const GstMeta *meta)
+{
+  return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+}
+
 gboolean gst_gpu_meta_is_fold (const GstMeta *meta);
 
 /* Whether it is a region, an analytics meta or a fold. */
