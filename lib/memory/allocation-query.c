@@ -79,8 +79,13 @@ make_pool (GstGpuWorker *self, Request *request, GstBufferPool *offered, guint m
   if (!gst_buffer_pool_set_config (pool, config)) {
     if (pool == offered)
       return make_pool (self, request, NULL, min, 0, video_meta, error);
-    g_set_error (
-        error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED, "the buffer pool refused its configuration");
+    /* gstreamer-cuda's pool allocates a frame to learn its pitch, and tells no cause. */
+    if (request->kind->feature)
+      g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY,
+          "cannot allocate a buffer of %u bytes in %s", request->size, request->kind->feature);
+    else
+      g_set_error (
+          error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED, "the buffer pool refused its configuration");
     return NULL;
   }
 
