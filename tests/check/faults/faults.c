@@ -1,190 +1,32 @@
 /* Each of the elements' driver calls fails in turn, and the device is lost at each point.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "injector.h"
-#include "ledger.h"
-#include "support/support.h"
-#include "trial.h"
+#include "campaign.h"
+#include "model/scene.h"
 
-#include <string.h>
 #include <sys/mman.h>
 
-#define READER " ! fakesink signal-handoffs=true"
+#define NV12 "video/x-raw,format=NV12"
+#define CUDA "video/x-raw(memory:CUDAMemory)"
+#define DOWNLOAD " ! cudadownload ! video/x-raw" READER
 
-static const struct
-{
-  const char *name;
-  /* What the error must say, on OpenCL and on CUDA. */
-  const char *causes[2];
-} faults[N_FAULTS] = {
-  [FAULT_REFUSAL] = { "refusals", { " failed with CL_", " failed with CUDA_ERROR_" } },
-  [FAULT_FULL_MEMORY] = { "full memories",
-      { "CL_MEM_OBJECT_ALLOCATION_FAILURE", "CUDA_ERROR_OUT_OF_MEMORY" } },
-  [FAULT_LOSS] = { "losses", { "CL_OUT_OF_RESOURCES", "CUDA_ERROR_ILLEGAL_ADDRESS" } },
-  [FAULT_SILENT_LOSS] = { "silent losses",
-      { "CL_OUT_OF_RESOURCES", "CUDA_ERROR_ILLEGAL_ADDRESS" } },
-};
-
-typedef struct
-{
-  char *description;
-  /* From a run with no fault. Other suites check such frames' pixels. */
-  GBytes *expected[TRIAL_FRAMES];
-  guint injected[N_FAULTS];
-  guint survived;
-} Campaign;
+static const char *const in_pool[] = { "", NULL };
 
 static guint *n_injected;
-/* GST_GPU_TEST_FAULT_STEP=N tries only every Nth call, from a random one. */
-static int step = 1;
-
-/* A frame that could be read is right, and with no error none is missing. */
-static void
-check_frames (const Campaign *campaign, const Trial *trial)
-{
-  for (int i = 0; i < TRIAL_FRAMES; i++) {
-    if (trial->frames[i])
-      test_assert (g_bytes_equal (trial->frames[i], campaign->expected[i]), "frame %d is wrong", i);
-    else
-      test_assert (trial->errors->len > 0 || !campaign->expected[i], "frame %d is lost", i);
-  }
-}
-
-/* The first error names the cause. A stock source adds its own as it stops, as after any failure.
- */
-static void
-check_errors (const Trial *trial, Fault fault)
-{
-  const char *device = gst_gpu_device_get_name (gst_gpu_context_get_device (trial->context));
-  g_autoptr (GHashTable) senders = g_hash_table_new (NULL, NULL);
-
-  test_assert (!trial->missed_loss, "the stream ended with no error");
-  for (guint i = 0; i < trial->errors->len; i++) {
-    GstMessage *message = trial->errors->pdata[i];
-    const char *name = GST_MESSAGE_SRC_NAME (message);
-    g_autoptr (GError) error = NULL;
-
-    gst_message_parse_error (message, &error, NULL);
-    if (i > 0 && !g_str_has_prefix (name, "gpu"))
-      continue;
-    test_assert (error->domain == GST_RESOURCE_ERROR && strstr (error->message, device) &&
-            strstr (error->message, faults[fault].causes[test_backend_is ("cuda")]),
-        "the error of %s does not name the cause: %s", name, error->message);
-    test_assert (g_hash_table_add (senders, GST_MESSAGE_SRC (message)),
-        "%s posted a second error: %s", name, error->message);
-  }
-}
-
-/* Returns FALSE if the run has too few calls for the fault to strike. */
-static gboolean
-inject (Campaign *campaign, Fault fault, guint position)
-{
-  gboolean restarts = fault == FAULT_FULL_MEMORY;
-  g_autoptr (Trial) trial = trial_new (campaign->description);
-
-  test_context ("%s, at call %u: %s", faults[fault].name, position, campaign->description);
-  injector_arm (fault, position);
-  trial_run (trial, restarts ? GST_STATE_READY : GST_STATE_NULL);
-
-  const char *call = injector_disarm ();
-  test_context ("%s, at call %u, %s: %s", faults[fault].name, position, call ? call : "unreached",
-      campaign->description);
-  check_frames (campaign, trial);
-  check_errors (trial, fault);
-  g_assert_true (call || trial->errors->len == 0);
-  campaign->injected[fault] += call != NULL;
-  campaign->survived += call && trial->errors->len == 0;
-
-  /* Once there is memory again, the same elements work. */
-  if (restarts) {
-    trial_run (trial, GST_STATE_NULL);
-    g_assert_cmpuint (trial->errors->len, ==, 0);
-    check_frames (campaign, trial);
-  }
-  return call != NULL;
-}
-
-static void
-learn_frames (Campaign *campaign)
-{
-  g_autoptr (Trial) trial = trial_new (campaign->description);
-
-  test_context ("no fault: %s", campaign->description);
-  trial_run (trial, GST_STATE_NULL);
-  if (trial->errors->len > 0) {
-    g_autoptr (GError) error = NULL;
-
-    gst_message_parse_error (trial->errors->pdata[0], &error, NULL);
-    test_fail ("%s", error->message);
-  }
-  for (int i = 0; i < TRIAL_FRAMES; i++) {
-    campaign->expected[i] = g_steal_pointer (&trial->frames[i]);
-    if (!strstr (campaign->description, READER))
-      continue;
-    g_assert_nonnull (campaign->expected[i]);
-    for (int other = 0; other < i; other++)
-      test_assert (!g_bytes_equal (campaign->expected[i], campaign->expected[other]),
-          "a stale frame would pass for frame %d", i);
-  }
-}
-
-static void
-run_campaign (Campaign *campaign)
-{
-  LedgerBalance before = ledger_get_balance ();
-
-  learn_frames (campaign);
-  ledger_assert_balance (&before);
-  for (Fault fault = 0; fault < N_FAULTS; fault++) {
-    const guint earlier = campaign->injected[fault];
-
-    for (guint position = test_random_int (0, step - 1);;) {
-      gboolean struck = inject (campaign, fault, position);
-
-      ledger_assert_balance (&before);
-      if (!struck && (position == 0 || campaign->injected[fault] > earlier))
-        break;
-      /* The first position may lie beyond the last call. */
-      position = struck ? position + step : position / 2;
-    }
-  }
-
-  for (int i = 0; i < TRIAL_FRAMES; i++)
-    g_clear_pointer (&campaign->expected[i], g_bytes_unref);
-  g_clear_pointer (&campaign->description, g_free);
-}
 
 /* Each INPUT of the description is first in the offered pool, and then in system memory. */
 static void
 check_format (const char *format, const char *description)
 {
-  static const char *const inputs[] = { "", " ! identity drop-allocation=true" };
-  g_auto (GStrv) parts = g_strsplit (description, "INPUT", -1);
-  g_autoptr (GString) counts = g_string_new (NULL);
-  Campaign campaign = { 0 };
-  guint total = 0;
+  static const char *const inputs[] = { "", " ! identity drop-allocation=true", NULL };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++) {
-    g_autofree char *input = g_strdup_printf (
-        "videotestsrc ! %s,width=64,height=48,framerate=30/1%s", format, inputs[i]);
-
-    campaign.description = g_strjoinv (input, parts);
-    run_campaign (&campaign);
-  }
-
-  for (Fault fault = 0; fault < N_FAULTS; fault++) {
-    g_string_append_printf (counts, "%u %s, ", campaign.injected[fault], faults[fault].name);
-    test_assert (campaign.injected[fault] > 0, "no %s struck", faults[fault].name);
-    total += campaign.injected[fault];
-  }
-  test_note ("%u faults injected: %s%u of them harmless", total, counts->str, campaign.survived);
-  *n_injected += total;
+  *n_injected += campaign_run (format, inputs, description, FAULT_SILENT_LOSS);
 }
 
 static void
 check (const char *description)
 {
-  check_format ("video/x-raw,format=NV12", description);
+  check_format (NV12, description);
 }
 
 static void
@@ -276,6 +118,150 @@ test_chain_with_no_reader (void)
   check ("INPUT ! gpuresize ! video/x-raw,width=32,height=24 ! gpurectfill ! fakesink");
 }
 
+static void
+test_denormalize (void)
+{
+  *n_injected += campaign_run (NV12, in_pool,
+      "INPUT ! gpunormalize width=32 height=32 fit=contain ! gpudenormalize" READER,
+      FAULT_SILENT_LOSS);
+}
+
+/* A detector with masks whose one object moves as the bars pass its crop, and a classifier. A
+ * trial's context is not the primary one, so no provider would keep tensors on the device. */
+static char *
+describe_models (const Folder *folder, const char *end)
+{
+  enum
+  {
+    CELLS = 21,
+    MASK_CELLS = 8 * 8,
+  };
+  const ModelInput input = { "N,3,32,32" };
+  const float rows[6][CELLS] = { { 10 }, { 16 }, { 12 }, { 12 }, { 0.9F }, { 1 } };
+  const float slopes[6][CELLS] = { { 12 }, [4] = { 0.1F } };
+  Onnx *onnx = model_begin (input);
+  float prototype[MASK_CELLS];
+
+  for (int i = 0; i < MASK_CELLS; i++)
+    prototype[i] = i % 3 ? 1 : -1;
+  model_add_table (onnx, "output0", ONNX_FLOAT32, "N,6,21", rows[0], slopes[0]);
+  model_add_table (onnx, "output1", ONNX_FLOAT32, "N,1,8,8", prototype, NULL);
+  model_add_names (onnx, "{0: 'thing'}");
+  onnx_metadata (onnx, "task", "segment");
+
+  g_autofree char *detector = model_write (folder, "detector/model.onnx", onnx);
+  g_autofree char *classifier = model_write (folder, "classifier/model.onnx", model_meter (input));
+  g_autofree char *labels = model_write_text (folder, "labels.txt", "red\ngreen\nblue\n");
+  return g_strdup_printf ("INPUT ! gpudetect provider=cpu crop=<0,0,24,48> model=%s ! gputrack ! "
+                          "gpuclassify provider=cpu model=%s labels=%s mean=<0> threshold=0%s",
+      detector, classifier, labels, end);
+}
+
+static void
+test_detect_and_classify (void)
+{
+  REQUIRE_FOLDER (folder);
+  g_autofree char *description = describe_models (folder, READER);
+
+  *n_injected += campaign_run (NV12, in_pool, description, FAULT_SILENT_LOSS);
+}
+
+static void
+test_infer (void)
+{
+  REQUIRE_FOLDER (folder);
+  g_autofree char *description = g_strdup_printf (
+      "INPUT ! gpunormalize ! gpuinfer provider=cpu model=%s ! gpudenormalize" READER, folder);
+
+  folder_set_model (folder, model_inverter ("N,3,24,32"));
+  *n_injected += campaign_run (NV12, in_pool, description, FAULT_SILENT_LOSS);
+}
+
+/* Each INPUT is CUDAMemory from a stock element. */
+static void
+check_uploaded (const char *format, const char *description)
+{
+  static const char *const inputs[] = { " ! cudaupload ! " CUDA, NULL };
+
+  if (test_require_cuda ("cudaupload cudadownload"))
+    *n_injected += campaign_run (format, inputs, description, FAULT_SILENT_LOSS);
+}
+
+/* Only our elements allocate CUDAMemory, so they must tell when there is none. */
+static void
+check_own_cuda_memory (const char *format, const char *description)
+{
+  if (test_require_cuda ("cudaupload"))
+    *n_injected += campaign_run (format, in_pool, description, FAULT_FULL_CUDA_MEMORY);
+}
+
+static void
+test_cuda_resize (void)
+{
+  check_uploaded (NV12, "INPUT ! gpuresize ! " CUDA ",width=32,height=24" DOWNLOAD);
+}
+
+static void
+test_cuda_tensor (void)
+{
+  check_uploaded (NV12, "INPUT ! gpunormalize ! gpudenormalize ! " CUDA ",format=RGBA" DOWNLOAD);
+}
+
+static void
+test_cuda_drawing (void)
+{
+  check_uploaded (NV12,
+      "INPUT ! gpurectfill mode=pixelate ! " CUDA
+      " ! gpudraw lines=<<0,0,32,16>> ! " CUDA DOWNLOAD);
+}
+
+static void
+test_cuda_batch (void)
+{
+  check_uploaded (NV12,
+      "gpubatch name=gpubatch width=32 height=32" READER " INPUT ! gpubatch. INPUT ! gpubatch.");
+}
+
+static void
+test_cuda_compositor (void)
+{
+  check_uploaded (NV12,
+      "gpucompositor name=gpucompositor sink_1::xpos=9 sink_1::width=20 sink_1::alpha=0.5 ! " CUDA
+          DOWNLOAD " INPUT ! gpucompositor. INPUT ! gpucompositor.");
+}
+
+static void
+test_cuda_deinterlace (void)
+{
+  check_uploaded (
+      NV12 ",interlace-mode=interleaved", "INPUT ! gpudeinterlace fields=first ! " CUDA DOWNLOAD);
+}
+
+static void
+test_cuda_models (void)
+{
+  if (!test_require_cuda ("cudaupload cudadownload"))
+    return;
+
+  REQUIRE_FOLDER (folder);
+  g_autofree char *description = describe_models (folder, " ! gpuconvert ! video/x-raw" READER);
+
+  check_uploaded (NV12, description);
+}
+
+static void
+test_cuda_between_ours (void)
+{
+  check_own_cuda_memory ("video/x-raw,format=GRAY8",
+      "INPUT ! gpucolormap ! " CUDA ",format=NV12 ! gpuwarp angle=10 ! video/x-raw" READER);
+}
+
+static void
+test_cuda_no_reader (void)
+{
+  check_own_cuda_memory (NV12, "INPUT ! gpuresize ! " CUDA ",width=32,height=24 ! fakesink");
+}
+
 int
 main (void)
 {
@@ -285,10 +271,18 @@ main (void)
     { "gpudeinterlace", test_deinterlace }, { "gpucolormap", test_colormap },
     { "gpurectfill", test_rectfill }, { "gpudraw", test_lines },
     { "gpufontoverlay", test_fontoverlay }, { "gpuoverlay", test_overlay },
-    { "chain-with-no-reader", test_chain_with_no_reader } };
-
-  const char *text = g_getenv ("GST_GPU_TEST_FAULT_STEP");
-  step = text ? (int) CLAMP (g_ascii_strtoll (text, NULL, 10), 1, G_MAXINT16) : 1;
+    { "chain-with-no-reader", test_chain_with_no_reader },
+    { "gpudenormalize", test_denormalize, TEST_EACH_BACKEND },
+    { "detect-and-classify", test_detect_and_classify }, { "gpuinfer", test_infer },
+    { "cuda-memory-resize", test_cuda_resize, TEST_EACH_BACKEND },
+    { "cuda-memory-tensor", test_cuda_tensor, TEST_EACH_BACKEND },
+    { "cuda-memory-drawing", test_cuda_drawing, TEST_EACH_BACKEND },
+    { "cuda-memory-batch", test_cuda_batch, TEST_EACH_BACKEND },
+    { "cuda-memory-compositor", test_cuda_compositor, TEST_EACH_BACKEND },
+    { "cuda-memory-deinterlace", test_cuda_deinterlace, TEST_EACH_BACKEND },
+    { "cuda-memory-models", test_cuda_models, TEST_EACH_BACKEND },
+    { "cuda-memory-between-ours", test_cuda_between_ours, TEST_EACH_BACKEND },
+    { "cuda-memory-no-reader", test_cuda_no_reader, TEST_EACH_BACKEND } };
 
   /* The runner's workers are other processes. */
   n_injected =

@@ -8,6 +8,7 @@ static const CallKind targets[N_FAULTS] = {
   [FAULT_FULL_MEMORY] = CALL_ALLOCATE,
   [FAULT_LOSS] = CALL_ALLOCATE | CALL_WORK | CALL_WAIT,
   [FAULT_SILENT_LOSS] = CALL_WORK,
+  [FAULT_FULL_CUDA_MEMORY] = CALL_ALLOCATE_STOCK,
 };
 
 static GMutex lock;
@@ -52,9 +53,10 @@ injector_judge (const char *call, CallKind kind)
     case FAULT_REFUSAL:
       return !strikes ? VERDICT_PASS : kind == CALL_ALLOCATE ? VERDICT_NO_MEMORY : VERDICT_REFUSE;
     case FAULT_FULL_MEMORY:
-      return kind == CALL_ALLOCATE ? VERDICT_NO_MEMORY : VERDICT_PASS;
+    case FAULT_FULL_CUDA_MEMORY:
+      return kind == targets[planned] ? VERDICT_NO_MEMORY : VERDICT_PASS;
     case FAULT_LOSS:
-      return VERDICT_LOST;
+      return kind == CALL_ALLOCATE_STOCK ? VERDICT_PASS : VERDICT_LOST;
     default:
       return kind == CALL_WORK ? VERDICT_DROP : kind == CALL_WAIT ? VERDICT_LOST : VERDICT_PASS;
   }

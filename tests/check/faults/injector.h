@@ -17,6 +17,8 @@ typedef enum
   CALL_WAIT = 1 << 2,
   /* Making a stream, an event, a program or a kernel, and ordering streams. */
   CALL_OTHER = 1 << 3,
+  /* Of CUDAMemory, by gstreamer-cuda. */
+  CALL_ALLOCATE_STOCK = 1 << 4,
 } CallKind;
 
 typedef enum
@@ -29,6 +31,8 @@ typedef enum
   FAULT_LOSS,
   /* Work is accepted and never done, from one call on, and only waits tell of it. */
   FAULT_SILENT_LOSS,
+  /* An allocation of CUDAMemory fails, and every later one. */
+  FAULT_FULL_CUDA_MEMORY,
   N_FAULTS,
 } Fault;
 

@@ -12,9 +12,10 @@ stand_in_dep = declare_dependency(dependencies: stand_in_deps, link_args: '-Wl,-
   link_whole: static_library('teststandin', stand_in_sources, c_args: '-D_GNU_SOURCE',
     dependencies: stand_in_deps))
 
-foreach name, sources : {'bad-buffers': [], 'bounds': [], 'faults': 'trial.c'}
+foreach name, sources : {'bad-buffers': [], 'bounds': [], 'faults': ['campaign.c', 'trial.c']}
   test(name, executable('test-' + name, name + '.c', sources,
-    dependencies: [native_dep, name == 'bad-buffers' ? [] : stand_in_dep]), kwargs: test_options)
+    dependencies: [native_dep, scene_dep, name == 'bad-buffers' ? [] : stand_in_dep]),
+    kwargs: test_options)
 endforeach
 
 if have_introspection and have_dlpack

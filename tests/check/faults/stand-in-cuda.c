@@ -7,6 +7,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <gmodule.h>
+#include <string.h>
 
 static const CUresult results[] = {
   [VERDICT_DROP] = CUDA_SUCCESS,
@@ -50,6 +51,12 @@ static const CUresult results[] = {
       (made, image, count, options, values), LEDGER_PROGRAM, 0) \
   F (CALL_OTHER, cuStreamCreate, (CUstream *made, guint flags), (made, flags), LEDGER_STREAM, 0)
 
+/* All that is seen of gstreamer-cuda, whose other failures are not the library's to report. */
+#define STOCK_CALLS(F) \
+  F (CALL_ALLOCATE_STOCK, cuMemAllocPitch, \
+      (CUdeviceptr *made, size_t *pitch, size_t width, size_t height, guint unit), \
+      (made, pitch, width, height, unit))
+
 #define DESTRUCTORS(F) \
   F (CUevent, cuEventDestroy, ) \
   F (CUdeviceptr, cuMemFree, ) \
@@ -58,7 +65,7 @@ static const CUresult results[] = {
   F (CUstream, cuStreamDestroy, )
 /* clang-format on */
 
-#define ALL_FUNCTIONS(F) CALLS (F) CONSTRUCTORS (F) DESTRUCTORS (F)
+#define ALL_FUNCTIONS(F) CALLS (F) STOCK_CALLS (F) CONSTRUCTORS (F) DESTRUCTORS (F)
 
 static struct
 {
@@ -92,8 +99,17 @@ static struct
   }
 
 CALLS (DEFINE_CALL)
+STOCK_CALLS (DEFINE_CALL)
 CONSTRUCTORS (DEFINE_CONSTRUCTOR)
 DESTRUCTORS (DEFINE_DESTRUCTOR)
+
+static gboolean
+is_in_gstreamer_cuda (const void *code)
+{
+  Dl_info info;
+
+  return dladdr (code, &info) && strstr (info.dli_fname, "libgstcuda");
+}
 
 /* Takes the place of GLib's function in the whole process. */
 gboolean
@@ -110,6 +126,9 @@ g_module_symbol (GModule *module, const gchar *symbol_name, gpointer *symbol)
 
   if (!look_up (module, symbol_name, symbol))
     return FALSE;
+  if (is_in_gstreamer_cuda (__builtin_return_address (0)) &&
+      !g_str_equal (symbol_name, G_STRINGIFY (cuMemAllocPitch)))
+    return TRUE;
   for (gsize i = 0; i < G_N_ELEMENTS (functions); i++) {
     if (g_str_equal (symbol_name, functions[i].name)) {
       g_atomic_pointer_compare_and_exchange (functions[i].real, NULL, *symbol);

@@ -46,6 +46,8 @@ add_metas (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   guint number = test_frame_number (buffer);
   g_autoptr (GstVideoOverlayComposition) composition = make_composition (number);
 
+  if (gst_buffer_get_meta (buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))
+    return GST_PAD_PROBE_OK;
   gst_buffer_add_video_region_of_interest_meta (buffer, "car", 2 * number, 20, 24, 16);
   gst_buffer_add_video_overlay_composition_meta (buffer, composition);
   return GST_PAD_PROBE_OK;
@@ -58,8 +60,13 @@ read_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Trial *self)
   GstMapInfo map;
 
   g_assert_true (number < TRIAL_FRAMES && !self->frames[number]);
+  /* A device that is really lost fails that element's copy too. */
+  if (self->stock_reader && injector_has_lost_device ())
+    return;
   if (gst_buffer_map (buffer, &map, GST_MAP_READ)) {
     self->frames[number] = g_bytes_new (map.data, map.size);
+    self->objects[number] = MUST (
+        gst_gpu_buffer_get_objects_as_json (buffer, number, GST_CLOCK_TIME_NONE, 0, 0, &error));
     gst_buffer_unmap (buffer, &map);
   }
 }
@@ -69,12 +76,13 @@ prepare_element (GstElement *element, Trial *self)
 {
   const char *kind = GST_OBJECT_NAME (gst_element_get_factory (element));
 
-  if (g_str_equal (kind, "videotestsrc")) {
+  if (g_str_equal (kind, "videotestsrc"))
     test_set (element, "num-buffers=%d pattern=smpte100 horizontal-speed=3", TRIAL_FRAMES);
+  if (g_str_equal (kind, "videotestsrc") || g_str_equal (kind, "cudaupload"))
     gst_pad_add_probe (element->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, add_metas, NULL, NULL);
-  } else if (g_str_equal (kind, "fakesink")) {
+  if (g_str_equal (kind, "fakesink"))
     g_signal_connect (element, "handoff", G_CALLBACK (read_frame), self);
-  }
+  self->stock_reader |= g_str_equal (kind, "cudadownload");
 }
 
 Trial *
@@ -97,8 +105,10 @@ trial_new (const char *description)
 static void
 forget_outcome (Trial *self)
 {
-  for (int i = 0; i < TRIAL_FRAMES; i++)
+  for (int i = 0; i < TRIAL_FRAMES; i++) {
     g_clear_pointer (&self->frames[i], g_bytes_unref);
+    g_clear_pointer (&self->objects[i], g_free);
+  }
   g_ptr_array_set_size (self->errors, 0);
 }
 

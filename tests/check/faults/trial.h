@@ -15,14 +15,18 @@ typedef struct
 
   /* What the sink could read. Like most stock elements, it skips a frame that it cannot map. */
   GBytes *frames[TRIAL_FRAMES];
+  /* Their objects, as JSON. */
+  char *objects[TRIAL_FRAMES];
   /* The bus's errors, in order. */
   GPtrArray *errors;
   /* Whether the stream ended as if all were well, although the device was lost. */
   gboolean missed_loss;
+  /* Whether cudadownload reads the frames. */
+  gboolean stock_reader;
 } Trial;
 
 /* Every videotestsrc of the description sends TRIAL_FRAMES frames, each with an object and an
- * overlay composition. A fakesink with signal-handoffs=true reads them. */
+ * overlay composition, which cudaupload passes on. A fakesink with signal-handoffs=true reads them. */
 Trial *trial_new (const char *description);
 void trial_free (Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Trial, trial_free)

@@ -83,6 +83,16 @@ model_meter (ModelInput input)
   return onnx;
 }
 
+Onnx *
+model_inverter (const char *shape)
+{
+  Onnx *onnx = model_begin ((ModelInput){ shape });
+
+  onnx_nodes (onnx, "inverse = Sub 1,x");
+  onnx_output (onnx, "inverse", ONNX_FLOAT32, shape);
+  return onnx;
+}
+
 void
 model_add_table (Onnx *onnx, const char *name, OnnxType type, const char *shape,
     const float *values, const float *slopes)

@@ -23,6 +23,9 @@ Onnx *model_finder (ModelInput input);
 /* A classifier whose `logits` are the means of its three channels. */
 Onnx *model_meter (ModelInput input);
 
+/* Its output is 1 minus its input, of that shape. */
+Onnx *model_inverter (const char *shape);
+
 /* Adds an output that for each picture is @values, plus @slopes (which may be NULL) times the mean
  * of its first channel. @shape starts with "N". */
 void model_add_table (Onnx *onnx, const char *name, OnnxType type, const char *shape,
