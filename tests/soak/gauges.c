@@ -70,10 +70,9 @@ gauges_print (const Gauges *gauges)
 }
 
 void
-gauges_assert_level (const Gauges *gauges, guint n_streams, guint frames_of_a_stream)
+gauges_assert_level (const Gauges *gauges, guint n_streams, guint fewest_at_half_time)
 {
-  gboolean judges_host =
-      !test_is_instrumented () && frames_of_a_stream / 2 >= FRAMES_TO_FILL_CACHES;
+  gboolean judges_host = !test_is_instrumented () && fewest_at_half_time >= FRAMES_TO_FILL_CACHES;
 
   g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_PAGE_LOCKED], >, 0);
   g_assert_cmpint (gauges->peaks[GAUGES_N_PERIODS - 1][GAUGE_OBJECTS], >, 0);

@@ -29,5 +29,6 @@ typedef struct
 
 void gauges_read (Gauges *gauges, guint period);
 void gauges_print (const Gauges *gauges);
-/* Fails the test if the run's second half needed more than its first. */
-void gauges_assert_level (const Gauges *gauges, guint n_streams, guint frames_of_a_stream);
+/* Fails the test if the run's second half needed more than its first. The last argument
+ * counts the frames of the slowest stream. */
+void gauges_assert_level (const Gauges *gauges, guint n_streams, guint fewest_at_half_time);

@@ -55,9 +55,11 @@ source_fill (GstPushSrc *base, GstBuffer *buffer)
           &frame, &self->info, buffer, GST_MAP_WRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
     return GST_FLOW_ERROR;
   GST_BUFFER_PTS (buffer) = test_frame_time (self->next);
-  self->fill (&frame, self->next++, self->data);
+  GST_BUFFER_DURATION (buffer) = test_frame_time (self->next + 1) - GST_BUFFER_PTS (buffer);
+
+  gboolean filled = self->fill (&frame, self->next++, self->data);
   gst_video_frame_unmap (&frame);
-  return GST_FLOW_OK;
+  return filled ? GST_FLOW_OK : GST_FLOW_EOS;
 }
 
 static void
@@ -79,9 +81,9 @@ soak_source_init (SoakSource *self)
 }
 
 GstElement *
-source_new (guint n_frames, gboolean use_pool, SourceFill fill, gpointer data)
+source_new (gboolean use_pool, SourceFill fill, gpointer data)
 {
-  SoakSource *self = g_object_new (soak_source_get_type (), "num-buffers", (gint) n_frames, NULL);
+  SoakSource *self = g_object_new (soak_source_get_type (), NULL);
 
   self->use_pool = use_pool;
   self->fill = fill;

@@ -5,8 +5,8 @@
 
 #include <gst/video/video.h>
 
-/* Called on the streaming thread. */
-typedef void (*SourceFill) (GstVideoFrame *frame, guint number, gpointer data);
+/* Called on the streaming thread. FALSE ends the stream instead. */
+typedef gboolean (*SourceFill) (GstVideoFrame *frame, guint number, gpointer data);
 
-/* Sends `n_frames` of the video that downstream asks for. */
-GstElement *source_new (guint n_frames, gboolean use_pool, SourceFill fill, gpointer data);
+/* Sends the video that downstream asks for. */
+GstElement *source_new (gboolean use_pool, SourceFill fill, gpointer data);

@@ -3,21 +3,28 @@
 
 #pragma once
 
-#include <gst/gst.h>
+#include "chain.h"
+#include "quota.h"
 
-/* A frame's pixels have room for no larger numbers. */
-#define STREAM_MOST_STREAMS 256
-#define STREAM_MOST_FRAMES (1 << 24)
+typedef struct
+{
+  guint id;
+  const Chain *chain;
+  /* Where the chain has written its files. */
+  const char *folder;
+  int cell;
+  /* Whether the source takes the offered pool. */
+  gboolean use_pool;
+  /* Whether the elements use mapped memory where the configuration leaves that open. */
+  gboolean mapped;
+} StreamPlan;
 
 typedef struct _Stream Stream;
 
-/* Starts playing, with no frame allowed yet. */
-Stream *stream_new (guint id, guint n_frames);
+/* Starts playing, and sends the frames that the quota allows. */
+Stream *stream_new (const StreamPlan *plan, Quota *quota);
 void stream_free (Stream *stream);
 
-/* Lets the source go on until it has sent this many frames in all. */
-void stream_allow (Stream *stream, guint n_frames);
+const Chain *stream_get_chain (const Stream *stream);
 /* How many frames have come out right. A wrong one, or a bus error, fails the test. */
 guint stream_poll (Stream *stream, gboolean *ended);
-/* Fails the test unless every element has counted each frame. */
-void stream_assert_counts (Stream *stream);
