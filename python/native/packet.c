@@ -20,6 +20,10 @@ enum
   MPEG2_PICTURE = 0x00,
   MPEG2_GROUP = 0xb8,
   MPEG4_PICTURE = 0xb6,
+
+  AV1_SEQUENCE = 1,
+  AV1_FRAME_HEADER = 3,
+  AV1_FRAME = 6,
 };
 
 GstGpuPyCodec
@@ -34,6 +38,10 @@ gst_gpu_py_codec_from_caps (const GstCaps *caps)
     return GST_GPU_PY_CODEC_H265;
   if (gst_structure_has_name (structure, "video/x-vp8"))
     return GST_GPU_PY_CODEC_VP8;
+  if (gst_structure_has_name (structure, "video/x-vp9"))
+    return GST_GPU_PY_CODEC_VP9;
+  if (gst_structure_has_name (structure, "video/x-av1"))
+    return GST_GPU_PY_CODEC_AV1;
   if (gst_structure_get_int (structure, "mpegversion", &version))
     return version <= 2 ? GST_GPU_PY_CODEC_MPEG2 : GST_GPU_PY_CODEC_MPEG4;
   return GST_GPU_PY_CODEC_OTHER;
@@ -116,6 +124,51 @@ read_mpeg (GstGpuPyPacket *packet, GstByteReader *bytes, gboolean mpeg2)
                                : GST_GPU_PY_KEY_OPEN;
 }
 
+/* Whether a temporal unit starts with a key frame that is shown, or is a still picture. */
+static gboolean
+has_av1_key (GstByteReader bytes)
+{
+  guint8 header, byte;
+
+  while (gst_byte_reader_get_uint8 (&bytes, &header) &&
+      gst_byte_reader_skip (&bytes, header >> 2 & 1)) {
+    guint type = header >> 3 & 15, size = 0;
+
+    byte = header & 2 ? 0x80 : 0;
+    for (guint shift = 0; (byte & 0x80) && shift < 32 && gst_byte_reader_get_uint8 (&bytes, &byte);
+         shift += 7)
+      size |= (byte & 0x7fU) << shift;
+    if (!gst_byte_reader_peek_uint8 (&bytes, &byte))
+      break;
+    if (type == AV1_SEQUENCE && (byte & 0x08))
+      return TRUE;
+    if (type == AV1_FRAME_HEADER || type == AV1_FRAME)
+      return byte >> 4 == 1;
+    if (!gst_byte_reader_skip (&bytes, size))
+      break;
+  }
+  return FALSE;
+}
+
+/* IVF has no flags, so there every frame comes as a key frame. */
+static void
+read_vpx_or_av1 (GstGpuPyPacket *packet, GstByteReader bytes, GstGpuPyCodec codec)
+{
+  guint8 first = 0;
+
+  packet->hidden = !gst_byte_reader_peek_uint8 (&bytes, &first) ||
+      (codec == GST_GPU_PY_CODEC_VP8 && !(first & 0x10));
+  if (codec == GST_GPU_PY_CODEC_VP8)
+    packet->entry &= !(first & 1);
+  /* The bits `show_existing_frame` and `frame_type` come one later in profile 3. */
+  else if (codec == GST_GPU_PY_CODEC_VP9)
+    packet->entry &= !(first & ((first & 0x30) == 0x30 ? 0x06 : 0x0c));
+  else
+    packet->entry &= has_av1_key (bytes);
+  if (!packet->entry)
+    packet->key = GST_GPU_PY_KEY_NONE;
+}
+
 GstGpuPyPacket
 gst_gpu_py_packet_read (GstBuffer *buffer, GstGpuPyCodec codec, GstGpuPyHeaders *headers)
 {
@@ -131,10 +184,10 @@ gst_gpu_py_packet_read (GstBuffer *buffer, GstGpuPyCodec codec, GstGpuPyHeaders 
     gst_gpu_py_read_h264 (&packet, &bytes, headers);
   else if (codec == GST_GPU_PY_CODEC_H265)
     read_h265 (&packet, &bytes, &headers->parameters);
-  else if (codec == GST_GPU_PY_CODEC_VP8)
-    packet.hidden = map.size == 0 || !(map.data[0] & 0x10);
-  else
+  else if (codec == GST_GPU_PY_CODEC_MPEG2 || codec == GST_GPU_PY_CODEC_MPEG4)
     read_mpeg (&packet, &bytes, codec == GST_GPU_PY_CODEC_MPEG2);
+  else
+    read_vpx_or_av1 (&packet, bytes, codec);
   gst_buffer_unmap (buffer, &map);
 
   packet.start = bytes.byte;

@@ -13,6 +13,8 @@ typedef enum
   GST_GPU_PY_CODEC_MPEG2,
   GST_GPU_PY_CODEC_MPEG4,
   GST_GPU_PY_CODEC_VP8,
+  GST_GPU_PY_CODEC_VP9,
+  GST_GPU_PY_CODEC_AV1,
 } GstGpuPyCodec;
 
 typedef enum
