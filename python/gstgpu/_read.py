@@ -127,11 +127,18 @@ class _Batcher:
         self._has_clip: set[File] = set()
         self._waiting: list[Frame] = []
 
+    def check(self, result: Frames) -> Frames | End:
+        """Ends a file whose frames do not fit the clip that it has begun."""
+        file, frames = result
+        loose = self._loose.get(file)
+        if not loose or loose[0].chunk.form == frames[0].chunk.form:
+            return result
+        file.has_failed = True
+        cause = "it changes its size within a clip; set width and height"
+        return End(file, VideoError(f"{file.path}: {cause}"))
+
     def add(self, file: File, frames: list[Frame]) -> Iterator[Batch]:
-        loose = self._loose.pop(file, [])
-        if loose and loose[0].chunk.form != frames[0].chunk.form:
-            raise ValueError(f"{file.path} changes its size within a clip; set width and height")
-        loose += frames
+        loose = self._loose.pop(file, []) + frames
         whole = len(loose) - len(loose) % self._clip
         self._loose[file] = loose[whole:]
         if not whole:
@@ -171,7 +178,8 @@ def _make_batches(
 ) -> Generator[Batch, None, None]:
     is_whole, count = False, 0
     try:
-        for result in prefetcher:
+        for given in prefetcher:
+            result = batcher.check(given) if isinstance(given, Frames) else given
             if isinstance(result, Frames):
                 count += len(result.frames)
                 yield from batcher.add(*result)
