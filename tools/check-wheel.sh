@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes an sdist of the last commit and a wheel of that, and uses the wheel in new virtual
-# environments with no variable set. Prints TAP. With --all it also installs from a git URL, runs
-# Ray's suite, and takes PyTorch from pip, which is gigabytes to download.
+# environments with no variable set. Prints TAP. Slow checks run only if they are named, or with
+# --all: git-url, ray, and torch, which takes PyTorch from pip and so downloads gigabytes.
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck disable=SC2317  # `check` calls the functions.
 set -u -o pipefail
@@ -15,14 +15,14 @@ cd "$folder" || exit
 unset GST_PLUGIN_PATH GI_TYPELIB_PATH LD_LIBRARY_PATH PYTHONPATH
 export GST_REGISTRY=$folder/registry.bin PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_COMPILE=0
 python=$(pkg-config --variable=prefix gstreamer-1.0)/bin/python3
-suites=$source_dir/tests/check
+suites=$source_dir/tests/check named=" $* " isolated=()
 quick=(--config-settings=setup-args=--native-file="$folder/quick.ini")
 printf '%s\n' '[built-in options]' "optimization = '0'" '[project options]' "cuda = 'disabled'" >quick.ini
 
 # run_suite ENVIRONMENT NAME [FILTER]
 run_suite() {
   PYTHONPATH=$suites/docs:$suites/batch PYTHONDONTWRITEBYTECODE=1 GST_GPU_TEST_FILTER=${3-} \
-    "$1/bin/python" "$suites/python/test_$2.py" | tee suite.log && grep -q '^ok[^#]*$' suite.log
+    "${isolated[@]}" "$1/bin/python" "$suites/python/test_$2.py" | tee suite.log && grep -q '^ok[^#]*$' suite.log
 }
 
 reads() { run_suite "$1" frames opencl/open.mp4; }
@@ -75,16 +75,16 @@ assert len(loaded) == 3 and all('/shared/' in name for name in loaded), loaded" 
   done
 }
 
-wants_all() { [[ ${1-} == --all ]] || skip 'it takes minutes, and needs --all'; }
+wants() { [[ $named == *" $1 "* || $named == *' --all '* ]] || skip 'it takes minutes, and needs --all'; }
 
 from_git() {
-  wants_all "$@" && "$python" -m venv cloned &&
+  wants git-url && "$python" -m venv cloned &&
     cloned/bin/pip install -q "${quick[@]}" "git+file://$source_dir@$(git -C clone rev-parse HEAD)" &&
     reads cloned
 }
 
 with_torch() {
-  wants_all "$@" && plain/bin/pip install -q torch opencv-python-headless && run_suite plain loader
+  wants torch && plain/bin/pip install -q torch opencv-python-headless && run_suite plain loader
 }
 
 # This one is for the CPU alone, and small.
@@ -95,8 +95,12 @@ with_conda_torch() {
     run_suite conda snippets readme,loader
 }
 
+# Where the system allows it, Ray has no network but loopback.
 with_ray() {
-  wants_all "$@" && plain/bin/pip install -q "$(echo dist/*.whl)[ray]" && run_suite plain ray &&
+  local isolated=(unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh)
+
+  "${isolated[@]}" true || isolated=()
+  wants ray && plain/bin/pip install -q "$(echo dist/*.whl)[ray]" && run_suite plain ray &&
     run_suite plain snippets ray
 }
 
@@ -107,7 +111,7 @@ check no-gstreamer without_gstreamer
 check no-headers build_without_gstreamer
 check beside-another beside_another
 check conda-torch with_conda_torch
-check git-url from_git "$@"
-check torch with_torch "$@"
-check ray with_ray "$@"
+check git-url from_git
+check torch with_torch
+check ray with_ray
 finish

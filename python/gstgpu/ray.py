@@ -14,7 +14,7 @@ import numpy as np
 
 try:
     import ray
-    from ray.data import ActorPoolStrategy, Dataset, Datasource, ReadTask
+    from ray.data import ActorPoolStrategy, DataContext, Dataset, Datasource, ReadTask
     from ray.data.block import BlockAccessor, BlockMetadata
 except ImportError as missing:
     raise ImportError(f"gstgpu.ray needs Ray Data: {missing}. pip install 'ray[data]'") from None
@@ -28,8 +28,6 @@ from ._source import PathLike
 __all__ = ["map_videos", "read_videos"]
 
 Columns = dict[str, Any]
-# Ray Data cuts a list into at least this many.
-_BLOCKS = 200
 _MOST_FILES_EACH = 64
 
 
@@ -48,12 +46,19 @@ def _prepare(paths: PathLike | Iterable[PathLike], options: Mapping[str, Any]) -
     return [os.path.join(os.getcwd(), os.fsdecode(path)) for path in listed]
 
 
-def _choose_gpus(num_gpus: float | None) -> float:
-    if num_gpus is not None:
-        return num_gpus
+def _count_resource(name: str) -> int:
     if not ray.is_initialized():
         ray.init()
-    return 1 if ray.cluster_resources().get("GPU") else 0
+    return int(ray.cluster_resources().get(name, 0))
+
+
+def _count_blocks() -> int:
+    """How many Ray Data wants of a source whose size it does not know."""
+    return max(int(DataContext.get_current().read_op_min_num_blocks), 2 * _count_resource("CPU"))
+
+
+def _choose_gpus(num_gpus: float | None) -> float:
+    return min(_count_resource("GPU"), 1) if num_gpus is None else num_gpus
 
 
 def _describe(batch: Batch) -> Columns:
@@ -109,7 +114,7 @@ def read_videos(
     """
     files = _prepare(paths, options)
     # Given fewer tasks than it asks for, Ray would cut each of their blocks into crumbs.
-    arguments = {"override_num_blocks": len(files)} if 0 < len(files) < _BLOCKS else {}
+    arguments = {"override_num_blocks": len(files)} if 0 < len(files) < _count_blocks() else {}
     return ray.data.read_datasource(
         _Videos(files, options),
         num_gpus=_choose_gpus(num_gpus),
@@ -166,7 +171,7 @@ def map_videos(
     files = _prepare(paths, options)
     gpus = _choose_gpus(num_gpus)
     # Short clips overlap only if one call reads several.
-    files_each = min(max(len(files) // _BLOCKS, 1), _MOST_FILES_EACH)
+    files_each = min(max(len(files) // _count_blocks(), 1), _MOST_FILES_EACH)
     arguments = {"batch_size": files_each, "num_cpus": 1, "compute": ActorPoolStrategy(size=actors)}
     return ray.data.from_items(files).map_batches(
         _Mapper,

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import unittest.mock
 import zlib
 from pathlib import Path
 
@@ -164,13 +165,22 @@ def test_clips_and_errors():
     _, videos = start_cluster()
     (row,) = videos.read_videos(get_paths()[0], clip=4, step=15, width=8, height=6).take_all()
     assert row["frame"].shape == (4, 3, 6, 8) and list(row["index"]) == [0, 15, 30, 45]
-    assert videos.read_videos([]).count() == 0
+    assert videos.read_videos([]).count() == videos.map_videos([], object).count() == 0
     with raises(TypeError, "'width'"):
         videos.read_videos(get_paths(), widht=8)
     with raises(ValueError, "ordered"):
         videos.map_videos(get_paths(), object, ordered=False)
     with raises(FileNotFoundError, "missing.mp4"):
         videos.read_videos(FOLDER / "missing.mp4").take_all()
+
+
+def test_blocks_stay_whole():
+    """However many blocks Ray wants, a file's few frames are not cut into crumbs."""
+    ray, videos = start_cluster()
+    context = ray.data.DataContext.get_current()
+    with unittest.mock.patch.object(context, "read_op_min_num_blocks", 1000):
+        frames = videos.read_videos(get_paths()[:1] * 200, width=2, height=2, step=30)
+        assert frames.limit(2).materialize().num_blocks() == 1
 
 
 def test_only_loopback():
