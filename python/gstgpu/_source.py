@@ -96,6 +96,14 @@ def _get_matroska_size(head: bytes) -> int:
     return at
 
 
+def _get_ivf_size(file: BinaryIO, size: int, end: int) -> int:
+    """Each frame follows twelve bytes that start with its length."""
+    while end < size:
+        file.seek(end)
+        end += 12 + int.from_bytes(file.read(4), "little")
+    return end
+
+
 def _get_stated_size(file: BinaryIO, size: int) -> int:
     """A demuxer takes the end of a cut file for the end of the video."""
     head = file.read(256)
@@ -103,6 +111,8 @@ def _get_stated_size(file: BinaryIO, size: int) -> int:
         return _get_mp4_size(file, size)
     if head[:4] == b"RIFF" and head[4:8] != b"\xff" * 4:
         return 8 + int.from_bytes(head[4:8], "little")
+    if head[:4] == b"DKIF":
+        return _get_ivf_size(file, size, int.from_bytes(head[6:8], "little"))
     return _get_matroska_size(head)
 
 

@@ -3,6 +3,7 @@
 
 #include "groups.h"
 #include "mp4.h"
+#include "transport.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@
 #define BLOCK_SIZE 65536
 #define MOST_EQUAL_READS 1000
 #define NO_VIDEO "it has no video stream"
+#define LOSS "it is damaged: packets of its video are missing; remux it to read on past that"
 #define PATIENCE (50 * G_TIME_SPAN_MILLISECOND)
 
 struct _GstGpuPyDemuxer
@@ -22,7 +24,10 @@ struct _GstGpuPyDemuxer
   gboolean is_mp4;
   /* The streaming thread's. */
   GstGpuPyGrouper grouper;
-  gchar *stream_name;
+  GstGpuPyTransport *transport;
+  GstGpuPyEnding ending;
+  /* Only a file that was read to its end is sought in, so its faults are known by then. */
+  gboolean has_sought;
   GstPad *parser_input;
   gboolean has_edits;
   gboolean has_all_pads;
@@ -86,6 +91,58 @@ hand_over (GstGpuPyDemuxer *self, GQueue *groups)
   return flow;
 }
 
+static void
+break_stream (GstGpuPyDemuxer *self)
+{
+  GQueue groups = G_QUEUE_INIT;
+
+  gst_gpu_py_grouper_break (&self->grouper, &groups);
+  hand_over (self, &groups);
+}
+
+/* The frames that are surely whole and rightly numbered come first. */
+static void
+refuse_rest (GstGpuPyDemuxer *self, const gchar *cause)
+{
+  gst_gpu_py_grouper_trim (&self->grouper);
+  break_stream (self);
+  refuse (self, cause);
+}
+
+static gboolean
+has_loss (const GstGpuPyDemuxer *self)
+{
+  return self->transport && gst_gpu_py_transport_has_loss (self->transport);
+}
+
+/* What is wrong with the file's end, or NULL. */
+static const gchar *
+check_ending (GstGpuPyDemuxer *self)
+{
+  GstGpuPyEnding ending =
+      self->transport ? gst_gpu_py_transport_get_ending (self->transport) : self->ending;
+
+  if (has_loss (self))
+    return LOSS;
+  if (ending == GST_GPU_PY_ENDING_IN_PACKET)
+    return "it is cut short: it ends within a packet";
+  if (ending == GST_GPU_PY_ENDING_UNKNOWN &&
+      gst_gpu_py_grouper_ends_broken (&self->grouper, &self->flushing))
+    return "it is cut short: its last picture is not whole";
+  return NULL;
+}
+
+static void
+end_stream (GstGpuPyDemuxer *self)
+{
+  const gchar *fault = self->has_sought ? NULL : check_ending (self);
+
+  if (fault)
+    refuse_rest (self, fault);
+  break_stream (self);
+  end (self, NULL);
+}
+
 static GstFlowReturn
 take_packet (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
@@ -97,6 +154,11 @@ take_packet (GstPad *pad, GstObject *parent, GstBuffer *buffer)
     gst_buffer_unref (buffer);
     return GST_FLOW_NOT_NEGOTIATED;
   }
+  if (has_loss (self)) {
+    gst_buffer_unref (buffer);
+    refuse_rest (self, LOSS);
+    return GST_FLOW_EOS;
+  }
   if (!gst_gpu_py_grouper_add (&self->grouper, buffer, &groups, &error))
     end (self, error);
   return hand_over (self, &groups);
@@ -106,20 +168,11 @@ static void
 set_flushing (GstGpuPyDemuxer *self, gboolean flushing)
 {
   g_mutex_lock (&self->lock);
-  self->flushing = flushing;
+  g_atomic_int_set (&self->flushing, flushing);
   self->ended = self->error != NULL;
   clear_groups (&self->groups);
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
-}
-
-static void
-break_stream (GstGpuPyDemuxer *self)
-{
-  GQueue groups = G_QUEUE_INIT;
-
-  gst_gpu_py_grouper_break (&self->grouper, &groups);
-  hand_over (self, &groups);
 }
 
 static void
@@ -197,12 +250,12 @@ take_event (GstPad *pad, GstObject *parent, GstEvent *event)
       set_flushing (self, TRUE);
       break;
     case GST_EVENT_FLUSH_STOP:
+      self->has_sought = TRUE;
       gst_gpu_py_grouper_flush (&self->grouper);
       set_flushing (self, FALSE);
       break;
     case GST_EVENT_EOS:
-      break_stream (self);
-      end (self, NULL);
+      end_stream (self);
       break;
     default:
       break;
@@ -257,12 +310,16 @@ link_pads (GstPad *source, GstPad *sink, GError **error)
 static GstElement *
 add_parser (GstGpuPyDemuxer *self, GstPad *pad, const GstCaps *caps, GError **error)
 {
-  GstElement *parser =
-      gst_gpu_py_make_for_caps (GST_ELEMENT_FACTORY_TYPE_PARSER, caps, "parser", error);
+  /* Before GStreamer 1.24 this one has no rank. */
+  GstElement *parser = gst_structure_has_name (gst_caps_get_structure (caps, 0), "image/jpeg")
+      ? gst_gpu_py_make_element ("jpegparse", error)
+      : gst_gpu_py_make_for_caps (GST_ELEMENT_FACTORY_TYPE_PARSER, caps, "parser", error);
 
   if (!parser)
     return NULL;
-  gst_bin_add (GST_BIN (self->pipeline), parser);
+  /* Only one of the two ways gives a floating reference. */
+  gst_bin_add (GST_BIN (self->pipeline), g_object_take_ref (parser));
+  gst_object_unref (parser);
   self->parser_input = parser->sinkpads->data;
   return link_pads (pad, parser->sinkpads->data, error) &&
           link_pads (parser->srcpads->data, self->sink, error)
@@ -291,8 +348,8 @@ discard (GstPad *pad, GstPadProbeInfo *info, gpointer self)
 static void
 link_stream (GstGpuPyDemuxer *self, GstPad *pad, const GstCaps *caps, GError **error)
 {
-  g_free (self->stream_name);
-  self->stream_name = gst_pad_get_name (pad);
+  if (self->transport)
+    gst_gpu_py_transport_choose (self->transport, pad);
   if (self->is_mp4)
     gst_gpu_py_mp4_watch_track (pad);
   if (!needs_parser (caps)) {
@@ -325,26 +382,11 @@ add_stream (GstElement *demuxer, GstPad *pad, GstGpuPyDemuxer *self)
     end (self, error);
 }
 
-/* Where a transport stream lacks a packet, tsdemux drops the whole picture and only warns. */
-static gboolean
-tells_of_loss (GstGpuPyDemuxer *self, GstMessage *message)
-{
-  const GstStructure *details = NULL;
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
-    gst_message_parse_warning_details (message, &details);
-  return details && self->stream_name &&
-      g_strcmp0 (gst_structure_get_string (details, "warning-type"), "continuity-mismatch") == 0 &&
-      g_strcmp0 (gst_structure_get_string (details, "pad-name"), self->stream_name) == 0;
-}
-
 static GstBusSyncReply
 take_message (GstBus *bus, GstMessage *message, gpointer self)
 {
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
     end (self, gst_gpu_py_read_error (message));
-  else if (tells_of_loss (self, message))
-    refuse (self, "it is damaged: packets of its video are missing; remux it to read on past that");
   gst_message_unref (message);
   return GST_BUS_DROP;
 }
@@ -383,6 +425,45 @@ find_type (const gchar *path, GError **error)
   return caps;
 }
 
+/* `lack` says that there is no demuxer. */
+static gboolean
+link_bare_stream (
+    GstGpuPyDemuxer *self, GstPad *file, const GstCaps *type, const GError *lack, GError **error)
+{
+  static const gchar *const parsed[] = { "image/gif", "image/jpeg", "image/png", NULL };
+  const gchar *name = gst_structure_get_name (gst_caps_get_structure (type, 0));
+  gboolean is_picture = g_str_has_prefix (name, "image/");
+
+  self->ending = GST_GPU_PY_ENDING_UNKNOWN;
+  if (add_parser (self, file, type, NULL))
+    return TRUE;
+  /* No package would help with these. */
+  if (is_picture && !g_strv_contains (parsed, name))
+    return gst_gpu_py_fail (error, GST_GPU_PY_ERROR_FILE,
+        "it is a picture of type %s, which cannot be read; convert it to PNG, JPEG or a video",
+        name);
+  return gst_gpu_py_fail (error, GST_GPU_PY_ERROR_PLUGIN, "%s", lack->message);
+}
+
+/* Makes up for what some demuxers get wrong or do not tell. */
+static void
+watch_file (GstGpuPyDemuxer *self, GstPad *file, const gchar *path, const GstCaps *type,
+    GstElement *demuxer)
+{
+  const gchar *factory = GST_OBJECT_NAME (gst_element_get_factory (demuxer));
+
+  self->is_mp4 = g_str_equal (factory, "qtdemux");
+  if (self->is_mp4)
+    gst_gpu_py_mp4_watch_file (file, &self->has_edits);
+  else if (g_str_equal (factory, "tsdemux"))
+    self->transport = gst_gpu_py_transport_watch (file, type);
+  else if (g_str_equal (factory, "mpegpsdemux"))
+    self->ending = gst_gpu_py_program_get_ending (path);
+  else if (g_str_has_prefix (factory, "avdemux_"))
+    gst_pad_add_probe (
+        file, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK, watch_reads, self, NULL);
+}
+
 static gboolean
 build (GstGpuPyDemuxer *self, const gchar *path, GError **error)
 {
@@ -401,15 +482,9 @@ build (GstGpuPyDemuxer *self, const gchar *path, GError **error)
   if (!demuxer && !is_video (type) && !is_container (name))
     return gst_gpu_py_fail (error, GST_GPU_PY_ERROR_FILE, NO_VIDEO "; its type is %s", name);
   if (!demuxer)
-    return add_parser (self, source->srcpads->data, type, NULL) ||
-        gst_gpu_py_fail (error, GST_GPU_PY_ERROR_PLUGIN, "%s", lack->message);
+    return link_bare_stream (self, source->srcpads->data, type, lack, error);
 
-  self->is_mp4 = g_str_equal (GST_OBJECT_NAME (gst_element_get_factory (demuxer)), "qtdemux");
-  if (self->is_mp4)
-    gst_gpu_py_mp4_watch_file (source->srcpads->data, &self->has_edits);
-  if (g_str_has_prefix (GST_OBJECT_NAME (gst_element_get_factory (demuxer)), "avdemux_"))
-    gst_pad_add_probe (source->srcpads->data, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK,
-        watch_reads, self, NULL);
+  watch_file (self, source->srcpads->data, path, type, demuxer);
   gst_bin_add (GST_BIN (self->pipeline), demuxer);
   g_signal_connect (demuxer, "pad-added", G_CALLBACK (add_stream), self);
   g_signal_connect (demuxer, "no-more-pads", G_CALLBACK (check_for_video), self);
@@ -488,7 +563,7 @@ gst_gpu_py_demuxer_free (GstGpuPyDemuxer *self)
   gst_gpu_py_grouper_clear (&self->grouper);
   clear_groups (&self->groups);
   g_clear_error (&self->error);
-  g_free (self->stream_name);
+  g_free (self->transport);
   g_cond_clear (&self->changed);
   g_mutex_clear (&self->lock);
   g_mutex_clear (&self->plugging);

@@ -3,6 +3,8 @@
 
 #include "groups.h"
 
+#include "ending.h"
+
 #include <string.h>
 
 #define MOST_GROUP_BYTES ((guint64) 2 << 30)
@@ -436,6 +438,49 @@ gst_gpu_py_grouper_break (GstGpuPyGrouper *self, GQueue *groups)
 {
   while (self->growing || self->whole)
     close_run (self, groups);
+}
+
+gboolean
+gst_gpu_py_grouper_ends_broken (const GstGpuPyGrouper *self, const gint *stop)
+{
+  const GstGpuPyRun *run = self->growing;
+
+  if (!run)
+    return FALSE;
+
+  const GstGpuPyRun *earlier =
+      PACKET (run->packets, 0)->key == GST_GPU_PY_KEY_CLOSED ? NULL : self->whole;
+  return gst_gpu_py_last_picture_is_broken (gst_gpu_py_codec_from_caps (run->caps),
+      (earlier ? earlier : run)->parameters, earlier ? earlier->packets : NULL, run->packets, stop);
+}
+
+/* The last picture that is shown after all before it. Where that is unknown, the first. */
+static guint
+find_last_anchor (const GstGpuPyRun *run)
+{
+  gboolean h264 = gst_gpu_py_codec_from_caps (run->caps) == GST_GPU_PY_CODEC_H264;
+  guint anchor = 0;
+
+  for (guint i = 1; i < run->packets->len; i++) {
+    const GstGpuPyPacket *packet = PACKET (run->packets, i);
+
+    if (!packet->hidden &&
+        (run->untimed ? h264 && !packet->may_lead
+                      : PTS (run->packets, i) > PTS (run->packets, anchor)))
+      anchor = i;
+  }
+  return anchor;
+}
+
+void
+gst_gpu_py_grouper_trim (GstGpuPyGrouper *self)
+{
+  guint kept = self->growing ? find_last_anchor (self->growing) : 0;
+
+  if (kept)
+    g_array_set_size (self->growing->packets, kept);
+  else
+    g_clear_pointer (&self->growing, free_run);
 }
 
 void

@@ -49,6 +49,12 @@ gboolean gst_gpu_py_grouper_add (
 /* No later packet refers to an earlier one: finishes all groups. */
 void gst_gpu_py_grouper_break (GstGpuPyGrouper *self, GQueue *groups);
 
+/* Whether the last picture that has come is broken. Gives up once `*stop` is set. */
+gboolean gst_gpu_py_grouper_ends_broken (const GstGpuPyGrouper *self, const gint *stop);
+
+/* Forgets the last picture, and any that may be shown after one that is yet to come. */
+void gst_gpu_py_grouper_trim (GstGpuPyGrouper *self);
+
 /* Forgets the packets. */
 void gst_gpu_py_grouper_flush (GstGpuPyGrouper *self);
 

@@ -37,6 +37,7 @@ RECIPES = {
     "index-first.mp4": f"{X264} -movflags faststart",
     "open.mp4": OPEN_X264,
     "open.ts": OPEN_X264,
+    "b-frames.m2ts": "-i {b-frames.mp4} -c copy",
     "open-pyramid.mkv": f"{X264}:open-gop=1:keyint=16",
     "false-keys.ts": "-c:v libx264 -preset veryfast -refs 4 -bf 0 -force_key_frames 0 "
     "-vf noise=alls=12:allf=t,negate=enable='eq(mod(n,9),5)' "
@@ -68,8 +69,12 @@ RECIPES = {
     "vp8.webm": f"-c:v libvpx {VPX}",
     "vp9.webm": f"-c:v libvpx-vp9 {VPX}",
     "av1.mp4": "-c:v libaom-av1 -cpu-used 8 -usage realtime -g 16",
+    "vp8.ivf": "-i {vp8.webm} -c copy",
+    "vp9.ivf": "-i {vp9.webm} -c copy",
+    "av1.ivf": "-c:v libaom-av1 -cpu-used 8 -usage realtime -g 24",
     "mpeg2.ts": "-c:v mpeg2video -g 12 -bf 2",
     "mpeg2.mpg": "-c:v mpeg2video -g 12 -bf 2",
+    "mpeg2.vob": f"{SOUND} -c:v mpeg2video -g 12 -bf 2",
     "mpeg4.mp4": "-c:v mpeg4 -g 12 -bf 2",
     "mpeg4.avi": "-c:v mpeg4 -vtag XVID -g 12 -bf 2",
     "lossless.avi": "-c:v ffv1",

@@ -8,7 +8,7 @@ module_env.append('PYTHONPATH', meson.current_source_dir() / '../docs',
   meson.current_source_dir() / '../batch')
 module_env.set('GST_GPU_TEST_CLIPS', meson.current_build_dir() / 'clips')
 
-foreach name : ['frames', 'loader', 'ray', 'reader', 'samples', 'snippets', 'writer']
+foreach name : ['cuts', 'frames', 'loader', 'ray', 'reader', 'samples', 'snippets', 'writer']
   test('python-' + name, gi_python, args: files('test_' + name + '.py'), env: module_env,
     suite: 'unsanitized', protocol: 'tap', timeout: 1800,
     depends: [gstgpu_plugin, gstgpu_gir, python_library])

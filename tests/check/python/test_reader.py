@@ -17,9 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from suite import (  # isort: skip
-    Skip,
     gstgpu,
-    has_gstreamer_1_20,
     main,
     name_tests,
     raises,
@@ -123,41 +121,47 @@ def test_odd_bytes():
         )
 
 
-def get_video_packets(stream):
-    """A transport stream's packets, and which are video. Each has a count in its fourth byte."""
-    packets = stream.reshape(-1, 188)
-    return packets, np.flatnonzero((packets[:, 1] & 0x1F == 1) & (packets[:, 2] == 0))
-
-
-def test_lost_packet():
-    if has_gstreamer_1_20():
-        raise Skip("the tsdemux of GStreamer 1.20 does not tell of a lost packet")
-    packets, own = get_video_packets(np.fromfile(get_path("b-frames.ts"), "u1"))
-    within_picture = own[packets[own, 1] & 0x40 == 0]
-    with tempfile.NamedTemporaryFile(suffix=".ts") as file:
-        np.delete(packets, within_picture[len(within_picture) // 2], 0).tofile(file.name)
-        with raises(gstgpu.VideoError, file.name, "missing"):
-            gstgpu.Video(file.name)
+def join_sizes(folder):
+    """Two recordings, one after the other in a file, whose times and counters start again."""
+    second = clips.encode("small.ts", f"{clips.SOUND} {clips.X264}", "160x96")
+    path = Path(folder, "joined.ts")
+    path.write_bytes(Path(get_path("b-frames.ts")).read_bytes() + Path(second).read_bytes())
+    return str(path), second
 
 
 def test_size_changes():
-    """Two recordings, one after the other in a file, whose times start again."""
-    first, second = (
-        clips.get("b-frames.ts"),
-        clips.encode("small.ts", f"{clips.SOUND} {clips.X264}", "160x96"),
-    )
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "joined.ts")
-        packets = np.concatenate([np.fromfile(part, "u1") for part in (first.path, second)])
-        packets, own = get_video_packets(packets)
-        packets[own, 3] = packets[own, 3] & 0xF0 | np.arange(len(own)) % 16
-        packets.tofile(path)
+        path, second = join_sizes(folder)
         video = gstgpu.Video(path, **GREY)
         assert len(video) == 120 and all(np.diff(video.times) > 0)
-        assert clips.get_checksums(video[55:60]) == first.checksums[55:]
+        assert clips.get_checksums(video[55:60]) == clips.get("b-frames.ts").checksums[55:]
         np.testing.assert_array_equal(video[100], gstgpu.Video(second, **GREY)[40])
         with raises(ValueError, "width and height"):
             video[58:62]
+
+
+def test_size_change_in_clip():
+    with tempfile.TemporaryDirectory() as folder:
+        path, _ = join_sizes(folder)
+        batches = gstgpu.read([path, get_path()], clip=25)
+        assert next(batches).paths == [path] * 2
+        with raises(gstgpu.VideoError, path, "width and height"):
+            next(batches)
+        with record_warnings() as warned:
+            (batch,) = gstgpu.read([path, get_path()], clip=25, on_error="skip")
+    assert batch.paths == [path] * 2 + [get_path()] * 2
+    assert len(warned) == 1 and path in warned[0] and "within a clip" in warned[0]
+
+
+def test_pictures():
+    """Where no package would help, none is named."""
+    for name, frames in ("still.png", 1), ("still.jpg", 1), ("moving.mjpeg", 5):
+        assert len(gstgpu.Video(clips.encode(name, "", frames=frames))[:]) == frames
+    path = clips.encode("still.webp", "", frames=1)
+    try:
+        assert len(gstgpu.Video(path)[:]) == 1
+    except gstgpu.VideoError as error:
+        assert path in str(error) and "convert it" in str(error) and "install" not in str(error)
 
 
 def test_colours():
@@ -284,7 +288,8 @@ def make_bad_files(folder):
     add("words.mp4", b"These are words.\n" * 99, "no video")
     add("zeros.mp4", bytes(5000), "not a video")
     add("list.m3u8", b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nb.ts\n", "no video")
-    for name in "b-frames.mp4", "index-first.mp4", "fragments.mp4", "b-frames.mkv", "b-frames.avi":
+    names = "b-frames.mp4", "index-first.mp4", "fragments.mp4", "b-frames.mkv", "b-frames.avi"
+    for name in *names, "vp9.ivf":
         data = Path(get_path(name)).read_bytes()
         add(f"cut-{name}", data[: len(data) * 2 // 3], "cut short")
     for ending in "m4a", "mka", "ts", "wav", "mp2":
