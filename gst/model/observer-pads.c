@@ -238,5 +238,7 @@ gst_gpu_observer_connect_pads (GstGpuObserver *observer)
   gst_pad_set_query_function (sink, answer_query);
   gst_pad_set_query_function (source, answer_query);
   gst_pad_set_activatemode_function (source, activate_source);
+  /* Downstream may name a field that the caps leave to its default. */
+  GST_PAD_SET_ACCEPT_INTERSECT (sink);
   gst_gpu_pad_report_lacking_video (sink);
 }

@@ -90,6 +90,18 @@ test_crop_meta (void)
 }
 
 static void
+test_caps_with_open_fields (void)
+{
+  REQUIRE_FOLDER (folder);
+  TestVideo video = test_video ("I420", WIDTH, HEIGHT);
+
+  folder_set_model (folder, model_finder ((ModelInput){ 0 }));
+  g_autoptr (TestRig) rig =
+      test_rig_new ("gpudetect model=%s ! video/x-raw,pixel-aspect-ratio=1/1 ! identity", folder);
+  check (rig, &video, light, ONE_PIXEL);
+}
+
+static void
 send_orientation (TestRig *rig, const char *tag)
 {
   g_assert_true (gst_harness_push_event (
@@ -432,6 +444,7 @@ test_context_of_an_encoder (void)
 TEST_MAIN ({ "inputs-of-models", test_inputs_of_models },
     { "fits-and-formats", test_fits_and_formats, TEST_EACH_BACKEND },
     { "crop-meta", test_crop_meta, TEST_EACH_BACKEND },
+    { "caps-with-open-fields", test_caps_with_open_fields, TEST_EACH_BACKEND },
     { "orientation", test_orientation, TEST_EACH_BACKEND },
     { "one-field", test_one_field, TEST_EACH_BACKEND },
     { "all-geometry-at-once", test_all_geometry_at_once, TEST_EACH_BACKEND },
