@@ -433,20 +433,30 @@ gst_gpu_py_grouper_add (GstGpuPyGrouper *self, GstBuffer *buffer, GQueue *groups
           "encode it with key frames");
 }
 
+/* Headers that no picture follows are a fault to a decoder. */
+static void
+end_at_picture (GstGpuPyRun *run)
+{
+  while (run && run->packets->len > 1 && PACKET (run->packets, run->packets->len - 1)->hidden)
+    g_array_set_size (run->packets, run->packets->len - 1);
+}
+
 void
 gst_gpu_py_grouper_break (GstGpuPyGrouper *self, GQueue *groups)
 {
+  end_at_picture (self->growing);
   while (self->growing || self->whole)
     close_run (self, groups);
 }
 
 gboolean
-gst_gpu_py_grouper_ends_broken (const GstGpuPyGrouper *self, const gint *stop)
+gst_gpu_py_grouper_ends_broken (GstGpuPyGrouper *self, const gint *stop)
 {
   const GstGpuPyRun *run = self->growing;
 
   if (!run)
     return FALSE;
+  end_at_picture (self->growing);
 
   const GstGpuPyRun *earlier =
       PACKET (run->packets, 0)->key == GST_GPU_PY_KEY_CLOSED ? NULL : self->whole;

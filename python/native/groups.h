@@ -50,7 +50,7 @@ gboolean gst_gpu_py_grouper_add (
 void gst_gpu_py_grouper_break (GstGpuPyGrouper *self, GQueue *groups);
 
 /* Whether the last picture that has come is broken. Gives up once `*stop` is set. */
-gboolean gst_gpu_py_grouper_ends_broken (const GstGpuPyGrouper *self, const gint *stop);
+gboolean gst_gpu_py_grouper_ends_broken (GstGpuPyGrouper *self, const gint *stop);
 
 /* Forgets the last picture, and any that may be shown after one that is yet to come. */
 void gst_gpu_py_grouper_trim (GstGpuPyGrouper *self);

@@ -140,6 +140,10 @@ def test_full_last_packet():
 
 
 def test_padded_files():
+    data = load("bare.h264")
+    headers = data[: data.index(b"\0\0\1\x65")]
+    check_whole("bare.h264", data + headers)
+    check_whole("bare.h264", data + b"\0\0\1\x0a\0\0\1\x0b")
     for name in "open.ts", "mpeg2.mpg", "bare.h264":
         check_whole(name, load(name) + bytes(1001))
 
