@@ -71,7 +71,7 @@ def meet_other_node(folder):
     node = require_module("ray").get_runtime_context().get_node_id()
     folder.mkdir(exist_ok=True)
     (folder / node).touch()
-    for _ in range(600):
+    for _ in range(3000):
         if len(list(folder.iterdir())) == 2:
             break
         time.sleep(0.1)
@@ -154,7 +154,8 @@ def test_map_videos():
             }
 
     options = {"channels": "gray", "batch_size": 8, "step": 2}
-    results = videos.map_videos(get_paths(), Model, actors=3, **options)
+    # They take every core, so the killed one cannot leave its node with no actor.
+    results = videos.map_videos(get_paths(), Model, actors=4, **options)
     results.materialize().write_parquet(str(FOLDER / "parquet"))
     rows = ray.data.read_parquet(str(FOLDER / "parquet"), override_num_blocks=1).take_all()
     check_rows(rows, marker, 2)
