@@ -34,7 +34,8 @@ from ._source import Group, Stopped, naming
 
 DecoderChoice = Literal["auto", "nvdec", "cpu"]
 
-_CHUNK_BYTES = 32 << 20
+# Smaller pictures decode too quickly for a hand-over between threads to pay.
+_LEAST_THREADED_PIXELS = 500_000
 _MOST_KNOWN_CAPS = 64
 _CUDA_BACKEND = 1
 # GStreamer does not tell NVDEC of every change in these, and it would decode as for the old ones.
@@ -60,7 +61,9 @@ _choose_decoder = Function("gst_gpu_py_choose_decoder", c_void_p, c_void_p, c_vo
 _new_decoder = Function(
     "gst_gpu_py_decoder_new", c_void_p, c_char_p, c_int, c_void_p, c_int, c_void_p, fails=True
 )
-_begin = Function("gst_gpu_py_decoder_begin", None, *[c_void_p] * 3, c_uint, c_size_t)
+_begin = Function(
+    "gst_gpu_py_decoder_begin", None, *[c_void_p] * 3, c_uint, c_size_t, c_uint, c_uint
+)
 _read = Function("gst_gpu_py_decoder_read", *[c_void_p] * 4, fails=True)
 _get_count = Function("gst_gpu_py_decoder_get_count", c_uint, c_void_p)
 _take_warning = Function("gst_gpu_py_decoder_take_warning", c_void_p, c_void_p)
@@ -103,6 +106,10 @@ class Job:
     wanted: NDArray[np.integer[Any]]
     numbers: NDArray[np.integer[Any]]
     times: NDArray[np.float64]
+    # The frames in a batch and the first one's place there, if each goes to just that place.
+    seats: tuple[int, int] = (0, 0)
+    # Whether other files keep the other workers busy.
+    has_company: bool = False
     warnings: list[str] = field(default_factory=list)
 
 
@@ -196,7 +203,7 @@ class Engine:
         kind = name.startswith("avdec_") and job.group.info.lacks_pictures
         form = _NVDEC_FORM.findall(job.group.describe()) if name.startswith("nv") else ()
         with _shelf.borrow((self._key, name, threads, kind), make, tuple(form)) as decoder:
-            _begin(decoder, job.group, wanted.ctypes, len(wanted), min(room // 2, _CHUNK_BYTES))
+            _begin(decoder, job.group, wanted.ctypes, len(wanted), room // 2, *job.seats)
             tensor = TensorInfo()
             while address := _read(decoder, byref(stop), byref(tensor)):
                 while warning := _take_warning(decoder):
@@ -240,6 +247,11 @@ class Engine:
         self, job: Job, threads: int, room: int, stop: c_int
     ) -> Generator[list[Frame], None, None]:
         """Yields each chunk's frames. A frame that is wanted twice is converted once."""
+        if (
+            job.has_company
+            and job.group.info.width * job.group.info.height < _LEAST_THREADED_PIXELS
+        ):
+            threads = -(-threads // 2)
         unique, places = np.unique(job.wanted, return_inverse=True)
         done = 0
         for chunk in self._decode(job, unique.astype(np.uint32), threads, room, stop):

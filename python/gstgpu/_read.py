@@ -101,6 +101,8 @@ class _OpenFile:
 
 def _plan(paths: Iterator[str], request: _Request, ahead: int, stop: c_int) -> Plan:
     files: collections.deque[_OpenFile] = collections.deque()
+    clip, taken, has_company = request.clip or 1, 0, False
+    batch = request.batch_size * clip
     try:
         while True:
             for path in itertools.islice(paths, ahead - len(files)):
@@ -110,8 +112,14 @@ def _plan(paths: Iterator[str], request: _Request, ahead: int, stop: c_int) -> P
             item = files[0].take()
             if isinstance(item, End):
                 files.popleft().close()
-            elif not request.ordered:
-                files.rotate(-1)
+                taken -= taken % clip
+            else:
+                item.has_company = has_company = has_company or len(files) > 1
+                if not request.ordered:
+                    files.rotate(-1)
+                elif request.fps is None and len(item.wanted) >= batch:
+                    item.seats = batch, taken % batch
+                taken += len(item.wanted)
             yield item
     finally:
         for file in files:

@@ -11,6 +11,7 @@
 #define FRAME_META "GstGpuPyFrameMeta"
 #define LIBAV_SLICE_THREADS 2
 #define MOST_CHUNK_FRAMES 256
+#define MOST_CHUNK_BYTES (32 << 20)
 /* A buffer for each smaller tensor would cost more than its copy. */
 #define LEAST_KEPT_SIZE 32768
 /* Decoders get regular timestamps, which mean nothing. */
@@ -49,7 +50,11 @@ struct _GstGpuPyDecoder
 
   GstGpuTensorInfo frame;
   gsize chunk_size;
+  guint batch;
+  guint place;
   GstBufferList *chunk;
+  guint chunk_frames;
+  gboolean keeps_tensors;
   guint n_in_chunk;
   GQueue chunks;
 };
@@ -140,29 +145,62 @@ close_chunk (GstGpuPyDecoder *self)
   self->n_in_chunk = 0;
 }
 
-/* Chunks have few sizes, so that their memory is used again. */
-static gsize
-get_chunk_size (const GstGpuPyDecoder *self)
+/* Whether the next frames fill a batch of their own. On a CPU they are then copied only once, while
+ * they are in the cache. */
+static gboolean
+starts_batch (const GstGpuPyDecoder *self)
 {
-  gsize frames = 1;
+  return self->on_cpu && self->batch > 0 && (self->place + self->n_converted) % self->batch == 0 &&
+      self->n_wanted - self->n_converted >= self->batch &&
+      self->batch <= self->chunk_size / self->frame.size;
+}
+
+/* Chunks have few sizes, so that their memory is used again. */
+static guint
+count_chunk_frames (const GstGpuPyDecoder *self)
+{
+  guint frames = 1;
 
   while (frames < MIN (self->n_wanted, MOST_CHUNK_FRAMES) &&
-      2 * frames * self->frame.size <= self->chunk_size)
+      self->frame.size * frames * 2 <= MIN (self->chunk_size, MOST_CHUNK_BYTES))
     frames *= 2;
-  return frames * self->frame.size;
+  return frames;
+}
+
+/* On a GPU a copy is cheap and an allocation is not. On a CPU it is the other way round. */
+static gboolean
+open_chunk (GstGpuPyDecoder *self, GError **error)
+{
+  gboolean is_batch = starts_batch (self);
+
+  self->chunk = gst_buffer_list_new ();
+  self->chunk_frames = is_batch ? self->batch : count_chunk_frames (self);
+  self->keeps_tensors = self->on_cpu && !is_batch && self->frame.size >= LEAST_KEPT_SIZE;
+  if (self->keeps_tensors)
+    return TRUE;
+
+  GstBuffer *buffer =
+      gst_gpu_py_new_buffer (self->worker, self->chunk_frames * self->frame.size, error);
+  if (!buffer) {
+    gst_clear_buffer_list (&self->chunk);
+    return FALSE;
+  }
+  if (is_batch)
+    GST_BUFFER_FLAG_SET (buffer, GST_GPU_PY_BUFFER_FLAG_BATCH);
+  gst_buffer_list_add (self->chunk, buffer);
+  return TRUE;
 }
 
 static gboolean
-copy_into_chunk (GstGpuPyDecoder *self, GstBuffer *tensor, GError **error)
+add_to_chunk (GstGpuPyDecoder *self, GstBuffer *tensor, GError **error)
 {
   gsize size = self->frame.size;
 
-  if (gst_buffer_list_length (self->chunk) == 0) {
-    GstBuffer *buffer = gst_gpu_py_new_buffer (self->worker, get_chunk_size (self), error);
-
-    if (!buffer)
-      return FALSE;
-    gst_buffer_list_add (self->chunk, buffer);
+  /* The pool then forgets it, and so keeps only a few buffers, which stay in the cache. */
+  if (self->keeps_tensors) {
+    gst_buffer_list_add (
+        self->chunk, gst_buffer_copy_region (tensor, GST_BUFFER_COPY_MEMORY, 0, -1));
+    return TRUE;
   }
 
   gboolean ok = gst_gpu_py_copy_bytes (self->worker, gst_buffer_list_get (self->chunk, 0),
@@ -170,7 +208,6 @@ copy_into_chunk (GstGpuPyDecoder *self, GstBuffer *tensor, GError **error)
   return gst_gpu_worker_submit (self->worker, ok ? error : NULL) && ok;
 }
 
-/* On a GPU a copy is cheap and an allocation is not. On a CPU it is the other way round. */
 static GstFlowReturn
 take_tensor (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
@@ -178,16 +215,10 @@ take_tensor (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   g_autoptr (GstBuffer) tensor = buffer;
   GError *error = NULL;
 
-  if (!self->chunk)
-    self->chunk = gst_buffer_list_new ();
-  if (self->on_cpu && self->frame.size >= LEAST_KEPT_SIZE) {
-    gst_buffer_list_add (self->chunk, g_steal_pointer (&tensor));
-  } else if (!copy_into_chunk (self, tensor, &error)) {
+  if ((!self->chunk && !open_chunk (self, &error)) || !add_to_chunk (self, tensor, &error))
     return keep_error (self, error);
-  }
-
   self->n_converted++;
-  if (++self->n_in_chunk * self->frame.size == get_chunk_size (self))
+  if (++self->n_in_chunk == self->chunk_frames || starts_batch (self))
     close_chunk (self);
   return GST_FLOW_OK;
 }
@@ -388,7 +419,7 @@ choose_packets (GstGpuPyDecoder *self)
 
 void
 gst_gpu_py_decoder_begin (GstGpuPyDecoder *self, const GstGpuPyGroup *group, const guint *wanted,
-    guint n_wanted, gsize chunk_size)
+    guint n_wanted, gsize chunk_size, guint batch, guint place)
 {
   GstSegment segment;
 
@@ -396,6 +427,8 @@ gst_gpu_py_decoder_begin (GstGpuPyDecoder *self, const GstGpuPyGroup *group, con
   self->wanted = wanted;
   self->n_wanted = n_wanted;
   self->chunk_size = chunk_size;
+  self->batch = batch;
+  self->place = place;
   self->n_pushed = self->n_decoded = self->n_chosen = self->n_converted = 0;
   self->doubtful = FALSE;
   choose_packets (self);

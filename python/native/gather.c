@@ -76,8 +76,14 @@ GstSample *
 gst_gpu_py_gather (GstGpuWorker *worker, const GstGpuPyPiece *pieces, guint n_pieces,
     const GstGpuTensorInfo *tensor, GError **error)
 {
-  g_autoptr (GstBuffer) buffer = gst_gpu_py_new_buffer (worker, tensor->size, error);
+  GstBuffer *first = gst_buffer_list_get (gst_sample_get_buffer_list (pieces->chunk), 0);
   g_autoptr (GstCaps) caps = gst_gpu_caps_new_for_tensors (tensor, 1);
+
+  if (n_pieces == 1 && GST_BUFFER_FLAG_IS_SET (first, GST_GPU_PY_BUFFER_FLAG_BATCH) &&
+      gst_buffer_get_size (first) == tensor->size)
+    return gst_sample_new (first, caps, NULL, NULL);
+
+  g_autoptr (GstBuffer) buffer = gst_gpu_py_new_buffer (worker, tensor->size, error);
   gboolean ok = buffer != NULL;
   gsize offset = 0;
 

@@ -113,6 +113,9 @@ typedef struct
   gsize size;
 } GstGpuPyPiece;
 
+/* On a chunk's one buffer: it may itself become the batch. */
+#define GST_GPU_PY_BUFFER_FLAG_BATCH GST_BUFFER_FLAG_MARKER
+
 /* A worker on the device that the element's properties choose. */
 GST_GPU_PY_API GstGpuWorker *gst_gpu_py_open_device (GstElement *element, GError **error);
 
@@ -148,9 +151,10 @@ GST_GPU_PY_API GstGpuPyDecoder *gst_gpu_py_decoder_new (const gchar *factory, gi
 
 /* `wanted` rises strictly. It and the group must stay until the last chunk has been read. With
  * none wanted, the frames are only counted. A chunk has at most `chunk_size` bytes, or one frame.
- */
+ * Unless `batch` is 0, each frame is gathered only once, in batches of that many, and the first
+ * will have this `place` in its batch. */
 GST_GPU_PY_API void gst_gpu_py_decoder_begin (GstGpuPyDecoder *decoder, const GstGpuPyGroup *group,
-    const guint *wanted, guint n_wanted, gsize chunk_size);
+    const guint *wanted, guint n_wanted, gsize chunk_size, guint batch, guint place);
 
 /* Returns the next few wanted frames as a list of buffers, which may be longer than they need.
  * Returns NULL after the last, on an error, and once `*stop` is set. */

@@ -21,6 +21,7 @@ STREAMS, CLIPS = 14, 200
 SCENE = "-f lavfi -i testsrc2=s=1920x1080:r=30 -c:v libx264 -preset veryfast -b:v 4M"
 FILES = {
     "small.mp4": f"{SCENE} -frames:v 250 -s 640x360 -b:v 700k",
+    "small-short.mp4": f"{SCENE} -frames:v 60 -s 320x240 -b:v 400k",
     "short.mp4": f"{SCENE} -frames:v 30",
     "group.mp4": f"{SCENE} -frames:v 250 -g 250 -sc_threshold 0",
     "medium.mp4": "-stream_loop 1 -i group.mp4 -c copy",
@@ -134,10 +135,13 @@ def measure(reader, *arguments, runs, **options):
     return statistics.median(walls), statistics.median(loads), *result
 
 
-def show(name, frames, files, seconds, load=None, ours=None):
+def show(name, frames, files, seconds, load=None, ours=None, our_load=None):
     line = f"  {name:34}{frames / seconds:8.0f} frames/s {1000 * seconds / files:9.1f} ms a file"
-    line += "" if load is None else f" {1e6 * load / frames:7.0f} µs of CPU a frame"
-    print(line + ("" if ours is None else f"   ours is {seconds / ours:.2f}x"), flush=True)
+    if load is not None:
+        line += f"; a frame {1e6 * seconds / frames:6.0f} µs of wall time"
+        line += f" and {1e6 * load / frames:6.0f} of CPU"
+    line += "" if ours is None else f"   ours is {seconds / ours:.2f}x"
+    print(line + ("" if our_load is None else f", and {load / our_load:.2f}x by CPU"), flush=True)
 
 
 @contextlib.contextmanager
@@ -164,9 +168,9 @@ def run_row(name, path, copies, on_gpu, step, runs):
     some = paths[: max(copies // 8, 1)]
     wall, load, count, _ = measure(with_gstgpu, some, step, runs=1, **options)
     show("gstgpu.read, a shorter first pass", count, len(some), wall, load)
-    ours, load, count, picture = measure(with_gstgpu, paths, step, runs=runs, **options)
+    ours, our_load, count, picture = measure(with_gstgpu, paths, step, runs=runs, **options)
     assert count == frames and np.array_equal(picture, last)
-    show("gstgpu.read", frames, copies, ours, load)
+    show("gstgpu.read", frames, copies, ours, our_load)
 
     if on_gpu and len(video) > 32:
         with as_peer("nvh264dec"):
@@ -184,7 +188,7 @@ def run_row(name, path, copies, on_gpu, step, runs):
                 assert count == frames and np.abs(picture - last).mean() < 0.05, (
                     "its result differs"
                 )
-                show(peer, frames, copies, wall, load, ours)
+                show(peer, frames, copies, wall, load, ours, our_load)
 
 
 def main():
@@ -202,6 +206,8 @@ def main():
         ("cpu-every-fifth", "medium.mp4", 1, False, 5),
         ("cpu-clips", "short.mp4", 16, False, 1),
         ("cpu-small", "small.mp4", 8, False, 1),
+        ("cpu-small-one", "small.mp4", 1, False, 1),
+        ("cpu-small-clips", "small-short.mp4", 32, False, 1),
     ]:
         if any(fnmatch.fnmatch(name, pattern) for pattern in arguments.rows):
             run_row(name, arguments.folder.resolve() / file, *rest, arguments.runs)

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 
 import contextlib
+import ctypes
 import gc
 import io
 import os
@@ -274,6 +275,17 @@ def test_arrays():
     del batch
     for _ in gstgpu.read(get_path("uneven.mp4"), 3, width=8, height=6, data_type="uint8"):
         np.testing.assert_array_equal(array, copy)
+
+
+def test_batches_are_apart():
+    """Writing to a batch changes no later one, though frames repeat or a chunk is the batch."""
+    paths = [get_path(), get_path("vp9.webm")]
+    for size, options in (7, {}), (1, {"fps": 60}), (2, {"clip": 4}):
+        for batch in gstgpu.read(paths, size, workers=2, **GREY, **options):
+            list_frames([batch])
+            # An older NumPy takes any DLPack tensor as read-only.
+            array = np.asarray(batch)
+            ctypes.memset(array.ctypes.data, 0, array.nbytes)
 
 
 def make_bad_files(folder):
