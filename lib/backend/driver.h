@@ -41,6 +41,8 @@ typedef struct
   gboolean copies_host_memory;
   /* Whether its kernels have gpu_vote(). */
   gboolean votes;
+  /* Whether a replay is quicker than a launch. */
+  gboolean replays;
 
   /* Equal for the devices of one platform. */
   gpointer platform;
@@ -162,6 +164,17 @@ typedef struct
   gboolean (*read) (gpointer context, gpointer timer, guint64 *nanoseconds, GError **error);
 } GstGpuTimerDriver;
 
+/* A replay launches one kernel, each time with any groups and arguments, and after its own last
+ * launch. It is for one thread at a time. */
+typedef struct
+{
+  gpointer (*create) (
+      gpointer context, gpointer kernel, const GstGpuLaunch *launch, GError **error);
+  void (*destroy) (gpointer context, gpointer replay);
+  gboolean (*launch) (gpointer context, gpointer stream, gpointer replay,
+      const GstGpuLaunch *launch, GError **error);
+} GstGpuReplayDriver;
+
 /* `context` is what context_open returned. Every function may be called from any thread. */
 typedef struct
 {
@@ -182,6 +195,8 @@ typedef struct
 
   const GstGpuInteropDriver *interop;
   const GstGpuTimerDriver *timer;
+  /* Only for a device that `replays`. */
+  const GstGpuReplayDriver *replay;
 
   /* Turns a failed call's result into an error, and returns whether the call succeeded. */
   gboolean (*check) (gint result, const gchar *call, GError **error);

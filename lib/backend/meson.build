@@ -42,7 +42,7 @@ if have_cuda
   cc.has_header('cuda.h', dependencies: cuda_headers_dep, required: true)
 
   library_sources += files('cuda/device.c', 'cuda/driver.c', 'cuda/interop.c', 'cuda/loader.c',
-    'cuda/properties.c', 'cuda/timer.c')
+    'cuda/properties.c', 'cuda/replay.c', 'cuda/timer.c')
   library_deps += [cuda_headers_dep, gmodule_dep]
 elif not get_option('cuda').disabled()
   message('The CUDA Toolkit (nvcc) was not found: building without the CUDA back end')

@@ -79,7 +79,7 @@ launch_kernel (
   gpointer kernel =
       gst_gpu_context_get_kernel (stream->context, &gst_gpu_program_copy, "copy", error);
   /* The statistics count no copy as a launch. */
-  return kernel && GST_GPU_STREAM_CALL (stream, error, kernel_launch, kernel, &launch);
+  return kernel && gst_gpu_stream_queue_kernel (stream, kernel, &launch, error);
 }
 
 static gboolean

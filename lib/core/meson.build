@@ -13,6 +13,7 @@ library_sources += files(
   'host-memory.c',
   'image-copy.c',
   'image.c',
+  'launch.c',
   'overlap.c',
   'platform.c',
   'program.c',

@@ -1,4 +1,4 @@
-/* Loads the built-in programs on first use, and launches their kernels.
+/* Loads the built-in programs and their kernels on first use.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "program.h"
@@ -130,14 +130,4 @@ gst_gpu_context_get_kernel (
     GstGpuContext *context, const GstGpuProgramSource *source, const gchar *name, GError **error)
 {
   return gst_gpu_context_load_kernel (context, &(GstGpuKernelInfo){ source, name }, error);
-}
-
-gboolean
-gst_gpu_stream_launch (
-    GstGpuStream *stream, gpointer kernel, const GstGpuLaunch *launch, GError **error)
-{
-  g_return_val_if_fail (launch->n_args <= GST_GPU_MAX_KERNEL_ARGS, FALSE);
-
-  g_atomic_pointer_add (&stream->launches, 1);
-  return GST_GPU_STREAM_CALL (stream, error, kernel_launch, kernel, launch);
 }

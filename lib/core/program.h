@@ -1,4 +1,4 @@
-/* The built-in programs of a context, loaded on first use, and launching their kernels.
+/* The built-in programs of a context, loaded on first use.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -41,9 +41,6 @@ gpointer gst_gpu_context_load_kernel (
 /* The same for one that may not be split. If it does not fit, succeeds with `*kernel` NULL. */
 gboolean gst_gpu_context_load_whole_kernel (
     GstGpuContext *context, const GstGpuKernelInfo *info, gpointer *kernel, GError **error);
-
-gboolean gst_gpu_stream_launch (
-    GstGpuStream *stream, gpointer kernel, const GstGpuLaunch *launch, GError **error);
 
 /* How many groups of `size` cover `count`. */
 static inline guint

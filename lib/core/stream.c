@@ -29,6 +29,7 @@ gst_gpu_stream_finalize (GObject *object)
     gst_gpu_pacing_forget (self);
     g_mutex_unlock (&self->context->streams_lock);
   }
+  gst_gpu_replays_clear (&self->replays, self->context);
   if (self->owns_handle)
     GST_GPU_DRIVER_RELEASE (self->context, stream_free, self->home);
   if (!gst_gpu_context_is_inherited (self->context))
@@ -59,6 +60,7 @@ gst_gpu_stream_wrap (GstGpuContext *context, gpointer handle)
 
   self->context = gst_object_ref (context);
   self->handle = self->home = handle;
+  gst_gpu_replays_init (&self->replays, context);
   return self;
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "context.h"
+#include "launch.h"
 
 #include <gst/gpu/gpu-stream.h>
 
@@ -41,6 +42,8 @@ struct _GstGpuStream
   gint last_prompt_frames;
   /* How many more frames' events are not deferred. Changed atomically. */
   gint prompt_frames;
+
+  GstGpuReplays replays;
 };
 
 struct _GstGpuEvent

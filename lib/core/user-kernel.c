@@ -233,7 +233,7 @@ launch (GstGpuKernel *self, const guint size[3], const guint group_size[3], GstG
   GstGpuStream *stream = gst_gpu_stream_begin_call (context, given, error);
   return stream &&
       gst_gpu_stream_end_call (
-          stream, given, gst_gpu_stream_launch (stream, self->handle, &params, error), error);
+          stream, given, gst_gpu_stream_launch_once (stream, self->handle, &params, error), error);
 }
 
 /**

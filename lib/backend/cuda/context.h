@@ -35,5 +35,15 @@ leave (gboolean result)
 /* The same for a release, whose failure nobody could act on. */
 #define RELEASE(context, name, handle) ((void) IN_CONTEXT (context, NULL, name, handle))
 
+/* Fills and returns `values`, which has room for GST_GPU_MAX_KERNEL_ARGS. */
+static inline void **
+list_arguments (const GstGpuLaunch *launch, void **values)
+{
+  for (guint i = 0; i < launch->n_args; i++)
+    values[i] = (void *) launch->args[i].value;
+  return values;
+}
+
+extern const GstGpuReplayDriver gst_gpu_cuda_replay;
 extern const GstGpuInteropDriver gst_gpu_cuda_interop;
 extern const GstGpuTimerDriver gst_gpu_cuda_timer;

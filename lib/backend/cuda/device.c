@@ -126,6 +126,9 @@ gst_gpu_cuda_discover (GArray *descriptions, GError **error)
       .spins = TRUE,
       .uncached_pinning = has_uncached_pinning (device),
       .votes = ATTRIBUTE (COMPUTE_CAPABILITY_MAJOR) >= 7,
+      /* With older drivers and GPUs, a graph's launch is not known to be quicker. */
+      .replays =
+          gst_gpu_cuda.has_graphs && driver >= 13000 && ATTRIBUTE (COMPUTE_CAPABILITY_MAJOR) >= 8,
       .platform_name = g_strdup ("NVIDIA CUDA"),
       .platform_vendor = g_strdup (VENDOR),
       .platform_version = g_strdup_printf ("CUDA %d.%d", driver / 1000, driver % 1000 / 10),

@@ -269,10 +269,9 @@ kernel_launch (
   const guint *groups = launch->groups, *size = launch->group_size;
   void *values[GST_GPU_MAX_KERNEL_ARGS];
 
-  for (guint i = 0; i < launch->n_args; i++)
-    values[i] = (void *) launch->args[i].value;
   return IN_CONTEXT (context, error, cuLaunchKernel, kernel, groups[0], groups[1], groups[2],
-      size[0], size[1], size[2], launch->shared_size, stream, values, NULL);
+      size[0], size[1], size[2], launch->shared_size, stream, list_arguments (launch, values),
+      NULL);
 }
 
 static gboolean
@@ -305,6 +304,7 @@ const GstGpuDriver gst_gpu_cuda_driver = {
   .largest_inline_copy = 65536,
   .interop = &gst_gpu_cuda_interop,
   .timer = &gst_gpu_cuda_timer,
+  .replay = &gst_gpu_cuda_replay,
   .check = gst_gpu_cuda_check,
   .get_error_name = gst_gpu_cuda_get_error_name,
   .discover = gst_gpu_cuda_discover,

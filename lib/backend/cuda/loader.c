@@ -7,6 +7,12 @@
 
 #define DRIVER_LIBRARY "libcuda.so.1"
 
+typedef struct
+{
+  const gchar *name;
+  gpointer address;
+} Symbol;
+
 GstGpuCudaFunctions gst_gpu_cuda;
 
 static gboolean
@@ -17,6 +23,16 @@ find_symbol (GModule *module, const gchar *name, gpointer address, GError **erro
   g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNAVAILABLE,
       "the NVIDIA driver lacks %s; this build needs one for CUDA %d", name, CUDA_VERSION / 1000);
   return FALSE;
+}
+
+static gboolean
+find_symbols (GModule *module, const Symbol *symbols, gsize count, GError **error)
+{
+  for (gsize i = 0; i < count; i++) {
+    if (!find_symbol (module, symbols[i].name, symbols[i].address, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean
@@ -34,17 +50,13 @@ gst_gpu_cuda_load (GError **error)
   g_module_make_resident (module);
 
 #define SYMBOL(name) { G_STRINGIFY (name), &gst_gpu_cuda.name },
-  static const struct
-  {
-    const gchar *name;
-    gpointer address;
-  } symbols[] = { GST_GPU_CUDA_FUNCTIONS (SYMBOL) };
+  static const Symbol needed[] = { GST_GPU_CUDA_FUNCTIONS (SYMBOL) };
+  static const Symbol graphs[] = { GST_GPU_CUDA_GRAPH_FUNCTIONS (SYMBOL) };
 #undef SYMBOL
 
-  for (gsize i = 0; i < G_N_ELEMENTS (symbols); i++) {
-    if (!find_symbol (module, symbols[i].name, symbols[i].address, error))
-      return FALSE;
-  }
+  if (!find_symbols (module, needed, G_N_ELEMENTS (needed), error))
+    return FALSE;
+  gst_gpu_cuda.has_graphs = find_symbols (module, graphs, G_N_ELEMENTS (graphs), NULL);
   g_module_symbol (module, "cuFuncGetParamInfo", (gpointer *) &gst_gpu_cuda.get_parameter);
   if (!find_symbol (module, "cuEventElapsedTime", &gst_gpu_cuda.get_elapsed_time, error))
     return FALSE;

@@ -52,6 +52,16 @@
   F (cuStreamQuery) \
   F (cuStreamSynchronize) \
   F (cuStreamWaitEvent)
+
+/* An old driver may lack these. */
+#define GST_GPU_CUDA_GRAPH_FUNCTIONS(F) \
+  F (cuGraphAddKernelNode) \
+  F (cuGraphCreate) \
+  F (cuGraphDestroy) \
+  F (cuGraphExecDestroy) \
+  F (cuGraphExecKernelNodeSetParams) \
+  F (cuGraphInstantiateWithFlags) \
+  F (cuGraphLaunch)
 /* clang-format on */
 
 typedef struct
@@ -59,7 +69,9 @@ typedef struct
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name. */
 #define GST_GPU_CUDA_MEMBER(name) __typeof__ (name) *name;
   GST_GPU_CUDA_FUNCTIONS (GST_GPU_CUDA_MEMBER)
+  GST_GPU_CUDA_GRAPH_FUNCTIONS (GST_GPU_CUDA_MEMBER)
 #undef GST_GPU_CUDA_MEMBER
+  gboolean has_graphs;
 
   /* The first cuEventElapsedTime, which every driver has. */
   CUresult (*get_elapsed_time) (float *milliseconds, CUevent start, CUevent end);

@@ -308,7 +308,63 @@ test_draw_list_on_several_streams (void)
   test_assert_filled (a, 6);
 }
 
+typedef struct
+{
+  GstGpuStream *stream;
+  guint first_grey;
+  GstGpuImage *images[CALLS];
+} Filler;
+
+static gpointer
+fill_all (gpointer data)
+{
+  Filler *filler = data;
+
+  for (guint i = 0; i < CALLS; i++)
+    MUST (gst_gpu_image_fill (
+        filler->images[i], TEST_GREY (filler->first_grey + i), filler->stream, &error));
+  return NULL;
+}
+
+/* On CUDA they are one graph, which changes while its earlier launches still wait. The gate is on
+ * another stream, since it takes the native handle. */
+static void
+test_queued_launches_keep_their_arguments (void)
+{
+  g_setenv ("GST_GPU_GRAPHS", "always", TRUE);
+
+  g_autoptr (GstGpuImage) loaded = new_image ();
+  g_autoptr (GstGpuStream) held = test_gpu_stream_new (), stream = test_gpu_stream_new ();
+  Filler fillers[3];
+  GThread *threads[G_N_ELEMENTS (fillers)];
+
+  for (guint t = 0; t < G_N_ELEMENTS (fillers); t++) {
+    fillers[t] = (Filler){ stream, 1 + t * CALLS };
+    for (guint i = 0; i < CALLS; i++)
+      fillers[t].images[i] =
+          test_gpu_image_new ("GRAY8", test_random_int (1, 700), test_random_int (1, 60));
+  }
+
+  g_autoptr (TestGate) gate = test_gate_new (held, TEST_GATE_LONG);
+  g_autoptr (GstGpuEvent) opened = MUST (gst_gpu_stream_record_event (held, &error));
+  MUST (gst_gpu_stream_wait_event (stream, opened, &error));
+  for (guint t = 0; t < G_N_ELEMENTS (fillers); t++)
+    threads[t] = g_thread_new (NULL, fill_all, &fillers[t]);
+  for (guint t = 0; t < G_N_ELEMENTS (fillers); t++)
+    g_thread_join (threads[t]);
+  g_assert_false (test_gate_is_open (gate));
+  test_gate_open (gate);
+
+  for (guint i = 0; i < G_N_ELEMENTS (fillers) * CALLS; i++) {
+    g_autoptr (GstGpuImage) image = fillers[i / CALLS].images[i % CALLS];
+
+    test_assert_filled (image, 1 + i);
+  }
+}
+
 TEST_MAIN ({ "draw-list-on-several-streams", test_draw_list_on_several_streams, TEST_EACH_BACKEND },
+    { "queued-launches-keep-their-arguments", test_queued_launches_keep_their_arguments,
+        TEST_EACH_BACKEND | TEST_FRESH_PROCESS },
     { "waits-sleep", test_waits_sleep, TEST_EACH_BACKEND },
     { "query", test_query, TEST_EACH_BACKEND },
     { "blocking-calls-come-last", test_blocking_calls_come_last, TEST_EACH_BACKEND },
