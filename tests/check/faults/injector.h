@@ -19,6 +19,8 @@ typedef enum
   CALL_OTHER = 1 << 3,
   /* Of CUDAMemory, by gstreamer-cuda. */
   CALL_ALLOCATE_STOCK = 1 << 4,
+  /* The library does without what this makes, so it fails only on a lost device. */
+  CALL_OPTIONAL = 1 << 5,
 } CallKind;
 
 typedef enum

@@ -23,6 +23,7 @@ static const CUresult results[] = {
   F (CALL_WORK, cuLaunchKernel, \
       (CUfunction f, guint x, guint y, guint z, guint w, guint h, guint d, guint shared, \
           CUstream s, void **args, void **extra), (f, x, y, z, w, h, d, shared, s, args, extra)) \
+  F (CALL_WORK, cuGraphLaunch, (CUgraphExec graph, CUstream s), (graph, s)) \
   F (CALL_WORK, cuMemcpy2DAsync, (const CUDA_MEMCPY2D *copy, CUstream s), (copy, s)) \
   F (CALL_WORK, cuMemcpyAsync, \
       (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream s), (to, from, size, s)) \
@@ -33,6 +34,9 @@ static const CUresult results[] = {
   F (CALL_WAIT, cuStreamQuery, (CUstream s), (s)) \
   F (CALL_WAIT, cuStreamSynchronize, (CUstream s), (s)) \
   F (CALL_OTHER, cuEventRecord, (CUevent e, CUstream s), (e, s)) \
+  F (CALL_OTHER, cuGraphExecKernelNodeSetParams, \
+      (CUgraphExec graph, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params), \
+      (graph, node, params)) \
   F (CALL_OTHER, cuMemHostGetDevicePointer, \
       (CUdeviceptr *address, void *host, guint flags), (address, host, flags)) \
   F (CALL_OTHER, cuModuleGetFunction, \
@@ -46,6 +50,10 @@ static const CUresult results[] = {
   F (CALL_ALLOCATE, cuMemHostAlloc, (void **made, size_t size, guint flags), (made, size, flags), \
       LEDGER_PAGE_LOCKED_MEMORY, size) \
   F (CALL_OTHER, cuEventCreate, (CUevent *made, guint flags), (made, flags), LEDGER_EVENT, 0) \
+  F (CALL_OPTIONAL, cuGraphCreate, (CUgraph *made, guint flags), (made, flags), LEDGER_KERNEL, 0) \
+  F (CALL_OPTIONAL, cuGraphInstantiateWithFlags, \
+      (CUgraphExec *made, CUgraph graph, unsigned long long flags), (made, graph, flags), \
+      LEDGER_KERNEL, 0) \
   F (CALL_OTHER, cuModuleLoadDataEx, \
       (CUmodule *made, const void *image, guint count, CUjit_option *options, void **values), \
       (made, image, count, options, values), LEDGER_PROGRAM, 0) \
@@ -59,6 +67,8 @@ static const CUresult results[] = {
 
 #define DESTRUCTORS(F) \
   F (CUevent, cuEventDestroy, ) \
+  F (CUgraph, cuGraphDestroy, ) \
+  F (CUgraphExec, cuGraphExecDestroy, ) \
   F (CUdeviceptr, cuMemFree, ) \
   F (void *, cuMemFreeHost, ) \
   F (CUmodule, cuModuleUnload, ) \
