@@ -163,6 +163,17 @@ copy_bytes (cl_command_queue queue, const GstGpuRows *to, const GstGpuRows *from
       from->offset, to->offset, size, 0, NULL, NULL);
 }
 
+static gboolean
+copy_each_row (cl_command_queue queue, GstGpuRows to, GstGpuRows from, gsize row_size, gsize rows,
+    GError **error)
+{
+  for (gsize row = 0; row < rows; row++, to.offset += to.stride, from.offset += from.stride) {
+    if (!copy_bytes (queue, &to, &from, row_size, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean
 gst_gpu_opencl_copy (gpointer context, gpointer stream, const GstGpuRows *to,
     const GstGpuRows *from, gsize row_size, gsize rows, GError **error)
@@ -180,6 +191,11 @@ gst_gpu_opencl_copy (gpointer context, gpointer stream, const GstGpuRows *to,
   if (!to->block)
     return OPENCL_CALL (error, clEnqueueReadBufferRect, stream, from->block->handle, CL_FALSE,
         from_origin, to_origin, region, from->stride, 0, to->stride, 0, to->host, 0, NULL, NULL);
+  /* Within one buffer a rectangle's copy takes only one stride, and PoCL may see an overlap where
+   * rows cross a multiple of it. */
+  if (to->block->handle == from->block->handle &&
+      (to->stride != from->stride || MAX (to_origin[0], from_origin[0]) + row_size > to->stride))
+    return copy_each_row (stream, *to, *from, row_size, rows, error);
   return OPENCL_CALL (error, clEnqueueCopyBufferRect, stream, from->block->handle,
       to->block->handle, from_origin, to_origin, region, from->stride, 0, to->stride, 0, 0, NULL,
       NULL);

@@ -379,11 +379,41 @@ test_overlap_of_any_layouts (void)
     gboolean shared = memchr (users, 3, ARENA) != NULL;
     gst_gpu_image_copy (images[0], images[1], NULL, &cause);
     g_assert_cmpint (cause && strstr (cause->message, "destination overlaps"), ==, shared);
+    if (!shared)
+      g_assert_no_error (cause);
     refused += shared;
     gst_gpu_image_unref (images[0]);
     gst_gpu_image_unref (images[1]);
   }
   g_assert_true (refused > 0 && refused < 400);
+}
+
+/* OpenCL refuses a rectangle's copy between two strides of one buffer. */
+static void
+test_copy_within_one_memory (void)
+{
+  g_autoptr (GstGpuImage) arena = test_gpu_image_new ("GRAY8", 64, 1);
+  GstGpuImageInfo in = test_gpu_info ("GRAY8", 3, 4), out = in;
+  guint8 bytes[64], expected[64];
+
+  in.offset[0] = 1;
+  in.stride[0] = 5;
+  out.offset[0] = 30;
+  out.stride[0] = 7;
+  for (gsize i = 0; i < sizeof bytes; i++)
+    bytes[i] = expected[i] = (guint8) i;
+  for (gsize y = 0; y < 4; y++)
+    memcpy (expected + 30 + 7 * y, bytes + 1 + 5 * y, 3);
+
+  gpointer handle = gst_gpu_image_get_handle (arena);
+  g_autoptr (GstGpuImage) source = MUST (gst_gpu_image_new_wrapped (
+      test_gpu_context (), &in, handle, sizeof bytes, NULL, NULL, &error));
+  g_autoptr (GstGpuImage) destination = MUST (gst_gpu_image_new_wrapped (
+      test_gpu_context (), &out, handle, sizeof bytes, NULL, NULL, &error));
+  MUST (gst_gpu_image_upload (arena, bytes, sizeof bytes, NULL, NULL, &error));
+  MUST (gst_gpu_image_copy (source, destination, NULL, &error));
+  MUST (gst_gpu_image_download (arena, bytes, sizeof bytes, NULL, NULL, &error));
+  g_assert_cmpmem (bytes, sizeof bytes, expected, sizeof expected);
 }
 
 /* Gives each plane a stride and a place that are multiples of 16, with gaps. */
@@ -485,5 +515,6 @@ TEST_MAIN ({ "round-trip", test_round_trip, TEST_EACH_BACKEND },
     { "overlap", test_overlap, TEST_EACH_BACKEND },
     { "overlap-after-shrinking", test_overlap_after_shrinking, TEST_EACH_BACKEND },
     { "overlap-of-any-layouts", test_overlap_of_any_layouts, TEST_EACH_BACKEND },
+    { "copy-within-one-memory", test_copy_within_one_memory, TEST_EACH_BACKEND },
     { "copy-of-aligned-rows", test_copy_of_aligned_rows, TEST_EACH_BACKEND | TEST_FRESH_PROCESS },
     { "bad-input", test_bad_input, TEST_EACH_BACKEND })
