@@ -155,9 +155,9 @@ is_pooled_on_stream (GstMemory *memory, GstCudaStream *stream)
 }
 
 /* A worker writes on the memory's own stream, so that the next user needs no event. That stream's
- * handle becomes the access's state. */
+ * handle becomes the access's state. `flags` are the memory's before the map. */
 static gboolean
-order_access (GstGpuAccess *access, gboolean uploads, GError **error)
+order_access (GstGpuAccess *access, guint flags, GError **error)
 {
   GstMemory *memory = access->map.memory;
   GstGpuStream *stream = access->stream;
@@ -168,8 +168,8 @@ order_access (GstGpuAccess *access, gboolean uploads, GError **error)
     return gst_gpu_stream_move (stream, theirs, GST_MINI_OBJECT (shared), error);
   if (!access->write && is_pooled_on_stream (memory, shared)) {
     /* No stream holds up a producer that writes the host's side, from which an upload reads. */
-    access->returns_early = !uploads;
-    if (!GST_MEMORY_FLAG_IS_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
+    access->returns_early = !(flags & GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
+    if (access->returns_early && !(flags & GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
       return TRUE;
   }
   return gst_gpu_stream_follow_native (stream, theirs, error);
@@ -189,7 +189,7 @@ give_back (GstBuffer *buffer, GstGpuEvent *running, GError **error)
 }
 #else
 static gboolean
-order_access (GstGpuAccess *access, gboolean uploads, GError **error)
+order_access (GstGpuAccess *access, guint flags, GError **error)
 {
   return TRUE;
 }
@@ -199,8 +199,9 @@ static gboolean
 begin (GstGpuAccess *access, GstGpuImageInfo *info, GError **error)
 {
   GstMapInfo *map = &access->map;
-  gboolean uploads = GST_MEMORY_FLAG_IS_SET (
-      gst_buffer_peek_memory (access->buffer, 0), GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
+  /* Another reader's gst_cuda_memory_sync() clears its flag before it waits, but holds the lock
+   * that a map takes. So the flag's absence tells of finished work only before the map. */
+  guint flags = GST_MEMORY_FLAGS (gst_buffer_peek_memory (access->buffer, 0));
 
   if (!gst_buffer_map (
           access->buffer, map, GST_MAP_CUDA | (access->write ? GST_MAP_READWRITE : GST_MAP_READ))) {
@@ -210,7 +211,7 @@ begin (GstGpuAccess *access, GstGpuImageInfo *info, GError **error)
   }
 
   /* Only now, since the map may have queued an upload. */
-  if (!order_access (access, uploads, error)) {
+  if (!order_access (access, flags, error)) {
     gst_buffer_unmap (access->buffer, map);
     return FALSE;
   }

@@ -157,6 +157,39 @@ test_read_follows_producer (void)
   }
 }
 
+static GstMemoryMapFunction stock_map;
+
+/* gst_cuda_memory_sync() clears the flag first, and then waits for the stream. */
+static gpointer
+map_before_a_sync (GstMemory *memory, gsize size, GstMapFlags flags)
+{
+  gpointer data = stock_map (memory, size, flags);
+
+  GST_MEMORY_FLAG_UNSET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+  return data;
+}
+
+/* Behind a tee, an encoder begins to wait for the frame just as the worker has mapped it. */
+static void
+test_read_beside_a_sync (void)
+{
+  g_autoptr (Scene) scene = scene_new (FALSE);
+
+  if (!scene)
+    return;
+  GstMemory *memory = gst_buffer_peek_memory (scene->frames[0], 0);
+  g_autoptr (TestGate) gate = test_gate_new (scene->streams[0], TEST_GATE_BRIEF);
+
+  produce (scene, 0, 7);
+  stock_map = memory->allocator->mem_map;
+  memory->allocator->mem_map = map_before_a_sync;
+  work (scene, 0, GST_MAP_READ, scene->copies[0]);
+  memory->allocator->mem_map = stock_map;
+  g_assert_false (GST_MEMORY_FLAG_IS_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC));
+  MUST (gst_gpu_worker_drain (scene->worker, &error));
+  test_assert_filled (scene->copies[0], 7);
+}
+
 static void
 test_producer_follows_read (void)
 {
@@ -301,6 +334,7 @@ test_new_pool_keeps_the_stream (void)
 }
 
 TEST_MAIN ({ "read-follows-producer", test_read_follows_producer, TEST_EACH_BACKEND },
+    { "read-beside-a-sync", test_read_beside_a_sync, TEST_EACH_BACKEND },
     { "new-pool-keeps-the-stream", test_new_pool_keeps_the_stream, TEST_EACH_BACKEND },
     { "producer-follows-read", test_producer_follows_read, TEST_EACH_BACKEND },
     { "producer-on-the-host", test_producer_on_the_host, TEST_EACH_BACKEND },
