@@ -1,1 +1,1 @@
-library_sources += files('debug.c', 'error.c', 'gather.c', 'file.c')
+library_sources += files('debug.c', 'error.c', 'gather.c', 'file.c', 'json.c')

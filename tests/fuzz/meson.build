@@ -4,7 +4,7 @@ fuzzer_includes = [root_includes, public_includes, include_directories('../../li
 if cc.get_id() == 'clang'
   executable('fuzz-calibration', 'calibration.c', calibration_sources,
     '../../lib/base/debug.c', '../../lib/base/error.c', '../../lib/base/file.c',
-    '../../lib/geometry/lens.c', '../../lib/geometry/matrix.c',
+    '../../lib/base/json.c', '../../lib/geometry/lens.c', '../../lib/geometry/matrix.c',
     c_args: fuzzer_args,
     link_args: fuzzer_args,
     include_directories: fuzzer_includes,

@@ -3,6 +3,8 @@
 
 #include "description.h"
 
+#include "base/json.h"
+
 #include <gst/gpu/gpu-transform.h>
 #include <json-glib/json-glib.h>
 #include <math.h>
@@ -239,31 +241,15 @@ read_preprocessor (GstGpuDescription *self, JsonObject *root, GstGpuTask task, G
 }
 
 static gboolean
-is_shallow (const gchar *text)
-{
-  gboolean quoted = FALSE;
-  gint depth = 0;
-
-  for (const gchar *c = text; *c && depth <= MOST_DEPTH; c++) {
-    if (*c == '\\' && c[1])
-      c++;
-    else if (*c == '"')
-      quoted = !quoted;
-    else if (!quoted)
-      depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
-  }
-  return depth <= MOST_DEPTH;
-}
-
-static gboolean
 parse (JsonParser *parser, const gchar *file, GError **error)
 {
   g_autofree gchar *text = gst_gpu_description_read_text (file, error);
   g_autoptr (GError) cause = NULL;
+  GstGpuJsonSize size;
 
-  if (!text)
+  if (!text || !gst_gpu_json_measure (text, &size, error))
     return FALSE;
-  if (!is_shallow (text))
+  if (size.depth > MOST_DEPTH)
     return gst_gpu_refuse (error, "it is nested more than %d deep", MOST_DEPTH);
   if (!json_parser_load_from_data (parser, text, -1, &cause))
     return gst_gpu_refuse (error, "it is not JSON: %s", cause->message);

@@ -195,11 +195,14 @@ test_configurations (void)
 {
   REQUIRE_FOLDER (folder);
   g_autofree char *deep = g_strnfill (100000, '[');
+  g_autofree char *hidden = g_strconcat ("{/* \" */ \"a\": ", deep, deep, deep, NULL);
   const char *const cases[][3] = {
     { "config.json", "{\"id2label\": ", "its config.json|not JSON" },
     { "config.json", "", "its config.json" },
     { "config.json", "[]", "no JSON object" },
     { "config.json", deep, "nested" },
+    { "config.json", hidden, "its config.json|stray /" },
+    { "config.json", "{\"id2label\": {\"0\": \"a\"}}\n{}", "its config.json|not one object" },
     { "config.json", "{\"id2label\": {\"2000000000\": \"a\"}}", "classes are numbered" },
     { "config.json", "{\"id2label\": {\"cat\": 0}}", "id2label has the key cat" },
     { "preprocessor_config.json", "{\"image_mean\": [1, 2]}", "description|mean" },

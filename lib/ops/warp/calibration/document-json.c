@@ -3,6 +3,8 @@
 
 #include "document.h"
 
+#include "base/json.h"
+
 #include <json-glib/json-glib.h>
 #include <string.h>
 
@@ -59,35 +61,20 @@ replace_not_finite (gchar *at)
   return TRUE;
 }
 
-/* json-glib recurses without a limit, so the brackets are counted first. Whatever else its versions
- * might take for a string or a comment is removed or refused, so that the count holds. */
-static gboolean
-prepare (gchar *text, GError **error)
+static void
+make_plain (gchar *text)
 {
-  gsize depth = 0, keys = 0, values = 0;
-
   for (gchar *at = text; *at;) {
-    if (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
+    if (at[0] == '/' && (at[1] == '/' || at[1] == '*'))
       at = blank_comment (at);
-    } else if (depth == 0 && !g_ascii_isspace (*at) && (values++ > 0 || !strchr ("{[", *at))) {
-      /* json-glib would keep the last of several, and leak the others. */
-      return gst_gpu_refuse (error, "it is not valid JSON: it is not one object or list");
-    } else if (*at == '"') {
+    else if (*at == '"')
       at = skip_string (at);
-    } else if (strchr ("'#/", *at)) {
-      return gst_gpu_refuse (error, "it is not valid JSON: it has a stray %c", *at);
-    } else if (*at == '.' && !g_ascii_isalnum (at[1])) {
-      /* Only some versions of json-glib take "1." for a number. */
+    /* Only some versions of json-glib take "1." for a number. */
+    else if (*at == '.' && !g_ascii_isalnum (at[1]))
       *at++ = ' ';
-    } else if (!replace_not_finite (at)) {
-      depth += *at == '{' || *at == '[';
-      depth -= depth > 0 && (*at == '}' || *at == ']');
-      keys += *at++ == ':';
-      if (!gst_gpu_document_check_depth (depth, error))
-        return FALSE;
-    }
+    else if (!replace_not_finite (at))
+      at++;
   }
-  return keys <= MOST_KEYS || gst_gpu_refuse (error, "it has over %d keys", MOST_KEYS);
 }
 
 static GstGpuNode *
@@ -146,9 +133,14 @@ gboolean
 gst_gpu_document_read_json (GstGpuDocument *document, const gchar *text, GError **error)
 {
   g_autofree gchar *plain = g_strdup (text);
+  GstGpuJsonSize size;
 
-  if (!prepare (plain, error))
+  make_plain (plain);
+  if (!gst_gpu_json_measure (plain, &size, error) ||
+      !gst_gpu_document_check_depth (size.depth, error))
     return FALSE;
+  if (size.keys > MOST_KEYS)
+    return gst_gpu_refuse (error, "it has over %d keys", MOST_KEYS);
 
   g_autoptr (GHashTable) objects =
       g_hash_table_new_full (NULL, NULL, (GDestroyNotify) json_object_unref, NULL);
