@@ -144,14 +144,7 @@ gst_gpu_event_query (GstGpuEvent *event, gboolean *done, GError **error)
   g_return_val_if_fail (event && done, FALSE);
 
   *done = FALSE;
-  if (!gst_gpu_event_settle (event, error))
-    return FALSE;
-  *done = g_atomic_int_get (&event->complete);
-  if (!*done && !GST_GPU_DRIVER_CALL (event->context, error, event_query, event->handle, done))
-    return FALSE;
-  if (*done)
-    g_atomic_int_set (&event->complete, TRUE);
-  return TRUE;
+  return gst_gpu_event_settle (event, error) && gst_gpu_event_poll (event, 0, done, error);
 }
 
 gboolean

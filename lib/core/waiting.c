@@ -101,7 +101,7 @@ gst_gpu_context_poll_event (
 {
   gboolean ok = GST_GPU_DRIVER_CALL (context, error, event_query, event, done);
 
-  if (!ok || *done)
+  if (!ok || *done || deadline == 0)
     return ok;
 
   const gint64 start = g_get_monotonic_time ();

@@ -5,7 +5,8 @@
 
 #include "context.h"
 
-/* Looks at the event until it is complete or the monotonic time is `deadline`, mostly asleep. */
+/* Looks at the event until it is complete or the monotonic time is `deadline`, mostly asleep.
+ * With a `deadline` of 0 it looks once, which does not count as a wait. */
 gboolean gst_gpu_context_poll_event (
     GstGpuContext *context, gpointer event, gint64 deadline, gboolean *done, GError **error);
 

@@ -74,6 +74,18 @@ gst_gpu_transform_resize (GstGpuTransform *transform, GstGpuImage *source, GstGp
   return gst_gpu_transform_apply (transform, &options, source, destination, error);
 }
 
+static gboolean
+apply_mean_std (GstGpuTransform *transform, GstGpuImage *source, GstGpuImage *destination,
+    const gdouble mean[3], const gdouble std[3], gboolean inverse, GError **error)
+{
+  GstGpuTransformOptions options;
+
+  gst_gpu_transform_options_init (&options);
+  gst_gpu_transform_options_set_mean_std (&options, mean, std);
+  options.normalization.inverse = inverse;
+  return gst_gpu_transform_apply (transform, &options, source, destination, error);
+}
+
 /**
  * gst_gpu_transform_normalize:
  * @transform: a transform
@@ -91,13 +103,9 @@ gboolean
 gst_gpu_transform_normalize (GstGpuTransform *transform, GstGpuImage *source,
     GstGpuImage *destination, const gdouble mean[3], const gdouble std[3], GError **error)
 {
-  GstGpuTransformOptions options;
-
   g_return_val_if_fail (mean && std, FALSE);
 
-  gst_gpu_transform_options_init (&options);
-  gst_gpu_transform_options_set_mean_std (&options, mean, std);
-  return gst_gpu_transform_apply (transform, &options, source, destination, error);
+  return apply_mean_std (transform, source, destination, mean, std, FALSE, error);
 }
 
 /**
@@ -118,12 +126,7 @@ gboolean
 gst_gpu_transform_denormalize (GstGpuTransform *transform, GstGpuImage *source,
     GstGpuImage *destination, const gdouble mean[3], const gdouble std[3], GError **error)
 {
-  GstGpuTransformOptions options;
-
   g_return_val_if_fail (mean && std, FALSE);
 
-  gst_gpu_transform_options_init (&options);
-  gst_gpu_transform_options_set_mean_std (&options, mean, std);
-  options.normalization.inverse = TRUE;
-  return gst_gpu_transform_apply (transform, &options, source, destination, error);
+  return apply_mean_std (transform, source, destination, mean, std, TRUE, error);
 }
