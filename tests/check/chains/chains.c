@@ -111,7 +111,8 @@ disturb (Run *run)
 
   player_log (run->player, "disturb s%d, ", stage);
   player_repeat_setting (run->player, stage);
-  test_stats (element, "frames");
+  if (!stage_has (&run->plan->stages[stage], HAS_NO_DEVICE))
+    test_stats (element, "frames");
   gst_caps_unref (gst_pad_query_caps (element->sinkpads->data, NULL));
   if (test_random_bool ())
     gst_pad_send_event (element->srcpads->data, gst_event_new_reconfigure ());
@@ -143,7 +144,7 @@ test_random_chains (void)
 {
   guint first = test_variable ("GST_GPU_TEST_FIRST_CHAIN", 0), checked = 0;
   guint count = test_variable ("GST_GPU_TEST_CHAINS", DEFAULT_CHAINS);
-  g_autoptr (TestFile) picture = kinds_write_picture ();
+  g_autoptr (Folder) folder = kinds_write_files ();
 
   for (guint i = 0; i < count; i++)
     checked += run_chain (first + i);

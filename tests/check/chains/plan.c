@@ -26,28 +26,58 @@ connect_input (Plan *plan, Stage *stage, int input)
   plan->stages[input].n_consumers++;
 }
 
-/* Mostly the latest of the first @count stages that puts out video. */
+/* Mostly the latest of the first @count stages that puts out video, frame by frame. */
 static int
 pick_input (const Plan *plan, int count)
 {
   int input = one_in (4) ? test_random_int (0, count - 1) : count - 1;
 
-  while (plan->stages[input].tensor)
+  while (plan->stages[input].tensor || stage_has (&plan->stages[input], AGGREGATES))
     input--;
   return input;
+}
+
+/* Returns the stage that makes what @kind takes of @input, which may be that itself. */
+static int
+add_feeder (Plan *plan, const Kind *kind, int input)
+{
+  if (!(kind->flags & (TAKES_GRAY | TAKES_TENSORS)))
+    return input;
+
+  const gboolean tensor = (kind->flags & TAKES_TENSORS) != 0;
+  Stage *stage = add_stage (plan, kinds_find (tensor ? "gpunormalize" : "gpuconvert"));
+
+  stage->tensor = tensor;
+  stage->format = !tensor         ? test_format ("GRAY8")
+      : (kind->flags & HAS_MODEL) ? test_format ("nchw-rgb-float32")
+                                  : test_format_random (TEST_FORMATS_TENSOR);
+  connect_input (plan, stage, input);
+  return plan->n_stages - 1;
 }
 
 static void
 add_element (Plan *plan)
 {
-  int earlier = plan->n_stages;
-  Stage *stage = add_stage (plan, &test_random_pick (kinds));
-  gboolean batches = stage_has (stage, BATCHES);
+  const int earlier = plan->n_stages;
+  const Kind *kind = kinds_pick ();
+  const int input = add_feeder (plan, kind, pick_input (plan, earlier));
+  Stage *stage = add_stage (plan, kind);
 
-  stage->tensor = batches || (stage_has (stage, MAKES_TENSORS) && test_random_bool ());
-  connect_input (plan, stage, pick_input (plan, earlier));
-  for (int more = batches ? test_random_int (0, MAX_INPUTS - 1) : 0; more > 0; more--)
+  stage->tensor = stage_has (stage, MAKES_TENSORS) &&
+      (stage_has (stage, BATCHES | TAKES_TENSORS) || test_random_bool ());
+  connect_input (plan, stage, input);
+  for (int more = stage_has (stage, AGGREGATES) ? test_random_int (0, MAX_INPUTS - 1) : 0; more > 0;
+       more--)
     connect_input (plan, stage, pick_input (plan, test_random_int (1, earlier)));
+}
+
+static gboolean
+has_element (const Plan *plan, const char *factory)
+{
+  for (int i = 0; i < plan->n_stages; i++)
+    if (plan->stages[i].kind == kinds_find (factory))
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -60,7 +90,9 @@ choose_links (Plan *plan)
     if (plan->stages[i].n_consumers == 0 || one_in (8))
       connect_input (plan, add_stage (plan, NULL), i);
 
-  plan->prerolls = !one_in (3);
+  /* After new caps GstVideoAggregator waits for a second frame, whose allocation query can wait
+   * behind another branch's prerolled sink. */
+  plan->prerolls = !one_in (3) && !has_element (plan, "gpucompositor");
   for (Stage *stage = plan->stages; stage < plan->stages + plan->n_stages; stage++)
     for (int i = 0; i < stage->n_inputs; i++)
       if (one_in (3) || (plan->prerolls && plan->stages[stage->inputs[i]].n_consumers > 1))
@@ -101,7 +133,7 @@ choose_source (const Plan *plan)
     return random_video (TEST_FORMATS_BAYER);
 
   TestVideo video = random_video (TEST_FORMATS_RAW);
-  if (one_in (6))
+  if (one_in (has_element (plan, "gpudeinterlace") ? 2 : 6))
     video.interlace =
         one_in (3) ? GST_VIDEO_INTERLACE_MODE_MIXED : GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
   return video;
@@ -141,18 +173,24 @@ choose_setting (Plan *plan, int index, int scene)
   }
 
   setting->last = !feeds_element_without (plan, index, 0);
-  setting->idle = !stage->tensor && input->format->family != TEST_BAYER && one_in (4);
+  setting->idle = !stage->tensor && !stage->format && !input->format->tensor &&
+      input->format->family != TEST_BAYER && !stage_has (stage, TAKES_GRAY | COMPOSES) &&
+      one_in (4);
   if (setting->idle || !stage_has (stage, CHANGES_FORMAT))
     *output = *input;
   else if (before && test_random_bool ())
     *output = before->output;
   else
     *output = random_video (stage->tensor ? TEST_FORMATS_TENSOR : TEST_FORMATS_RAW);
+  if (stage->format)
+    *output = test_video (stage->format->name, output->width, output->height);
   if (!stage_has (stage, CHANGES_SIZE)) {
     output->width = input->width;
     output->height = input->height;
   }
-  output->interlace = stage->tensor ? GST_VIDEO_INTERLACE_MODE_PROGRESSIVE : input->interlace;
+  output->interlace = stage->tensor || stage_has (stage, MAKES_PROGRESSIVE)
+      ? GST_VIDEO_INTERLACE_MODE_PROGRESSIVE
+      : input->interlace;
   stage->properties[scene] = stage->kind->vary (stage->kind, setting);
 }
 
@@ -230,7 +268,7 @@ describe_link (GString *text, const Plan *plan, int index, int pad)
   if (stage->queues[pad])
     g_string_append_printf (text, "queue max-size-buffers=%d ! ", stage->queues[pad]);
   g_string_append_printf (text, "s%d.", index);
-  if (stage_has (stage, BATCHES))
+  if (stage_has (stage, AGGREGATES))
     g_string_append_printf (text, "sink_%d", pad);
 }
 

@@ -5,12 +5,10 @@
 
 #include "kinds.h"
 
-#define N_FRAMES 24
 #define N_SCENES 4
-#define MAX_INPUTS 3
-/* The source, the elements, and at most one sink for each of those. */
+/* The source, the elements with one more before each, and at most one sink for each of those. */
 #define MAX_ELEMENTS 8
-#define MAX_STAGES (2 * (MAX_ELEMENTS + 1))
+#define MAX_STAGES (2 * (2 * MAX_ELEMENTS + 1))
 
 /* How a stage's output is kept until it is checked. Only the last makes the host wait for it. */
 typedef enum
@@ -27,6 +25,8 @@ typedef struct
   int queues[MAX_INPUTS]; /* the length of the queue before each input, or 0 for none */
   int n_consumers;
   gboolean tensor;
+  /* The one format that it makes, for an element that takes no other, or NULL. */
+  const TestFormat *format;
   Tap tap;
   Setting settings[N_SCENES];
   char *properties[N_SCENES];

@@ -120,13 +120,17 @@ keep_output (GstPad *pad, GstPadProbeInfo *info, gpointer data)
       actor->stage->tap == TAP_HOLD ? gst_buffer_ref (buffer) : gst_buffer_copy_deep (buffer);
   output->caps = gst_pad_get_current_caps (pad);
   g_mutex_lock (&actor->lock);
-  output->scene = actor->scene;
+  /* With a model, later frames may have come in already. */
+  output->scene = stage_has (actor->stage, HAS_MODEL)
+      ? actor->plan->scene_of[test_frame_number (buffer)]
+      : actor->scene;
   g_queue_push_tail (&actor->outputs, output);
   g_mutex_unlock (&actor->lock);
 
-  /* Frames wait inside gpubatch, so only between two batches is it known which a change meets. */
-  if (stage_has (actor->stage, BATCHES))
-    set_scene (actor, actor->plan->scene_of[number_of (buffer, 0)]);
+  /* Frames wait inside an aggregator, so only between two outputs is it known which a change meets.
+   */
+  if (stage_has (actor->stage, AGGREGATES))
+    set_scene (actor, actor->plan->scene_of[number_of (buffer, 0) % N_FRAMES]);
   return GST_PAD_PROBE_OK;
 }
 
@@ -176,7 +180,7 @@ actor_init (Actor *actor, const Plan *plan, GstElement *pipeline, int index)
         NULL);
   if (stage->kind)
     set_scene (actor, 0);
-  if (stage->kind && !stage_has (stage, BATCHES))
+  if (stage->kind && !stage_has (stage, AGGREGATES))
     gst_pad_add_probe (
         actor->element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, set_scene_of_frame, actor, NULL);
 }
@@ -269,48 +273,67 @@ pull_output (Player *player, int index)
   return g_memdup2 (&output, sizeof output);
 }
 
-/* What a stage put out, slot by slot. */
-typedef TestImage *Images[MAX_INPUTS];
+/* What a stage put out. */
+typedef struct
+{
+  TestImage *slots[MAX_INPUTS];
+  gboolean top_first;
+  int n_objects;
+  /* It has a time of its own, so only its pixels tell which frame it is. */
+  gboolean retimed;
+} Result;
 
 static void
-check_element (Player *player, int index, const Output *output, guint number, Images *images)
+check_element (Player *player, int index, const Output *output, guint number, Result *results)
 {
   const Stage *stage = &player->plan->stages[index];
   const Setting *setting = &stage->settings[output->scene];
+  const Result *first = &results[stage->inputs[0]];
+  const int n_slots = stage_has (stage, BATCHES) ? stage->n_inputs : 1;
   TestVideo video = test_video_from_caps (output->caps, setting->output.format);
   g_autofree char *to = test_video_describe (&video);
+  Result *result = &results[index];
 
-  for (int slot = 0; slot < stage->n_inputs; slot++) {
-    const TestImage *input = images[stage->inputs[slot]][0];
-    g_autofree char *from = test_video_describe (&input->video);
+  result->retimed = stage_has (stage, COMPOSES);
+  for (int slot = 0; slot < n_slots; slot++) {
+    Shot shot = { number, stage->n_inputs / n_slots, .top_first = first->top_first,
+      .new_objects = result->n_objects - first->n_objects };
+    g_autoptr (GString) from = g_string_new (NULL);
 
+    for (int i = 0; i < shot.n_inputs; i++) {
+      shot.inputs[i] = results[stage->inputs[slot + i]].slots[0];
+      g_autofree char *one = test_video_describe (&shot.inputs[i]->video);
+      g_string_append_printf (from, "%s%s", i ? " and " : "", one);
+    }
     test_context ("%s\nframe %u, slot %d: %s ! %s name=s%d %s ! %s", player->account->str, number,
-        slot, from, stage->kind->factory, index, stage->properties[output->scene], to);
-    g_assert_cmpuint (number_of (output->buffer, slot), ==, number);
+        slot, from->str, stage->kind->factory, index, stage->properties[output->scene], to);
+    if (!result->retimed)
+      g_assert_cmpuint (number_of (output->buffer, slot), ==, number);
     g_assert_true (video.format == setting->output.format);
     g_assert_cmpint (video.width, ==, setting->output.width);
     g_assert_cmpint (video.height, ==, setting->output.height);
     g_assert_cmpint (video.interlace, ==, setting->output.interlace);
-    images[index][slot] = test_image_unpack_slot (&video, output->buffer, slot);
-    stage->kind->check (setting, number, input, images[index][slot]);
+    shot.actual = result->slots[slot] = test_image_unpack_slot (&video, output->buffer, slot);
+    stage->kind->check (setting, &shot);
   }
 }
 
 /* The source must send the planned frame, and a sink get just what its input sent. */
 static void
-check_end_point (Player *player, int index, const Output *output, guint number, Images *images)
+check_end_point (Player *player, int index, const Output *output, guint number, Result *results)
 {
   const Stage *stage = &player->plan->stages[index];
-  TestImage *const *expected = images[stage->inputs[0]];
+  TestImage *const *expected = results[stage->inputs[0]].slots;
 
   test_context ("%s\nframe %u at s%d", player->account->str, number, index);
-  g_assert_cmpuint (number_of (output->buffer, 0), ==, number);
+  if (!results[stage->inputs[0]].retimed)
+    g_assert_cmpuint (number_of (output->buffer, 0), ==, number);
   if (index == 0) {
     GstSample *frame = player->plan->frames[number];
     TestVideo video = test_video_from_caps (output->caps, NULL);
 
     g_assert_true (gst_caps_is_equal (output->caps, gst_sample_get_caps (frame)));
-    images[0][0] = test_image_unpack (&video, output->buffer);
+    results[0].slots[0] = test_image_unpack (&video, output->buffer);
     return;
   }
 
@@ -327,7 +350,7 @@ player_check_frame (Player *player, guint number)
 {
   const Plan *plan = player->plan;
   Output *pulled[MAX_STAGES] = { 0 };
-  Images images[MAX_STAGES] = { 0 };
+  Result results[MAX_STAGES] = { 0 };
 
   test_context ("%s\nwaiting for frame %u", player->account->str, number);
   for (int i = 0; i < plan->n_stages; i++)
@@ -338,11 +361,14 @@ player_check_frame (Player *player, guint number)
     g_autoptr (Output) output = pulled[i] ? pulled[i] : take_output (&player->actors[i]);
 
     test_assert (output, "s%d lost frame %u", i, number);
-    (plan->stages[i].kind ? check_element : check_end_point) (player, i, output, number, images);
+    g_autoptr (GArray) objects = gst_gpu_buffer_get_objects (output->buffer);
+    results[i].n_objects = (int) objects->len;
+    results[i].top_first = GST_BUFFER_FLAG_IS_SET (output->buffer, GST_VIDEO_BUFFER_FLAG_TFF);
+    (plan->stages[i].kind ? check_element : check_end_point) (player, i, output, number, results);
   }
   for (int i = 0; i < plan->n_stages; i++)
     for (int slot = 0; slot < MAX_INPUTS; slot++)
-      g_clear_pointer (&images[i][slot], test_image_free);
+      g_clear_pointer (&results[i].slots[slot], test_image_free);
 }
 
 void

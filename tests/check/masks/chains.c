@@ -2,14 +2,21 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "marker.h"
+#include "model/scene.h"
 
 #include <math.h>
 
 #define ROUNDS 60
 #define FRAMES 3
 #define MOST_MARKERS 4
+#define CAR(frame) "{\"frame\":" #frame ",\"objects\":[{\"box\":[2,2,9,9],\"label\":\"car\"}]}\n"
 
 static const char *const formats[] = { "NV12", "I420", "YUY2", "RGB", "BGRx", "GRAY8" };
+
+/* With the models; NULL without ONNX Runtime. */
+static const Folder *folder;
+/* A file with objects that are not to be masked. */
+static const TestFile *cars;
 
 /* A launch line so far, and the frames that leave it. */
 typedef struct
@@ -75,10 +82,16 @@ add_resize (Chain *chain)
 static void
 add_tensor (Chain *chain)
 {
+  const int factor = folder && test_random_bool () ? 2 : 1;
+
   start_ours (chain, "gpunormalize method=nearest");
   g_string_append_printf (chain->text, " fit=%s width=%d height=%d ! ",
-      test_random_bool () ? "contain" : "cover", test_random_int (32, 160),
-      test_random_int (32, 160));
+      test_random_bool () ? "contain" : "cover", factor * test_random_int (32, 160),
+      factor * test_random_int (32, 160));
+  if (factor == 2) {
+    start_ours (chain, "gpuinfer");
+    g_string_append_printf (chain->text, " model=%s/halver.onnx ! ", folder);
+  }
   start_ours (chain, "gpudenormalize method=nearest");
   end_at_random_size (chain);
 }
@@ -157,6 +170,48 @@ add_drawer (Chain *chain)
   start_ours (chain, test_random_pick (drawers));
 }
 
+/* These add to a frame's objects or write them anew, and must keep those that it has. */
+static void
+add_object_handler (Chain *chain)
+{
+  switch (test_random_int (0, folder ? 4 : 2)) {
+    case 0:
+      g_string_append (chain->text, "gputrack min-hits=1");
+      break;
+    case 1:
+      g_string_append (chain->text, "gpuobjectwriter post-messages=true");
+      break;
+    case 2:
+      g_string_append_printf (chain->text, "gpuobjectreader location=%s", cars);
+      break;
+    case 3:
+      start_ours (chain, "gpudetect");
+      g_string_append_printf (chain->text, " model=%s/detector", folder);
+      break;
+    default:
+      start_ours (chain, "gpuclassify");
+      g_string_append_printf (chain->text,
+          " model=%s/meter.onnx labels=%s/labels.txt mean=<0> threshold=0", folder, folder);
+  }
+}
+
+static void
+write_models (void)
+{
+  Onnx *halver = model_begin ((ModelInput){ "N,3,H,W" }),
+       *detector = model_begin ((ModelInput){ 0 });
+
+  onnx_nodes (halver, "half = Slice x,[0:0],[999:999],[2:3],[2:2]");
+  onnx_output (halver, "half", ONNX_FLOAT32, "N,3,h,w");
+  g_free (model_write (folder, "halver.onnx", halver));
+  model_add_table (
+      detector, "output0", ONNX_FLOAT32, "N,1,6", (float[]){ 8, 8, 56, 56, 1, 0 }, NULL);
+  model_add_names (detector, "{0: 'car'}");
+  g_free (model_write (folder, "detector/model.onnx", detector));
+  g_free (model_write (folder, "meter.onnx", model_meter ((ModelInput){ 0 })));
+  folder_set_text (folder, "labels.txt", "red\ngreen\nblue\n");
+}
+
 /* The other branch holds on to each frame. */
 static void
 add_tee (Chain *chain)
@@ -190,7 +245,8 @@ make_chain (const TestVideo *video)
 {
   static void (*const steps[]) (Chain *) = { add_convert, add_convert, add_resize, add_resize,
     add_resize, add_tensor, add_warp, add_warp, add_drawer, add_drawer, add_tee, add_queue,
-    add_stock_scaler, add_deinterlace, add_color_map, add_compositor, add_compositor };
+    add_stock_scaler, add_deinterlace, add_color_map, add_compositor, add_compositor, add_tensor,
+    add_object_handler, add_object_handler, add_object_handler };
   /* With that margin, an ellipse holds the box that it grew from. */
   static const char *const shapes[] = { "box", "oriented", "mask", "ellipse margin=0.21" };
   Chain chain = { g_string_new ("identity ! "), video->width, video->height,
@@ -283,6 +339,15 @@ test_no_marker_is_left (void)
 
   if (!test_require_elements ("videoconvert videoscale"))
     return;
+
+  /* Without ONNX Runtime the other elements still run, and the test counts as skipped. */
+  g_autoptr (Folder) of_models = folder_new ();
+  g_autoptr (TestFile) file = test_file_new (CAR (0) CAR (1) CAR (2) CAR (3) CAR (4) CAR (5), -1);
+
+  cars = file;
+  folder = of_models;
+  if (folder)
+    write_models ();
   for (guint round = 0; round < rounds; round++) {
     test_begin_round (round);
     telling += play_round (round);

@@ -6,6 +6,6 @@ marker_dep = declare_dependency(
   dependencies: [test_support_dep, gst_analytics_dep, gstgpu_dep], compile_args: marker_args)
 
 foreach name : ['chains', 'objects', 'orientation']
-  test('mask-' + name, executable('test-mask-' + name, name + '.c', dependencies: marker_dep),
-    kwargs: test_options)
+  test('mask-' + name, executable('test-mask-' + name, name + '.c',
+    dependencies: [marker_dep, scene_dep]), kwargs: test_options)
 endforeach

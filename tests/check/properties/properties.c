@@ -3,6 +3,7 @@
 
 #include "batch/batcher.h"
 #include "draw/canvas.h"
+#include "model/scene.h"
 #include "warp/case.h"
 
 #include <cairo.h>
@@ -67,6 +68,76 @@ test_line_width (void)
 
     ref_outline (image, (RefBox){ 3, 2, 40, 30 }, 1 + step, 0xffe01080);
     test_assert_close (actual, image);
+  }
+}
+
+/* A line right across, whose edges lie between pixels, is a band. */
+static void
+test_stroke (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gpudraw color=0xffe01080 lines=\"<<-9,17,60,17>>\"");
+  TestVideo video = test_video ("RGB", 48, 36);
+
+  start_ramp (rig, &video, "line-width", 2, 2 + 2 * N_STEPS);
+  for (int step = 0; step <= N_STEPS; step++) {
+    g_autoptr (TestImage) image = test_image_new_random (&video);
+    g_autoptr (TestImage) actual = process_step (rig, image, step);
+
+    ref_fill (image, (RefBox){ 0, 16 - step, 48, 2 + 2 * step }, 0xffe01080);
+    test_assert_close (actual, image);
+  }
+}
+
+/* The objects that come out of a black frame, with one of that confidence in the step's place. */
+static GPtrArray *
+process_object (TestRig *rig, const TestVideo *video, double confidence, int step)
+{
+  GstBuffer *input = scene_pack (video, (GstVideoRectangle){ 0 });
+
+  test_context ("step %d", step);
+  test_add_object (input, "car", (RefBox){ 20 * step, 0, 8, 8 }, confidence);
+  GST_BUFFER_PTS (input) = FIRST_PTS + step * STEP;
+  g_autoptr (GstBuffer) output = test_rig_process (rig, input);
+  GPtrArray *objects = gst_gpu_buffer_get_detections (output);
+
+  g_assert_cmpuint (objects->len, ==, 1);
+  return objects;
+}
+
+/* Each frame's object is far from the last, so it has a track only if it may start one. */
+static void
+test_start_confidence (void)
+{
+  g_autoptr (TestRig) rig = test_rig_new ("gputrack min-hits=1");
+  TestVideo video = test_video ("GRAY8", 200, 8);
+
+  start_ramp (rig, &video, "start-confidence", 0.1, 0.9);
+  for (int step = 0; step <= N_STEPS; step++) {
+    g_autoptr (GPtrArray) objects = process_object (rig, &video, 0.55, step);
+
+    g_assert_cmpint (
+        gst_gpu_detection_get_track (objects->pdata[0], &(guint64){ 0 }), ==, step < 5);
+  }
+}
+
+static void
+test_top_k (void)
+{
+  REQUIRE_FOLDER (folder);
+  Onnx *onnx = model_begin ((ModelInput){ 0 });
+  TestVideo video = test_video ("GRAY8", 200, 8);
+
+  model_add_table (onnx, "logits", ONNX_FLOAT32, "N,10", (float[10]){ 3, 2, 1 }, NULL);
+  folder_set_model (folder, onnx);
+  folder_set_text (folder, "labels.txt", "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n");
+  g_autoptr (TestRig) rig = test_rig_new (
+      "gpuclassify model=%s labels=%s/labels.txt mean=<0> threshold=0", folder, folder);
+
+  start_ramp (rig, &video, "top-k", 1, 1 + N_STEPS);
+  for (int step = 0; step <= N_STEPS; step++) {
+    g_autoptr (GPtrArray) objects = process_object (rig, &video, 1, step);
+
+    g_assert_cmpuint (gst_gpu_detection_get_n_attributes (objects->pdata[0]), ==, 1 + step);
   }
 }
 
@@ -252,6 +323,9 @@ test_caps_after_a_correction (void)
 }
 
 TEST_MAIN ({ "controlled-line-width", test_line_width, TEST_EACH_BACKEND },
+    { "controlled-stroke", test_stroke, TEST_EACH_BACKEND },
+    { "controlled-start-confidence", test_start_confidence, TEST_ONCE },
+    { "controlled-top-k", test_top_k, TEST_EACH_BACKEND },
     { "controlled-angle", test_angle, TEST_EACH_BACKEND },
     { "controlled-alpha", test_alpha, TEST_EACH_BACKEND },
     { "controlled-width-renegotiates", test_width_renegotiates, TEST_EACH_BACKEND },
