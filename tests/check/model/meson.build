@@ -13,5 +13,5 @@ foreach name : ['application', 'bad-models', 'classify', 'decoders', 'detect', '
     dependencies: scene_dep)
   suites += {'model-' + name: suite}
   test('model-' + name, suite,
-    suite: name in ['labels', 'sharing'] ? ['threaded'] : [], kwargs: test_options)
+    suite: name in ['detect', 'labels', 'sharing'] ? ['threaded'] : [], kwargs: test_options)
 endforeach
