@@ -44,7 +44,8 @@ gst_gpu_object_file_sink_event (GstBaseTransform *base, GstEvent *event)
     self->frame.jumped |= segment->time != base->segment.time ||
         segment->start != base->segment.start || segment->base != base->segment.base;
   }
-  self->frame.jumped |= GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    self->frame.jumped = TRUE;
   return PARENT_CLASS->sink_event (base, event);
 }
 

@@ -96,7 +96,8 @@ gst_gpu_track_sink_event (GstBaseTransform *base, GstEvent *event)
 
   if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START)
     start_anew (self);
-  self->new_segment |= type == GST_EVENT_SEGMENT;
+  if (type == GST_EVENT_SEGMENT)
+    self->new_segment = TRUE;
   return GST_BASE_TRANSFORM_CLASS (gst_gpu_track_parent_class)->sink_event (base, event);
 }
 
