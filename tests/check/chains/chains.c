@@ -17,6 +17,8 @@ typedef struct
   /* The frame that the sinks must give next. */
   guint next;
   guint checked;
+  /* How many had been checked at the last pause, plus 1. */
+  guint paused_at;
 } Run;
 
 static int
@@ -74,6 +76,10 @@ pause_and_go_on (Run *run)
 {
   gboolean may_stall = FALSE;
 
+  /* A full appsink that wakes from one pause only in the next keeps its lock for ever. */
+  if (run->paused_at == run->checked + 1)
+    watch (run, 1);
+  run->paused_at = run->checked + 1;
   for (int i = 0; i < run->plan->n_stages; i++)
     may_stall |= run->plan->prerolls && run->plan->stages[i].n_consumers > 1;
   player_log (run->player, "PAUSED, ");

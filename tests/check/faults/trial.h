@@ -26,7 +26,8 @@ typedef struct
 } Trial;
 
 /* Every videotestsrc of the description sends TRIAL_FRAMES frames, each with an object and an
- * overlay composition, which cudaupload passes on. A fakesink with signal-handoffs=true reads them. */
+ * overlay composition, which cudaupload passes on. A fakesink with signal-handoffs=true reads them.
+ */
 Trial *trial_new (const char *description);
 void trial_free (Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Trial, trial_free)
