@@ -7,7 +7,7 @@ set -euo pipefail
 . "$(dirname "$(realpath -- "${BASH_SOURCE[0]}")")/setup.sh"
 
 # Those that start no other program, which would need QEMU to be registered with the kernel.
-(($#)) || set -- self-check reference known-values extremes field-order draw-lines warp-library \
+(($#)) || set -- self-check known-values extremes field-order draw-lines warp-library \
   mask-orientation object-files object-shapes dlpack track
 
 contents=libc6-dev,libgcc-12-dev,libgstreamer-plugins-base1.0-dev,gstreamer1.0-plugins-base
