@@ -26,6 +26,17 @@ is_on_device (const gchar *name, GstGpuDevice *device)
       gst_gpu_device_get_id (device);
 }
 
+/* OpenH264 takes any profile, and then gives wrong B-frames without a word. */
+static gboolean
+is_exact_on_cpu (GstElementFactory *factory, const GstCaps *caps)
+{
+  const gchar *profile = gst_structure_get_string (gst_caps_get_structure (caps, 0), "profile");
+
+  return !gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_HARDWARE) &&
+      (!g_str_equal (GST_OBJECT_NAME (factory), "openh264dec") ||
+          g_strcmp0 (profile, "constrained-baseline") == 0);
+}
+
 gchar *
 gst_gpu_py_choose_decoder (GstGpuWorker *worker, const GstGpuPyGroup *group, gboolean nvdec)
 {
@@ -46,8 +57,7 @@ gst_gpu_py_choose_decoder (GstGpuWorker *worker, const GstGpuPyGroup *group, gbo
     const gchar *name = GST_OBJECT_NAME (link->data);
     gboolean suits = is_nvdec (link->data)
         ? nvdec && g_strv_contains (exact_types, type) && is_on_device (name, device)
-        : !nvdec &&
-            !gst_element_factory_list_is_type (link->data, GST_ELEMENT_FACTORY_TYPE_HARDWARE);
+        : !nvdec && is_exact_on_cpu (link->data, caps);
 
     /* GStreamer 1.22 has two for NVDEC, of which the stateless one became the only one. */
     if (suits && (!best || (nvdec && strstr (name, "sl"))))

@@ -60,6 +60,14 @@ def require_backend(backend):
         raise Skip(str(error).replace("\n", " ")) from None
 
 
+def require_elements(*names):
+    for name in names:
+        try:
+            gstgpu._properties.make_element(name).close()
+        except (RuntimeError, gstgpu.VideoError):
+            raise Skip(f"there is no {name}") from None
+
+
 def has_gstreamer_1_20():
     gstgpu.read([]).close()  # This loads the module's own GStreamer.
     numbers = [ctypes.c_uint() for _ in range(4)]

@@ -3,7 +3,7 @@
 
 import random
 
-from suite import Skip, gstgpu, main, require_backend  # isort: skip
+from suite import Skip, gstgpu, main, require_backend, require_elements  # isort: skip
 
 import clips
 import numpy as np
@@ -59,6 +59,8 @@ def test_clip(config, name):
 def test_one_decoder(config):
     """Nothing of a file stays in the decoder for the next."""
     require_backend(CONFIGS[config]["backend"])
+    if config != "nvdec":
+        require_elements("avdec_h264", "avdec_h265")
     names = ["open.mp4", "turned-90.mp4", "b-frames.ts", "open-hevc.ts", "trimmed-open.mp4"]
     names += ["deep-hevc.mkv", "decoding-times.mp4", "open-hevc.mp4", "open-pyramid.mkv"]
     names += ["cropped.mp4", "b-frames.mp4"]
@@ -74,6 +76,7 @@ def test_one_decoder(config):
 
 def test_threads():
     """A group's last picture is not lost, however late its thread starts."""
+    require_elements("avdec_h264", "avdec_h265", "avdec_mpeg4")
     for name in "open-hevc.ts", "open.ts", "mpeg4.mp4":
         clip = clips.get(name)
         batches = gstgpu.read([clip.path] * 10, 60, workers=1, decoder="cpu", channels="gray")

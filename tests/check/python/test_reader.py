@@ -23,12 +23,13 @@ from suite import (  # isort: skip
     name_tests,
     raises,
     record_warnings,
+    require_elements,
     require_module,
 )
 
 import clips
 import numpy as np
-from manual import PATIENCE
+from manual import CLIP, PATIENCE
 
 GREY = {"channels": "gray"}
 
@@ -410,6 +411,17 @@ def test_missing_plugins():
     ]:
         message = run_python(code, path)
         assert all(word in message for word in (path, lack, "apt install", "conda")), message
+
+
+def test_openh264():
+    """Alone, it reads the profile that it knows. It would give wrong B-frames."""
+    require_elements("openh264dec")
+    code = """os.environ["GST_PLUGIN_FEATURE_RANK"] = "avdec_h264:0"
+for path in sys.argv[1:]:
+    try: print(sum(map(len, gstgpu.read(path, decoder="cpu"))))
+    except gstgpu.VideoError as error: print(error)"""
+    said = run_python(code, CLIP, get_path())
+    assert said.startswith("30\n") and "no decoder for video/x-h264" in said, said
 
 
 def test_progress():
