@@ -11,6 +11,8 @@
 #define SYNC_BYTE 0x47
 #define HEADER_SIZE 4
 #define PACKET_SIZE 188
+/* With a timestamp before each packet. */
+#define M2TS_STRIDE 192
 #define PES_HEADER_SIZE 6
 /* So many sync bytes in their places are no chance. */
 #define SYNC_RUN 5
@@ -209,7 +211,8 @@ gst_gpu_py_transport_has_loss (const GstGpuPyTransport *self)
 GstGpuPyEnding
 gst_gpu_py_transport_get_ending (const GstGpuPyTransport *self)
 {
-  if (self->filled > 0 && self->filled < PACKET_SIZE)
+  if (self->filled > 0 &&
+      (self->filled < PACKET_SIZE || (self->stride == M2TS_STRIDE && self->filled > PACKET_SIZE)))
     return GST_GPU_PY_ENDING_IN_PACKET;
   for (guint pid = 0; pid < NULL_PID; pid++) {
     const Stream *stream = &self->streams[pid];

@@ -7,7 +7,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from suite import gstgpu, main, name_tests, raises, record_warnings  # isort: skip
+from suite import gstgpu, main, name_tests, raises, record_warnings, require_elements  # isort: skip
 
 import clips
 import numpy as np
@@ -18,6 +18,7 @@ VIDEO_PID, SOUND_PID = 0x100, 0x101
 
 
 def load(name):
+    require_elements("avdec_h264", "avdec_h265", "avdec_mpeg2video")
     return Path(clips.get(name).path).read_bytes()
 
 
@@ -68,6 +69,13 @@ def test_within_packet():
         data = load(name)
         for size in len(data) * 2 // 3 | 1, len(data) - 1:
             check_refused(name, data[:size], "cut short")
+
+
+def test_within_timestamp():
+    """No decoder is needed to see this one."""
+    data = Path(clips.get("b-frames.m2ts").path).read_bytes()
+    with save("cut.m2ts", data[: -192 + 2]) as path, raises(gstgpu.VideoError, path, "cut short"):
+        gstgpu.Video(path)
 
 
 def test_between_packets():
