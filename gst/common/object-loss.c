@@ -20,12 +20,14 @@ get_video (GstElement *element, const gchar *pad_name, GstVideoInfo *info)
   return caps && gst_video_info_from_caps (info, caps);
 }
 
+/* It passes frames on a device as they are. */
 static gboolean
-gets_fields (GstElement *element)
+deinterlaces (GstElement *element)
 {
-  GstVideoInfo in;
+  GstVideoInfo in, out;
 
-  return get_video (element, "sink", &in) && GST_VIDEO_INFO_IS_INTERLACED (&in);
+  return get_video (element, "sink", &in) && GST_VIDEO_INFO_IS_INTERLACED (&in) &&
+      get_video (element, "src", &out) && !GST_VIDEO_INFO_IS_INTERLACED (&out);
 }
 
 #if !GST_CHECK_VERSION(1, 28, 0)
@@ -60,7 +62,7 @@ static const struct
   gboolean (*loses) (GstElement *element);
   const gchar *ours;
 } culprits[] = {
-  { "deinterlace", gets_fields, "gpudeinterlace" },
+  { "deinterlace", deinterlaces, "gpudeinterlace" },
 #if !GST_CHECK_VERSION(1, 28, 0)
   { "compositor", makes_new_frames, "gpucompositor" },
   { "videobox", makes_new_frames, "gpuresize" },
