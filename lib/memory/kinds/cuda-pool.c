@@ -4,12 +4,11 @@
 
 #include "cuda-pool.h"
 
-#if MEMORY_HAS_STREAM
 typedef struct
 {
   GstCudaBufferPool parent;
 
-  /* Makes every other buffer, with a stream of its own, and keeps none. */
+  /* Makes every other buffer, with a stream of its own where memories have one, and keeps none. */
   GstBufferPool *twin;
   gint allocated;
 } GstGpuCudaPool;
@@ -32,12 +31,14 @@ pool_set_config (GstBufferPool *pool, GstStructure *config)
     return FALSE;
 
   GstStructure *other = gst_structure_copy (config);
-  GstCudaStream *stream = gst_cuda_stream_new (self->parent.context);
   gst_buffer_pool_config_get_params (config, &caps, &size, NULL, NULL);
   gst_buffer_pool_config_set_params (other, caps, size, 0, 0);
+#if MEMORY_HAS_STREAM
+  GstCudaStream *stream = gst_cuda_stream_new (self->parent.context);
   if (stream)
     gst_buffer_pool_config_set_cuda_stream (other, stream);
   gst_clear_cuda_stream (&stream);
+#endif
   return gst_buffer_pool_set_config (self->twin, other);
 }
 
@@ -103,10 +104,3 @@ gst_gpu_cuda_output_pool_new (GstCudaContext *context)
   self->twin = gst_cuda_buffer_pool_new (context);
   return GST_BUFFER_POOL (self);
 }
-#else
-GstBufferPool *
-gst_gpu_cuda_output_pool_new (GstCudaContext *context)
-{
-  return gst_cuda_buffer_pool_new (context);
-}
-#endif
