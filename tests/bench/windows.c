@@ -60,13 +60,23 @@ get_side (const TestVideo *video, gint axis)
   return axis ? video->height : video->width;
 }
 
+/* Whether 8 pixels leave no padding in any plane. Chroma of 4:1:1 has some. */
+static gboolean
+packs_by_8 (const TestVideo *video)
+{
+  const TestLayout narrow = layout_at (video, 8, 2), wide = layout_at (video, 16, 2);
+  gboolean packs = !video->format->group;
+
+  for (gint p = 0; p < test_format_n_planes (video->format); p++)
+    packs = packs && 2 * narrow.strides[p] == wide.strides[p];
+  return packs;
+}
+
 /* How many like parts an axis splits into, each with whole chroma samples and no padding. */
 static gint
 count_units (const TestVideo *video, gint axis)
 {
-  const gboolean packs_by_8 = !video->format->group &&
-      2 * layout_at (video, 8, 2).strides[0] == layout_at (video, 16, 2).strides[0];
-  const gint unit = axis ? MAX (video->format->sub_y, 2) : packs_by_8 ? 8 : 48;
+  const gint unit = axis ? MAX (video->format->sub_y, 2) : packs_by_8 (video) ? 8 : 48;
 
   return get_side (video, axis) % unit ? 1 : get_side (video, axis) / unit;
 }
