@@ -62,7 +62,8 @@ RECIPES = {
     "b-frames.avi": X264,
     "decoding-times.mp4": "-i {bare-open.h264} -c copy -bsf:v setts=pts=N*4096:dts=N*4096",
     "fields.h264": "",
-    "fields.ts": "-r 50 -i {fields.h264} -c copy -bsf:v setts=ts=N*24000",
+    # FFmpeg's versions differ in the unit of time here.
+    "fields.ts": "-r 50 -i {fields.h264} -c copy -bsf:v setts=ts=N*DURATION",
     "open-hevc.mp4": X265,
     "open-hevc.ts": X265,
     "deep-hevc.mkv": f"-pix_fmt yuv420p10le {X265}",
