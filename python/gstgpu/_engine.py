@@ -58,6 +58,7 @@ _init_tensor = Function(
 )
 _gather = Function("gst_gpu_py_gather", c_void_p, c_void_p, c_void_p, c_uint, c_void_p, fails=True)
 _choose_decoder = Function("gst_gpu_py_choose_decoder", c_void_p, c_void_p, c_void_p, c_int)
+_needs_parser = Function("gst_gpu_py_needs_parser", c_int, c_char_p, c_void_p)
 _new_decoder = Function(
     "gst_gpu_py_decoder_new", c_void_p, c_char_p, c_int, c_void_p, c_int, c_void_p, fails=True
 )
@@ -202,7 +203,8 @@ class Engine:
         make = functools.partial(self._make_decoder, name, threads, job.group)
         kind = name.startswith("avdec_") and job.group.info.lacks_pictures
         form = _NVDEC_FORM.findall(job.group.describe()) if name.startswith("nv") else ()
-        with _shelf.borrow((self._key, name, threads, kind), make, tuple(form)) as decoder:
+        key = self._key, name, threads, kind, _needs_parser(name.encode(), job.group)
+        with _shelf.borrow(key, make, tuple(form)) as decoder:
             _begin(decoder, job.group, wanted.ctypes, len(wanted), room // 2, *job.seats)
             tensor = TensorInfo()
             while address := _read(decoder, byref(stop), byref(tensor)):

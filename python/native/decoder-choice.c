@@ -68,3 +68,17 @@ gst_gpu_py_choose_decoder (GstGpuWorker *worker, const GstGpuPyGroup *group, gbo
   gst_plugin_feature_list_free (factories);
   return chosen;
 }
+
+/* Some decoders want VP9's and AV1's hidden frames apart, or the profile or the format named. */
+gboolean
+gst_gpu_py_needs_parser (const gchar *decoder, const GstGpuPyGroup *group)
+{
+  const GstStructure *structure = gst_caps_get_structure (group->caps, 0);
+
+  if (!gst_structure_has_name (structure, "video/x-vp9") &&
+      !gst_structure_has_name (structure, "video/x-av1"))
+    return FALSE;
+
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find (decoder);
+  return factory && !gst_element_factory_can_sink_all_caps (factory, group->caps);
+}

@@ -258,17 +258,6 @@ append (GstGpuPyDecoder *self, GstPad **pad, GstElement *element)
   *pad = element->srcpads->data;
 }
 
-/* Some decoders want VP9's and AV1's hidden frames apart, or the profile named. */
-static gboolean
-needs_parser (GstElement *decoder, const GstCaps *caps)
-{
-  const GstStructure *structure = gst_caps_get_structure (caps, 0);
-
-  return (gst_structure_has_name (structure, "video/x-vp9") ||
-             gst_structure_has_name (structure, "video/x-av1")) &&
-      !gst_element_factory_can_sink_all_caps (gst_element_get_factory (decoder), caps);
-}
-
 /* A field alone makes the frame, so that it is the same whichever others are read. */
 static GstElement *
 make_deinterlacer (GstElement *normalize, GError **error)
@@ -302,7 +291,7 @@ build (GstGpuPyDecoder *self, const gchar *factory, gint threads, const GstGpuPy
 
   GstGpuDevice *device = gst_gpu_context_get_device (gst_gpu_worker_get_context (self->worker));
   self->on_cpu = gst_gpu_device_get_kind (device) == GST_GPU_DEVICE_KIND_CPU;
-  if (needs_parser (decoder, group->caps)) {
+  if (gst_gpu_py_needs_parser (factory, group)) {
     GstElement *parser =
         gst_gpu_py_make_for_caps (GST_ELEMENT_FACTORY_TYPE_PARSER, group->caps, "parser", error);
 

@@ -134,6 +134,8 @@ GstBuffer *gst_gpu_py_new_buffer (GstGpuWorker *worker, gsize size, GError **err
 /* The name of the best decoder for the group on the worker's NVDEC, or on the CPU; or "". */
 GST_GPU_PY_API gchar *gst_gpu_py_choose_decoder (
     GstGpuWorker *worker, const GstGpuPyGroup *group, gboolean nvdec);
+/* A decoder that was made without a parser cannot take a later group that needs one. */
+GST_GPU_PY_API gboolean gst_gpu_py_needs_parser (const gchar *decoder, const GstGpuPyGroup *group);
 
 /* pictures.c */
 

@@ -74,6 +74,15 @@ def test_one_decoder(config):
             check(found[clip.path], clip, range(0, len(clip.checksums), step))
 
 
+def test_containers():
+    """One stream may need a parser from one container, and none from another."""
+    require_elements("av1dec", "av1parse", "vp9dec")
+    for name in "av1.mp4", "av1.ivf", "av1.mp4", "vp9.webm", "vp9.ivf", "vp9.webm":
+        clip = clips.get(name)
+        batches = gstgpu.read(clip.path, 60, workers=1, decoder="cpu", channels="gray")
+        check(list(batches), clip, range(60))
+
+
 def test_threads():
     """A group's last picture is not lost, however late its thread starts."""
     require_elements("avdec_h264", "avdec_h265", "avdec_mpeg4")
@@ -84,6 +93,7 @@ def test_threads():
 
 
 def tests():
+    yield "containers", test_containers
     yield "threads", test_threads
     for config in CONFIGS:
         for name in clips.RECIPES:
