@@ -149,8 +149,10 @@ static void
 add_color (double rgba[4], guint32 argb, gboolean premultiplied, double weight)
 {
   double alpha = (argb >> 24) / 255.0;
-  for (int c = 0; c < 3; c++)
-    rgba[c] += weight * (premultiplied ? 1 : alpha) * ((argb >> (16 - 8 * c)) & 255) / 255;
+  for (int c = 0; c < 3; c++) {
+    double value = ((argb >> (16 - 8 * c)) & 255) / 255.0;
+    rgba[c] += weight * (premultiplied ? MIN (value, alpha) : value * alpha);
+  }
   rgba[3] += weight * alpha;
 }
 

@@ -3,6 +3,7 @@
 
 #include "lettering.h"
 
+#include <fontconfig/fontconfig.h>
 #include <glib/gstdio.h>
 
 #define FEATURE "meta:GstVideoOverlayComposition"
@@ -20,8 +21,10 @@ add_picture (GstBuffer *buffer, TestImage *expected, int width, int height, RefB
   for (int i = 0; i < width * height; i++) {
     int alpha = test_random_int (-40, 295);
     pixels[i] = alpha = CLAMP (alpha, 0, 255);
+    /* A few premultiplied colours exceed their alpha, as textoverlay's may. */
+    int most = picture.premultiplied && i % 8 ? alpha : 255;
     for (int c = 0; c < 3; c++)
-      pixels[i] = pixels[i] << 8 | test_random_int (0, picture.premultiplied ? alpha : 255);
+      pixels[i] = pixels[i] << 8 | test_random_int (0, most);
   }
   for (int y = 0; y < height; y++)
     gst_buffer_fill (padded, 8 + (gsize) y * stride, pixels + y * width, 4 * (gsize) width);
@@ -140,6 +143,17 @@ test_negotiation (void)
       gst_caps_can_intersect (offered, both), ==, gst_caps_can_intersect (offered, cuda));
 }
 
+/* Where the system's fonts are smoothed for an LCD, textoverlay makes premultiplied colours that
+ * exceed their alpha. Those have no one right blend. */
+static void
+use_grey_antialiasing (void)
+{
+  static const FcChar8 rule[] = "<fontconfig><match target='font'><edit name='rgba'>"
+                                "<const>none</const></edit></match></fontconfig>";
+
+  g_assert_true (FcConfigParseAndLoadFromMemory (FcConfigGetCurrent (), rule, FcTrue));
+}
+
 /* Each rectangle is blended once, though the second element repeats the first one's. */
 static void
 test_stock_overlays (void)
@@ -149,6 +163,7 @@ test_stock_overlays (void)
   if (!test_require_elements ("textoverlay timeoverlay"))
     return;
 
+  use_grey_antialiasing ();
   g_autoptr (TestElement) stock =
       test_pipeline_new ("%s ! video/x-raw ! appsink sync=false", chain);
   g_autoptr (TestElement) ours = test_pipeline_new ("%s ! gpuoverlay ! appsink sync=false", chain);
