@@ -96,6 +96,14 @@ def _get_matroska_size(head: bytes) -> int:
     return at
 
 
+def _get_riff_size(file: BinaryIO) -> int:
+    """A long AVI file has several parts."""
+    end = file.seek(0)
+    while (head := file.read(8))[:4] == b"RIFF" and head[4:] != b"\xff" * 4:
+        end = file.seek(end + 8 + int.from_bytes(head[4:], "little"))
+    return end
+
+
 def _get_ivf_size(file: BinaryIO, size: int, end: int) -> int:
     """Each frame follows twelve bytes that start with its length."""
     while end < size:
@@ -109,8 +117,8 @@ def _get_stated_size(file: BinaryIO, size: int) -> int:
     head = file.read(256)
     if head[4:8] in (b"ftyp", b"moov", b"mdat", b"wide", b"free"):
         return _get_mp4_size(file, size)
-    if head[:4] == b"RIFF" and head[4:8] != b"\xff" * 4:
-        return 8 + int.from_bytes(head[4:8], "little")
+    if head[:4] == b"RIFF":
+        return _get_riff_size(file)
     if head[:4] == b"DKIF":
         return _get_ivf_size(file, size, int.from_bytes(head[6:8], "little"))
     return _get_matroska_size(head)

@@ -32,6 +32,8 @@ struct _GstGpuPyRun
   gboolean reordered;
   gboolean intra;
   GstClockTime last_pts;
+  /* So many pictures after the key frame lead it, as their headers tell. */
+  guint n_leading;
 };
 
 static void
@@ -76,11 +78,23 @@ is_before_zero (const GstGpuPyRun *run, const GstGpuPyPacket *packet)
       PTS (run->packets, 0) == 0 && (pts == 0 || !GST_CLOCK_TIME_IS_VALID (pts));
 }
 
+/* H.264's count of the order wraps, so the upper half of its differences are negative. */
+static gboolean
+leads_by_header (const GstGpuPyPacket *key, const GstGpuPyPacket *packet)
+{
+  guint bits = packet->sequence.order_bits;
+
+  return key->key == GST_GPU_PY_KEY_OPEN && packet->may_lead &&
+      (packet->needs_earlier || (bits > 0 && ((packet->order - key->order) >> (bits - 1) & 1)));
+}
+
 static void
 extend_run (GstGpuPyRun *run, const GstGpuPyPacket *packet)
 {
   GstClockTime pts = GST_BUFFER_PTS (packet->buffer);
 
+  if (run->packets->len == run->n_leading + 1 && leads_by_header (PACKET (run->packets, 0), packet))
+    run->n_leading++;
   append_packet (run->packets, packet);
   run->size += gst_buffer_get_size (packet->buffer) + PACKET_OVERHEAD;
   run->intra &= packet->key != GST_GPU_PY_KEY_NONE;
@@ -103,7 +117,9 @@ is_h26x (const GstGpuPyRun *run)
 static gboolean
 leads (const GstGpuPyRun *run, guint i)
 {
-  return PACKET (run->packets, 0)->key != GST_GPU_PY_KEY_CLOSED && !run->untimed &&
+  if (run->untimed)
+    return i > 0 && i <= run->n_leading;
+  return PACKET (run->packets, 0)->key != GST_GPU_PY_KEY_CLOSED &&
       !PACKET (run->packets, i)->hidden &&
       (PTS (run->packets, i) < PTS (run->packets, 0) ||
           is_before_zero (run, PACKET (run->packets, i)));

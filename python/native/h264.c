@@ -202,10 +202,9 @@ read_slice (GstGpuPyPacket *packet, GstByteReader bytes, guint8 header, gboolean
   packet->number = next_bits (&bits, sequence->number_bits);
 
   guint fields = sequence->has_fields && next_bits (&bits, 1) ? 1 + next_bits (&bits, 1) : 3;
+  skip_numbers (&bits, (header & 0x1f) == IDR);
+  packet->order = next_bits (&bits, sequence->order_bits);
   if (fields == 3 && sequence->has_fields && sequence->order_bits && orders_fields) {
-    skip_numbers (&bits, (header & 0x1f) == IDR);
-    next_bits (&bits, sequence->order_bits);
-
     /* Even codes from 2 on are negative numbers. */
     guint delta = next_number (&bits);
     packet->bottom_first = delta > 0 && delta % 2 == 0;

@@ -9,6 +9,7 @@
 enum
 {
   H265_FIRST_LEADING = 6,
+  H265_FIRST_SKIPPED = 8,
   H265_LAST_LEADING = 9,
   H265_FIRST_KEY = 16,
   H265_BLA_WITH_LEADING = 16,
@@ -97,6 +98,7 @@ read_h265 (GstGpuPyPacket *packet, GstByteReader *bytes, GQueue *parameters)
     renewed |= type == H265_VIDEO_SET;
     packet->hidden = type > H265_LAST_SLICE;
     packet->may_lead = type >= H265_FIRST_LEADING && type <= H265_LAST_LEADING;
+    packet->needs_earlier = packet->may_lead && type >= H265_FIRST_SKIPPED;
     if (type == H265_CRA || type == H265_BLA_WITH_LEADING)
       packet->key = GST_GPU_PY_KEY_OPEN;
     else if (type >= H265_FIRST_KEY && type < H265_CRA)

@@ -53,6 +53,8 @@ typedef struct
   gboolean entry;
   /* It is of a type that leading pictures have. */
   gboolean may_lead;
+  /* H.265's: it is a leading one that needs pictures before its key frame. */
+  gboolean needs_earlier;
   /* No other picture needs it. */
   gboolean disposable;
   /* It gives no frame. */
@@ -67,6 +69,8 @@ typedef struct
   guint number;
   guint fields;
   gboolean bottom_first;
+  /* Its `pic_order_cnt_lsb`. */
+  guint order;
 } GstGpuPyPacket;
 
 GstGpuPyCodec gst_gpu_py_codec_from_caps (const GstCaps *caps);

@@ -66,13 +66,23 @@ get_pid (const guint8 *packet)
   return GST_READ_UINT16_BE (packet + 1) & NULL_PID;
 }
 
+/* FFmpeg's counters start from 0, and GStreamer's from 1. */
+static gboolean
+counts_anew (const GstGpuPyTransport *self, const Stream *stream)
+{
+  const Stream *programs = &self->streams[PROGRAMS_PID];
+  guint counter = self->packet[3] & COUNTER;
+
+  return programs->last > stream->last &&
+      (counter == 0 || (counter == 1 && programs->counter == 1));
+}
+
 /* Each of two joined files starts with its table of programs, and counts for itself. */
 static gboolean
 is_joint (const GstGpuPyTransport *self, const Stream *stream)
 {
   return (self->packet[1] & STARTS_UNIT) && stream->lacking <= 0 &&
-      (self->restart > stream->last ||
-          (self->streams[PROGRAMS_PID].last > stream->last && !(self->packet[3] & COUNTER)));
+      (self->restart > stream->last || counts_anew (self, stream));
 }
 
 static void

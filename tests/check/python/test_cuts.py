@@ -126,6 +126,41 @@ def test_joined_files():
         check_whole(name, load(name) * 2, 2)
 
 
+def test_joint_with_no_jump_of_the_table():
+    """Its counter goes on after sixteen tables. FFmpeg counts from 0, and GStreamer from 1."""
+    for first in 0, 1:
+        packets, own = load_packets("open.ts")
+        _, tables = load_packets("open.ts", 0)
+        packets[tables, 3] = packets[tables, 3] & 0xF0 | (first + np.arange(len(tables))) & 0x0F
+        packets[own, 3] = packets[own, 3] & 0xF0 | (packets[own, 3] + first) & 0x0F
+        more = packets[[tables[0]] * (-len(tables) % 16)]
+        more[:, 3] = more[:, 3] & 0xF0 | (first + np.arange(-len(more), 0)) & 0x0F
+        assert len(own) % 16
+        check_whole("open.ts", np.concatenate([packets, more, packets]), 2)
+
+
+def test_bare_start_at_open_group():
+    """No timestamp says which pictures need the group before, and so are not shown."""
+    require_elements("avdec_h264", "avdec_h265")
+    for name, recipe, header, first in (
+        ("open.h264", "open.mp4", b"\0\0\0\1\x67", 14),
+        ("open-pyramid.h264", "open-pyramid.mkv", b"\0\0\0\1\x67", 16),
+        ("open.hevc", "open-hevc.mp4", b"\0\0\0\1\x40", 14),
+    ):
+        whole = clips.encode(name, clips.RECIPES[recipe])
+        data, expected = Path(whole).read_bytes(), clips.decode(whole, 8)[0][first:]
+        with save(name, data[data.index(header, 8) :]) as path:
+            assert list_checksums(gstgpu.read(path, **GREY)) == expected, name
+            assert list_checksums([gstgpu.Video(path, **GREY)[::-5]]) == expected[::-5], name
+
+
+def test_later_part_of_avi():
+    """One of more than 1 GiB goes on in further parts, each with its own size."""
+    data = load("b-frames.avi") + b"RIFF\x10\0\0\0AVIXLIST\4\0\0\0movi"
+    check_whole("b-frames.avi", data)
+    check_refused("b-frames.avi", data[:-2], "cut short", 0)
+
+
 def test_announced_jump():
     packets, own = load_packets("open.ts")
     has_flags = (packets[own, 3] & HAS_FIELD > 0) & (packets[own, 4] > 0) & (packets[own, 5] > 0)
