@@ -117,6 +117,7 @@ read_mpeg (GstGpuPyPacket *packet, GstByteReader *bytes, gboolean mpeg2)
   packet->hidden = TRUE;
   while (packet->hidden && gst_gpu_py_next_unit (bytes, &header)) {
     gst_byte_reader_peek_uint32_be (bytes, &bits);
+    packet->entry |= mpeg2 && header == MPEG2_GROUP;
     closed |= mpeg2 && header == MPEG2_GROUP && bits & 0x40;
     packet->hidden = header != (mpeg2 ? MPEG2_PICTURE : MPEG4_PICTURE);
   }

@@ -154,6 +154,14 @@ def test_bare_start_at_open_group():
             assert list_checksums([gstgpu.Video(path, **GREY)[::-5]]) == expected[::-5], name
 
 
+def test_key_frame_at_the_end():
+    """The parser does not flag it, and it may be the only picture."""
+    require_elements("avdec_mpeg2video")
+    for frames in 1, 13:
+        path = clips.encode(f"mpeg2-{frames}.ts", "-c:v mpeg2video -g 12 -bf 2", frames=frames)
+        assert list_checksums(gstgpu.read(path, **GREY)) == clips.decode(path, 8)[0]
+
+
 def test_later_part_of_avi():
     """One of more than 1 GiB goes on in further parts, each with its own size."""
     data = load("b-frames.avi") + b"RIFF\x10\0\0\0AVIXLIST\4\0\0\0movi"
