@@ -3,6 +3,7 @@
 
 #include "kept-regions.h"
 
+#include "fold.h"
 #include "move.h"
 #include "names.h"
 #include "shape.h"
@@ -11,7 +12,7 @@ static gboolean
 is_kept (const GstMeta *meta)
 {
   return (meta->flags & (GST_META_FLAG_POOLED | GST_META_FLAG_LOCKED)) == GST_META_FLAG_POOLED &&
-      meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+      gst_gpu_meta_is_region (meta);
 }
 
 static void

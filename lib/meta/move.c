@@ -86,7 +86,7 @@ move_all (GstBuffer *destination, GstBuffer *source, const GstGpuGeometry *geome
 #endif
     if (gst_gpu_meta_is_fold (meta))
       gst_gpu_fold_move (destination, meta, of_objects);
-    else if (of_objects && meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+    else if (of_objects && gst_gpu_meta_is_region (meta))
       gst_gpu_move_region (destination, (GstVideoRegionOfInterestMeta *) meta, of_objects);
     else if (!(moved && move_meta (destination, meta, geometry)) && meta->info->transform_func)
       meta->info->transform_func (destination, meta, source, _gst_meta_transform_copy, &copy);
@@ -171,7 +171,7 @@ move_into_tile (GstBuffer *destination, GstBuffer *source, GstGpuGeometry tile)
 
   gst_gpu_geometry_make_tile (&tile);
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (source, &state));) {
-    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+    if (gst_gpu_meta_is_region (meta))
       gst_gpu_move_region (destination, (GstVideoRegionOfInterestMeta *) meta, &tile);
     else if (gst_gpu_meta_is_fold (meta))
       gst_gpu_fold_move (destination, meta, &tile);
