@@ -39,6 +39,8 @@ typedef struct
   gboolean uncached_pinning;
   /* Whether the driver copies host memory that it did not allocate, though the two share memory. */
   gboolean copies_host_memory;
+  /* Whether its compiler copes with only the general kernel of a transform. */
+  gboolean plain_kernels;
   /* Whether its kernels have gpu_vote(). */
   gboolean votes;
   /* Whether a replay is quicker than a launch. */

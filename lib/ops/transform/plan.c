@@ -65,8 +65,7 @@ begin_plan (GstGpuPlanRequest *request)
   GstGpuPlan *plan = g_new0 (GstGpuPlan, 1);
 
   request->forced = gst_gpu_get_forced_kernels ();
-  /* Mesa aborts on the staged kernel's SPIR-V, and takes minutes to compile the serial one. */
-  if (!request->forced && g_strcmp0 (request->device->platform_name, "rusticl") == 0)
+  if (!request->forced && request->device->plain_kernels)
     request->forced = GST_GPU_FORCE_GENERAL;
   request->for_cpu = request->device->kind == GST_GPU_DEVICE_KIND_CPU && !request->forced;
 
