@@ -3,18 +3,6 @@
 
 #include "crop-meta.h"
 
-void
-gst_gpu_get_uncropped_size (GstBuffer *buffer, gint *width, gint *height)
-{
-  const GstVideoMeta *meta =
-      gst_buffer_get_video_crop_meta (buffer) ? gst_buffer_get_video_meta (buffer) : NULL;
-
-  if (meta) {
-    *width = (gint) MIN (meta->width, G_MAXINT);
-    *height = (gint) MIN (meta->height, G_MAXINT);
-  }
-}
-
 gboolean
 gst_gpu_get_visible_part (
     GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error)

@@ -5,10 +5,6 @@
 
 #include <gst/gpu/gpu.h>
 
-/* Corrects the caps' size: under a crop meta they may have the crop's, and the video meta the
- * frame's. */
-void gst_gpu_get_uncropped_size (GstBuffer *buffer, gint *width, gint *height);
-
 /* The part of a frame of `info`'s size that its crop meta shows, or all of it. */
 gboolean gst_gpu_get_visible_part (
     GstBuffer *buffer, const GstGpuImageInfo *info, GstVideoRectangle *part, GError **error);

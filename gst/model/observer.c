@@ -90,7 +90,7 @@ find_visible_part (GstGpuObserver *self, GstBuffer *buffer, GstVideoRectangle *p
 {
   GstGpuImageInfo whole = self->info;
 
-  gst_gpu_get_uncropped_size (buffer, &whole.width, &whole.height);
+  gst_gpu_buffer_get_uncropped_size (buffer, &whole.width, &whole.height);
   return gst_gpu_get_visible_part (buffer, &whole, part, error) &&
       gst_gpu_settings_apply_crop (&self->settings, part, error);
 }

@@ -67,7 +67,7 @@ process (GstGpuObjectFile *self, GstBuffer *buffer, GError **error)
   GstGpuImageInfo whole = { .width = self->frame.width, .height = self->frame.height };
   GstVideoRectangle visible;
 
-  gst_gpu_get_uncropped_size (buffer, &whole.width, &whole.height);
+  gst_gpu_buffer_get_uncropped_size (buffer, &whole.width, &whole.height);
   return gst_gpu_get_visible_part (buffer, &whole, &visible, error) &&
       GET_CLASS (self)->process (self, buffer, &visible, error);
 }

@@ -141,7 +141,7 @@ gst_gpu_track_transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   GError *error = NULL;
   gint width = self->width, height = self->height;
 
-  gst_gpu_get_uncropped_size (buffer, &width, &height);
+  gst_gpu_buffer_get_uncropped_size (buffer, &width, &height);
   gst_gpu_properties_sync (&self->properties, &base->segment, buffer);
   advance_clock (self, buffer);
   return gst_gpu_properties_update (&self->properties, apply, &error) &&

@@ -16,17 +16,36 @@ get_format_name (GstVideoFormat format)
                                                              : "unknown";
 }
 
+/**
+ * gst_gpu_buffer_get_uncropped_size:
+ * @buffer: a frame
+ * @width: (inout): the width in its caps, which becomes that of the whole frame
+ * @height: (inout): the same for its height
+ *
+ * Under a #GstVideoCropMeta the caps may have the crop's size, while images and objects count in
+ * the whole frame that the #GstVideoMeta describes. Without both metas this changes nothing.
+ */
+void
+gst_gpu_buffer_get_uncropped_size (GstBuffer *buffer, gint *width, gint *height)
+{
+  g_return_if_fail (GST_IS_BUFFER (buffer) && width && height);
+
+  const GstVideoMeta *meta =
+      gst_buffer_get_video_crop_meta (buffer) ? gst_buffer_get_video_meta (buffer) : NULL;
+
+  if (meta) {
+    *width = (gint) MIN (meta->width, G_MAXINT);
+    *height = (gint) MIN (meta->height, G_MAXINT);
+  }
+}
+
 static gboolean
 read_video_meta (GstGpuImageInfo *info, GstBuffer *buffer, const GstVideoMeta *meta, GError **error)
 {
   GstVideoFormat format = info->format->video_format;
 
-  /* Under a crop meta the caps have the crop's size, and the video meta the frame's. */
-  if ((meta->width != (guint) info->width || meta->height != (guint) info->height) &&
-      gst_buffer_get_video_crop_meta (buffer)) {
-    info->width = (gint) MIN (meta->width, G_MAXINT);
-    info->height = (gint) MIN (meta->height, G_MAXINT);
-  }
+  if (meta->width != (guint) info->width || meta->height != (guint) info->height)
+    gst_gpu_buffer_get_uncropped_size (buffer, &info->width, &info->height);
   if ((format != GST_VIDEO_FORMAT_UNKNOWN && meta->format != format) ||
       meta->n_planes < info->format->n_planes || meta->width < (guint) info->width ||
       meta->height < (guint) info->height)

@@ -55,4 +55,7 @@ GstMemory *gst_gpu_allocator_wrap (GstGpuAllocator *allocator, gpointer handle, 
 GST_GPU_API
 GstGpuContext *gst_gpu_memory_get_context (GstMemory *memory);
 
+GST_GPU_API
+void gst_gpu_buffer_get_uncropped_size (GstBuffer *buffer, gint *width, gint *height);
+
 G_END_DECLS
