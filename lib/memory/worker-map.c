@@ -77,8 +77,7 @@ gst_gpu_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const GstGpuImageIn
     return NULL;
   /* Only a reference to the buffer stops its pool from issuing the memory again. */
   if (!access.write && !access.kind->tracks_reads) {
-    GstGpuHold hold = { GST_MINI_OBJECT (gst_buffer_ref (buffer)), access.kind,
-      access.returns_early };
+    GstGpuHold hold = { GST_MINI_OBJECT (gst_buffer_ref (buffer)), access.kind, access.writers };
 
     gst_gpu_vector_append (&worker->holding, hold);
   }

@@ -210,7 +210,7 @@ let_go (GstGpuHolds *holds, gboolean succeeded)
     const GstGpuHold *hold = &holds->data[i];
 
     if (succeeded && hold->kind && hold->kind->give_back)
-      hold->kind->give_back (GST_BUFFER_CAST (hold->object), NULL, NULL);
+      hold->kind->give_back (GST_BUFFER_CAST (hold->object));
     gst_mini_object_unref (hold->object);
   }
   holds->length = 0;
@@ -223,13 +223,14 @@ release_last_frame (GstGpuWorker *self, GError **error)
   GstGpuHolds *held = &self->held;
   guint ordered = 0;
 
-  for (; ordered < held->length; ordered++) {
+  for (gpointer stopped = NULL; ordered < held->length; ordered++) {
     const GstGpuHold *hold = &held->data[ordered];
 
-    if (!hold->returns_early ||
-        !hold->kind->give_back (
-            GST_BUFFER_CAST (hold->object), self->in_flight[self->n_in_flight - 1], NULL))
+    if (!hold->writers ||
+        (hold->writers != stopped &&
+            !hold->kind->hold_up (hold->writers, self->in_flight[self->n_in_flight - 1], NULL)))
       break;
+    stopped = hold->writers;
   }
 
   gboolean waits = ordered < held->length, ok = !waits || retire (self, self->n_in_flight, error);

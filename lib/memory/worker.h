@@ -26,9 +26,9 @@ typedef struct
 typedef struct
 {
   GstMiniObject *object;
-  /* For a buffer that is read, its kind and the access's `returns_early`. */
+  /* For a buffer that is read, its kind and the access's `writers`. */
   const GstGpuMemoryKind *kind;
-  gboolean returns_early;
+  gpointer writers;
 } GstGpuHold;
 
 typedef GST_GPU_VECTOR (GstGpuHold) GstGpuHolds;

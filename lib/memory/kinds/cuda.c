@@ -75,6 +75,21 @@ get_wrapper (GstGpuContext *context, GstCudaContext *offer)
   return wrapper;
 }
 
+/* Each frame asks several times, and a search of the type's ancestors is slow. */
+static gboolean
+owns (GstMemory *memory)
+{
+  static gpointer last_owner;
+  gpointer type = memory->allocator ? GSIZE_TO_POINTER (G_OBJECT_TYPE (memory->allocator)) : NULL;
+
+  if (type && type == g_atomic_pointer_get (&last_owner))
+    return TRUE;
+  if (!gst_is_cuda_memory (memory))
+    return FALSE;
+  g_atomic_pointer_set (&last_owner, type);
+  return TRUE;
+}
+
 static gboolean
 is_same_context (GstCudaContext *theirs, GstGpuContext *ours)
 {
@@ -140,13 +155,6 @@ get_layout (GstMemory *memory, GstGpuImageInfo *info)
 }
 
 #if MEMORY_HAS_STREAM
-/* The stream that the memory's users order their work on. With none, that is the default stream. */
-static GstCudaStream *
-get_stream (GstMemory *memory)
-{
-  return gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory));
-}
-
 /* Whether its stream and its flags tell all. Whoever has wrapped memory may do more with it. */
 static gboolean
 is_pooled_on_stream (GstMemory *memory, GstCudaStream *stream)
@@ -161,31 +169,33 @@ order_access (GstGpuAccess *access, guint flags, GError **error)
 {
   GstMemory *memory = access->map.memory;
   GstGpuStream *stream = access->stream;
-  GstCudaStream *shared = get_stream (memory);
+  /* The memory's users order their work on this, or with none on the default stream. */
+  GstCudaStream *shared = gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory));
   gpointer theirs = access->state = gst_cuda_stream_get_handle (shared);
 
   if (access->write && theirs && gst_gpu_stream_can_move (stream))
     return gst_gpu_stream_move (stream, theirs, GST_MINI_OBJECT (shared), error);
   if (!access->write && is_pooled_on_stream (memory, shared)) {
     /* No stream holds up a producer that writes the host's side, from which an upload reads. */
-    access->returns_early = !(flags & GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
-    if (access->returns_early && !(flags & GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
+    access->writers = flags & GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD ? NULL : theirs;
+    if (access->writers && !(flags & GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
       return TRUE;
   }
   return gst_gpu_stream_follow_native (stream, theirs, error);
 }
 
 static gboolean
-give_back (GstBuffer *buffer, GstGpuEvent *running, GError **error)
+hold_up (gpointer writers, GstGpuEvent *running, GError **error)
 {
-  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  return gst_gpu_event_precede_native (running, writers, error);
+}
 
-  if (running)
-    return gst_gpu_event_precede_native (
-        running, gst_cuda_stream_get_handle (get_stream (memory)), error);
-  /* The read came after the write, and nobody could write since. */
-  g_atomic_int_and (&GST_MINI_OBJECT_FLAGS (memory), ~(guint) GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
-  return TRUE;
+/* The read came after the write, and nobody could write since. */
+static void
+give_back (GstBuffer *buffer)
+{
+  g_atomic_int_and (&GST_MINI_OBJECT_FLAGS (gst_buffer_peek_memory (buffer, 0)),
+      ~(guint) GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
 }
 #else
 static gboolean
@@ -289,10 +299,11 @@ const GstGpuMemoryKind gst_gpu_memory_kind_cuda = {
   .feature = GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY,
   .backend = GST_GPU_BACKEND_CUDA,
   .input_buffers = GST_GPU_HELD_BUFFERS + 1,
-  .owns = gst_is_cuda_memory,
+  .owns = owns,
   .begin = begin,
   .end = end,
 #if MEMORY_HAS_STREAM
+  .hold_up = hold_up,
   .give_back = give_back,
 #endif
   .get_context = get_context,

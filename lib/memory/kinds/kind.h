@@ -21,8 +21,8 @@ typedef struct
   /* Set by `begin`: a reference to what the device addresses, and where the buffer starts in it. */
   GstGpuAllocation *allocation;
   gsize start;
-  /* Set by `begin`, for a read: whether `give_back` may end it while it is still running. */
-  gboolean returns_early;
+  /* Set by `begin`, for a read: the queue of the memory's next writer, if `hold_up` can stop it. */
+  gpointer writers;
 
   /* The kind's own. */
   gpointer state;
@@ -48,9 +48,10 @@ struct _GstGpuMemoryKind
   gboolean (*begin) (GstGpuAccess *access, GstGpuImageInfo *info, GError **error);
   /* `done` follows the work that was queued since; with none, nothing is running any more. */
   gboolean (*end) (GstGpuAccess *access, GstGpuEvent *done, GError **error);
-  /* Comes before the worker lets go of a buffer that it has kept. `running` is the end of the read,
-   * which the memory's next writer must wait for, or NULL if the read is over. */
-  gboolean (*give_back) (GstBuffer *buffer, GstGpuEvent *running, GError **error);
+  /* Before the worker lets go of a buffer that it has kept, either its writers are made to wait for
+   * the end of a read that may still be running, or the memory is told that the read is over. */
+  gboolean (*hold_up) (gpointer writers, GstGpuEvent *running, GError **error);
+  void (*give_back) (GstBuffer *buffer);
 
   /* For memory on a device: returns its context, if that can be used, and tells whether `context`
    * can address it. */

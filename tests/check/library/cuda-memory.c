@@ -211,6 +211,43 @@ test_producer_follows_read (void)
   test_assert_filled (scene->copies[0], 2);
 }
 
+/* As in a batch. The frames of upstream's pool share a stream, and those of an output's do not. */
+static void
+check_producers_follow_one_read (gboolean own_streams)
+{
+  g_autoptr (Scene) scene = scene_new (own_streams);
+
+  if (!scene)
+    return;
+  GstGpuStream *stream = gst_gpu_worker_get_stream (scene->worker);
+  for (int i = 0; i < 2; i++)
+    produce (scene, i, 1);
+
+  g_autoptr (TestGate) gate = test_gate_new (stream, TEST_GATE_LONG);
+  for (int i = 0; i < 2; i++) {
+    GstGpuImage *image = MUST (
+        gst_gpu_worker_map (scene->worker, scene->frames[i], &scene->info, GST_MAP_READ, &error));
+
+    MUST (gst_gpu_image_copy (image, scene->copies[i], stream, &error));
+  }
+  /* The second lets go of the frames. */
+  for (int i = 0; i < 2; i++)
+    MUST (gst_gpu_worker_submit (scene->worker, &error));
+  for (int i = 0; i < 2; i++)
+    produce (scene, i, 2);
+  g_usleep (TEST_GATE_BRIEF * G_TIME_SPAN_MILLISECOND);
+  test_gate_open (gate);
+  for (int i = 0; i < 2; i++)
+    test_assert_filled (scene->copies[i], 1);
+}
+
+static void
+test_producers_follow_one_read (void)
+{
+  check_producers_follow_one_read (FALSE);
+  check_producers_follow_one_read (TRUE);
+}
+
 /* Such a producer waits for no stream, and the upload of its last frame may not have begun. */
 static void
 test_producer_on_the_host (void)
@@ -337,6 +374,7 @@ TEST_MAIN ({ "read-follows-producer", test_read_follows_producer, TEST_EACH_BACK
     { "read-beside-a-sync", test_read_beside_a_sync, TEST_EACH_BACKEND },
     { "new-pool-keeps-the-stream", test_new_pool_keeps_the_stream, TEST_EACH_BACKEND },
     { "producer-follows-read", test_producer_follows_read, TEST_EACH_BACKEND },
+    { "producers-follow-one-read", test_producers_follow_one_read, TEST_EACH_BACKEND },
     { "producer-on-the-host", test_producer_on_the_host, TEST_EACH_BACKEND },
     { "memory-of-no-pool", test_memory_of_no_pool, TEST_EACH_BACKEND },
     { "write-lies-between-consumers", test_write_lies_between_consumers, TEST_EACH_BACKEND },
