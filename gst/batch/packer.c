@@ -163,12 +163,11 @@ describe_slot (GstGpuPacker *self, GstBuffer *tensor, const Piece *piece, const 
     const GstGpuTransformInput *input, GstGpuBatchSlot *slot, GError **error)
 {
   const GstGpuBatchFrame *frame = piece->frame;
-  GstGpuTransformOptions options = self->options;
   GstGpuGeometry geometry;
 
-  options.direction = get_direction (self, frame->pad);
-  if (!gst_gpu_transform_options_get_geometry (&options, gst_gpu_image_get_info (input->image),
-          &input->crop, &self->out_info, &geometry, error))
+  self->options.direction = get_direction (self, frame->pad);
+  if (!gst_gpu_transform_options_get_geometry (&self->options,
+          gst_gpu_image_get_info (input->image), &input->crop, &self->out_info, &geometry, error))
     return FALSE;
   set_frame (slot, source, &geometry);
   slot->object_id = piece->object_id;
@@ -234,10 +233,9 @@ static gboolean
 fill_run (GstGpuPacker *self, GstBuffer *tensor, guint run, guint first, guint end, GError **error)
 {
   GstGpuWorker *worker = self->device->worker;
-  GstGpuTransformOptions options = self->options;
   GstGpuImageInfo info = self->out_info;
 
-  options.direction = g_array_index (self->directions, GstVideoOrientationMethod, first);
+  self->options.direction = g_array_index (self->directions, GstVideoOrientationMethod, first);
   info.batch = (gint) ((end < self->inputs->len ? end : self->slots->len) - first);
   for (guint p = 0; p < gst_gpu_format_get_n_planes (info.format); p++)
     info.offset[p] += first * info.size;
@@ -246,7 +244,7 @@ fill_run (GstGpuPacker *self, GstBuffer *tensor, guint run, guint first, guint e
 
   GstGpuImage *image = gst_gpu_worker_map (worker, tensor, &info, GST_MAP_WRITE, error);
   return image &&
-      gst_gpu_transform_run (self->transforms->pdata[run], &options,
+      gst_gpu_transform_run (self->transforms->pdata[run], &self->options,
           &g_array_index (self->inputs, GstGpuTransformInput, first), end - first, image, error);
 }
 

@@ -139,7 +139,7 @@ get_fields (const GValue *slots, guint index)
 {
   const GValue *item = gst_value_array_get_value (slots, index);
 
-  return GST_VALUE_HOLDS_STRUCTURE (item) ? g_value_get_boxed (item) : NULL;
+  return GST_VALUE_HOLDS_STRUCTURE (item) ? item->data[0].v_pointer : NULL;
 }
 
 /* Follows a walk through a slot's fields, which are as new_fields() left them unless someone has
@@ -161,7 +161,7 @@ update_matrix (const GValue *array, const gdouble matrix[9])
 
     if (G_VALUE_TYPE (number) != G_TYPE_DOUBLE)
       return FALSE;
-    g_value_set_double (number, matrix[i]);
+    number->data[0].v_double = matrix[i];
   }
   return TRUE;
 }
@@ -199,13 +199,14 @@ update_field (GstGpuFieldName name, GValue *value, gpointer data)
   if (type != fields[index].type || !gst_gpu_field_has_name (name, fields[index].name))
     return FALSE;
 
+  /* As GLib's marshallers do, since its setters would check the type again. */
   gconstpointer member = (const guint8 *) update->slot + fields[index].member;
   if (type == G_TYPE_INT)
-    g_value_set_int (value, *(const gint *) member);
+    value->data[0].v_int = *(const gint *) member;
   else if (type == G_TYPE_BOOLEAN)
-    g_value_set_boolean (value, *(const gboolean *) member);
+    value->data[0].v_int = *(const gboolean *) member != FALSE;
   else if (type == G_TYPE_UINT64)
-    g_value_set_uint64 (value, *(const guint64 *) member);
+    value->data[0].v_uint64 = *(const guint64 *) member;
   else
     return update_matrix (value, member);
   return TRUE;

@@ -68,9 +68,9 @@ gst_gpu_structure_get_geometry (
   for (guint i = 0; i < 9; i++) {
     const GValue *number = gst_value_array_get_value (array, i);
 
-    if (!G_VALUE_HOLDS_DOUBLE (number))
+    if (G_VALUE_TYPE (number) != G_TYPE_DOUBLE)
       return FALSE;
-    matrix[i] = g_value_get_double (number);
+    matrix[i] = number->data[0].v_double;
   }
   return read_int (gst_gpu_structure_get_field (fields, names.width), source_width) &&
       read_int (gst_gpu_structure_get_field (fields, names.height), source_height);

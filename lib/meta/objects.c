@@ -318,7 +318,7 @@ gst_gpu_buffer_get_objects (GstBuffer *buffer)
   g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
 
   GType region_api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
-  GArray *objects = g_array_new (FALSE, TRUE, sizeof (GstGpuObject));
+  GArray *objects = g_array_new (FALSE, FALSE, sizeof (GstGpuObject));
   gpointer state = NULL;
 
   make_names ();

@@ -9,7 +9,6 @@
 #include "tasks.h"
 #include "tiles.h"
 
-#include <math.h>
 #include <string.h>
 
 G_STATIC_ASSERT (GPU_NEAREST == GST_GPU_METHOD_NEAREST && GPU_BILINEAR == GST_GPU_METHOD_BILINEAR &&
@@ -101,8 +100,10 @@ update_patterns (Planner *planner, const GstGpuPlanSource *source)
   const GstGpuPlanSource *last = planner->source;
   GstGpuPicture picture;
 
-  if (last && last->capacity == source->capacity &&
-      gst_gpu_image_info_is_equal (&last->info, &source->info))
+  if (last &&
+      (source->repeats ||
+          (last->capacity == source->capacity &&
+              gst_gpu_image_info_is_equal (&last->info, &source->info))))
     return;
 
   gst_gpu_job_maker_describe (
@@ -114,10 +115,18 @@ update_patterns (Planner *planner, const GstGpuPlanSource *source)
   planner->n_patterns = picture.n_jobs;
 }
 
-/* A bound on the input samples that `outputs` neighbouring samples take together. */
-static gint
-bound_samples (
-    const GpuPattern *pattern, const GpuRegion *region, gint grid, gint axis, gint outputs)
+/* An input sample, an output sample and the filter, in a measure that makes all three whole; and
+ * the samples that there are. */
+typedef struct
+{
+  gint64 pitch;
+  gint64 extent;
+  gint64 width;
+  gint most;
+} Reach;
+
+static Reach
+get_reach (const GpuPattern *pattern, const GpuRegion *region, gint grid, gint axis)
 {
   GstGpuMethod method = region->keeps_size ? GST_GPU_METHOD_BILINEAR : pattern->method;
   gboolean antialias = region->keeps_size || pattern->antialias;
@@ -129,27 +138,33 @@ bound_samples (
     picture /= 2;
   }
 
-  /* An input sample, an output sample and the filter, in a measure that makes all three whole. */
   gint64 pitch = (gint64) picture << sub, extent = (gint64) crop << pattern->outputs[axis].sub;
   gint64 width = method == GST_GPU_METHOD_NEAREST ? pitch
       : method == GST_GPU_METHOD_AREA
       ? pitch + extent
       : (antialias ? MAX (pitch, extent) : pitch) * 2 * gst_gpu_get_radius (method, antialias);
-  gdouble samples = ceil ((gdouble) ((outputs - 1) * extent + width) / (gdouble) pitch);
+  return (Reach){ pitch, extent, width, sub ? (crop >> sub) + 2 : crop };
+}
 
-  return (gint) MIN (samples, sub ? (crop >> sub) + 2 : crop);
+/* A bound on the input samples that `outputs` neighbouring samples take together. */
+static inline gint
+bound_samples (const Reach *reach, gint outputs)
+{
+  gint64 covered = (outputs - 1) * reach->extent + reach->width;
+
+  return (gint) MIN ((covered + reach->pitch - 1) / reach->pitch, reach->most);
 }
 
 /* Bounds the chunks that a row of a tile reads of each plane, and returns their sum. */
 static gint
-bound_chunks (const GpuPattern *pattern, GpuRegion *region, gint tile_width)
+bound_chunks (const GpuPattern *pattern, GpuRegion *region, const Reach across[2], gint tile_width)
 {
   const GpuJob *job = &pattern->job;
   gint outputs = MIN (tile_width, region->shown[0].count), sum = 0;
   gint samples[2], bytes[4] = { 0 }, grids[4] = { 0 }, step[4] = { 0 };
 
   for (gint grid = 0; grid < 2; grid++)
-    samples[grid] = region->taps[grid][0] ? bound_samples (pattern, region, grid, 0, outputs) : 0;
+    samples[grid] = region->taps[grid][0] ? bound_samples (&across[grid], outputs) : 0;
   for (gint c = 0; c < 4; c++) {
     gint p = pattern->planes[c], grid = pattern->grids[c][0];
 
@@ -174,14 +189,14 @@ get_most_taps (const GpuRegion *region, gint axis)
 }
 
 static gboolean
-choose_tile (const GpuPattern *pattern, GpuRegion *region)
+choose_tile (const GpuPattern *pattern, GpuRegion *region, const Reach across[2])
 {
   GstGpuTile tile = GST_GPU_LARGEST_TILE;
 
   if (!gst_gpu_tiles_take_taps (get_most_taps (region, 1)))
     return FALSE;
-  while (
-      bound_chunks (pattern, region, tile.width) > gst_gpu_tile_get_room (&tile, &pattern->job)) {
+  while (bound_chunks (pattern, region, across, tile.width) >
+      gst_gpu_tile_get_room (&tile, &pattern->job)) {
     if (!gst_gpu_tile_shrink (&tile)) {
       memset (region->most_chunks, 0, sizeof region->most_chunks);
       return FALSE;
@@ -192,9 +207,10 @@ choose_tile (const GpuPattern *pattern, GpuRegion *region)
   return TRUE;
 }
 
+/* Gives the reach of each grid along a row. */
 static void
 set_picture (GpuRegion *region, const GpuPattern *pattern, const GstGpuPlacement *placement,
-    const GstGpuImageInfo *in, const GstGpuImageInfo *out)
+    const GstGpuImageInfo *in, const GstGpuImageInfo *out, Reach across[2])
 {
   gint lead = g_bit_nth_lsf (pattern->job.output_mask, -1);
 
@@ -209,8 +225,13 @@ set_picture (GpuRegion *region, const GpuPattern *pattern, const GstGpuPlacement
     region->picture[axis] = (GpuSpan){ picture.start, picture.size };
     region->shown[axis] = (GpuSpan){ shown.start, shown.size };
     for (gint grid = 0; grid < 2; grid++) {
-      if (pattern->inputs[grid][axis].length)
-        region->taps[grid][axis] = bound_samples (pattern, region, grid, axis, 1);
+      if (!pattern->inputs[grid][axis].length)
+        continue;
+
+      Reach reach = get_reach (pattern, region, grid, axis);
+      region->taps[grid][axis] = bound_samples (&reach, 1);
+      if (axis == 0)
+        across[grid] = reach;
     }
   }
 }
@@ -262,11 +283,13 @@ add_slot (Planner *planner, gint slot)
   for (gint i = 0; i < planner->n_patterns; i++) {
     const Pattern *pattern = &planner->patterns[i];
     GpuRegion *region = &regions[i];
+    Reach across[2] = { 0 };
 
     *region = (GpuRegion){ pattern->index, .slot = slot };
     if (source->info.format)
-      set_picture (region, &pattern->params, &placement, &source->info, request->destination);
-    if (!(pattern->has_tiles && choose_tile (&pattern->params, region)) &&
+      set_picture (
+          region, &pattern->params, &placement, &source->info, request->destination, across);
+    if (!(pattern->has_tiles && choose_tile (&pattern->params, region, across)) &&
         MIN (get_most_taps (region, 0), get_most_taps (region, 1)) > MOST_TAPS_IN_ONE_PASS)
       return FALSE;
   }
