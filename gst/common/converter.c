@@ -233,8 +233,8 @@ convert (GstGpuConverter *self, GstBuffer *input, GstBuffer *output, GError **er
   GObject *operation = switch_operation (self, output);
   GstVideoRectangle visible;
 
-  GstGpuImage *in =
-      gst_gpu_element_device_map_input (&filter->device, input, &filter->in_info, error);
+  GstGpuImage *in = gst_gpu_element_device_map_input (
+      &filter->device, input, &filter->in_info, GST_MAP_READ, error);
   const GstGpuImageInfo *info = in ? gst_gpu_image_get_info (in) : NULL;
   if (!info || !gst_gpu_get_visible_part (input, info, &visible, error) ||
       !(has_geometry_for (self, info, &visible) || update_geometry (self, info, &visible, error)))

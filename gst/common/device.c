@@ -160,8 +160,8 @@ is_from_other_context (GstGpuWorker *worker, GstBuffer *buffer)
 }
 
 GstGpuImage *
-gst_gpu_element_device_map_input (
-    GstGpuElementDevice *device, GstBuffer *buffer, const GstGpuImageInfo *info, GError **error)
+gst_gpu_element_device_map_input (GstGpuElementDevice *device, GstBuffer *buffer,
+    const GstGpuImageInfo *info, GstMapFlags flags, GError **error)
 {
   if (!device->warned_of_context && is_from_other_context (device->worker, buffer)) {
     device->warned_of_context = TRUE;
@@ -169,7 +169,7 @@ gst_gpu_element_device_map_input (
         ("The input belongs to another device context, so each frame is copied through the host"),
         (NULL));
   }
-  return gst_gpu_worker_map (device->worker, buffer, info, GST_MAP_READ, error);
+  return gst_gpu_worker_map (device->worker, buffer, info, flags, error);
 }
 
 gboolean

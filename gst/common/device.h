@@ -49,8 +49,8 @@ gboolean gst_gpu_element_device_answer_query (GstGpuElementDevice *device, GstQu
 GstGpuBackend gst_gpu_element_device_get_backend (GstGpuElementDevice *device);
 
 /* gst_gpu_worker_map() for reading, with one warning if the frame is another context's. */
-GstGpuImage *gst_gpu_element_device_map_input (
-    GstGpuElementDevice *device, GstBuffer *buffer, const GstGpuImageInfo *info, GError **error);
+GstGpuImage *gst_gpu_element_device_map_input (GstGpuElementDevice *device, GstBuffer *buffer,
+    const GstGpuImageInfo *info, GstMapFlags flags, GError **error);
 
 /* Waits for the device and lets go of upstream's buffers. A failure is posted. */
 gboolean gst_gpu_element_device_drain (GstGpuElementDevice *device);

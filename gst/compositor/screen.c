@@ -83,7 +83,8 @@ add_layer (GstGpuScreen *self, GstGpuCompositorPad *pad, guint n_pads, GError **
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "a frame came without caps");
     return FALSE;
   }
-  if (!(layer.image = gst_gpu_element_device_map_input (self->device, frame, &info, error)) ||
+  if (!(layer.image = gst_gpu_element_device_map_input (
+            self->device, frame, &info, GST_MAP_READ | GST_GPU_MAP_MORE, error)) ||
       !gst_gpu_get_visible_part (frame, gst_gpu_image_get_info (layer.image), &layer.crop, error) ||
       !place_layer (self, pad, n_pads, &layer, error))
     return FALSE;

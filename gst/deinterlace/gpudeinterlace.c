@@ -127,8 +127,8 @@ copy_frame (GstGpuDeinterlace *self, GstBuffer *input, GstGpuImage *to, GstBuffe
 {
   GstGpuFilter *filter = &self->parent;
   GstGpuStream *stream = gst_gpu_worker_get_stream (filter->device.worker);
-  GstGpuImage *from =
-      gst_gpu_element_device_map_input (&filter->device, input, &filter->in_info, error);
+  GstGpuImage *from = gst_gpu_element_device_map_input (
+      &filter->device, input, &filter->in_info, GST_MAP_READ, error);
 
   if (!from)
     return FALSE;

@@ -207,8 +207,8 @@ copy_frame (GstGpuDrawer *self, GstBuffer *input, GstBuffer *output, GError **er
 
   switch_stream (self, output);
   filter->out_info.interleaved = filter->in_info.interleaved;
-  GstGpuImage *in =
-      gst_gpu_element_device_map_input (&filter->device, input, &filter->in_info, error);
+  GstGpuImage *in = gst_gpu_element_device_map_input (
+      &filter->device, input, &filter->in_info, GST_MAP_READ, error);
   GstGpuImage *out =
       in ? gst_gpu_worker_map (worker, output, &filter->out_info, GST_MAP_WRITE, error) : NULL;
   if (!out)

@@ -106,7 +106,8 @@ start_prediction (GstGpuObserver *self, GstGpuFrame *frame, GError **error)
   if (self->mixed_fields)
     info.interleaved = GST_BUFFER_FLAG_IS_SET (frame->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
 
-  GstGpuImage *image = gst_gpu_element_device_map_input (device, frame->buffer, &info, error);
+  GstGpuImage *image =
+      gst_gpu_element_device_map_input (device, frame->buffer, &info, GST_MAP_READ, error);
   if (image)
     frame->prediction = gst_gpu_predictor_start (self->predictor, image,
         (const gint *) frame->parts->data, 4 * frame->parts->len, get_direction (self), error);

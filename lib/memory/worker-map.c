@@ -3,6 +3,8 @@
 
 #include "worker.h"
 
+#include "core/waiting.h"
+
 static gboolean
 is_reachable (GstGpuWorker *self, const GstGpuMemoryKind *kind, GstBuffer *buffer)
 {
@@ -44,12 +46,26 @@ choose_kind (GstGpuWorker *self, GstBuffer *buffer, GstGpuImageInfo layout)
   return gst_gpu_image_info_is_addressable (&layout) ? kind : &gst_gpu_memory_kind_system;
 }
 
+gboolean
+gst_gpu_worker_postpone (GstGpuWorker *worker, gpointer next, GError **error)
+{
+  gpointer last = worker->postponed;
+
+  worker->postponed = next;
+  if (!last || last == next || gst_gpu_stream_follow_native (worker->stream, last, error))
+    return TRUE;
+  /* Its buffers are given back as having been waited for. */
+  gst_gpu_context_wait_for_stream (worker->context, last, NULL);
+  return FALSE;
+}
+
 /**
  * gst_gpu_worker_map:
  * @worker: a worker
  * @buffer: a buffer, which the caller keeps until it has submitted
  * @info: what the buffer's caps describe; a #GstVideoMeta overrides the layout
- * @flags: %GST_MAP_READ, or with %GST_MAP_WRITE for a writable buffer that the worker can reach
+ * @flags: %GST_MAP_READ, or with %GST_MAP_WRITE for a writable buffer that the worker can reach;
+ * a read may have %GST_GPU_MAP_MORE
  * @error: why not, such as a buffer that is too short
  *
  * Gives the buffer's pixels as an image for work on the worker's stream, after uploading them if
@@ -72,7 +88,7 @@ gst_gpu_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const GstGpuImageIn
     return NULL;
 
   GstGpuAccess access = { choose_kind (worker, buffer, layout), buffer, worker->stream, write,
-    worker };
+    worker, .may_postpone = !write && (flags & GST_GPU_MAP_MORE) };
   if (!access.kind->begin (&access, &layout, error))
     return NULL;
   /* Only a reference to the buffer stops its pool from issuing the memory again. */
@@ -85,7 +101,9 @@ gst_gpu_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const GstGpuImageIn
   shift_planes (&layout, access.start);
   GstGpuMapping mapping = { access, gst_gpu_image_new_in (access.allocation, &layout) };
   gst_gpu_vector_append (&worker->accesses, mapping);
-  return mapping.image;
+  if (access.may_postpone && !access.postponed)
+    return mapping.image;
+  return gst_gpu_worker_postpone (worker, access.postponed, error) ? mapping.image : NULL;
 }
 
 gboolean

@@ -255,14 +255,15 @@ gst_gpu_worker_submit (GstGpuWorker *worker, GError **error)
 {
   g_return_val_if_fail (GST_IS_GPU_WORKER (worker), FALSE);
 
-  GstGpuEvent *done = gst_gpu_stream_seal_frame (worker->stream, error);
+  gboolean ok = gst_gpu_worker_postpone (worker, NULL, error);
+  GstGpuEvent *done = gst_gpu_stream_seal_frame (worker->stream, ok ? error : NULL);
   if (!done) {
     gst_gpu_worker_end_accesses (worker, NULL, NULL);
     let_go (&worker->holding, FALSE);
     return FALSE;
   }
-  gboolean ok = gst_gpu_worker_end_accesses (worker, done, error);
 
+  ok &= gst_gpu_worker_end_accesses (worker, done, ok ? error : NULL);
   ok &= release_last_frame (worker, ok ? error : NULL);
   guint most = worker->context->device->description.kind == GST_GPU_DEVICE_KIND_CPU
       ? GST_GPU_CPU_FRAMES_IN_FLIGHT

@@ -52,6 +52,8 @@ struct _GstGpuWorker
   GstGpuGoodLayout layouts[2];
   /* One for each map since the last submit. */
   GST_GPU_VECTOR (GstGpuMapping) accesses;
+  /* The native stream that this frame's work has yet to follow, or NULL. */
+  gpointer postponed;
   /* This frame's, and the last frame's. */
   GstGpuHolds holding;
   GstGpuHolds held;
@@ -62,6 +64,9 @@ struct _GstGpuWorker
   /* Changed atomically. */
   gsize uploads;
 };
+
+/* Follows the postponed stream unless it is `next`, which takes its place. */
+gboolean gst_gpu_worker_postpone (GstGpuWorker *worker, gpointer next, GError **error);
 
 /* Ends the maps. `done` follows their work; with none, nothing is running any more. */
 gboolean gst_gpu_worker_end_accesses (GstGpuWorker *worker, GstGpuEvent *done, GError **error);

@@ -6,6 +6,8 @@
 #define UNUSED_NOISE 1000 /* more frames than any pool here reaches */
 #define MAX_KEPT_RINGS 12
 #define FRAME_RATE 30
+/* GST_CUDA_MEMORY_TRANSFER_NEED_SYNC, of GStreamer 1.24 and later. */
+#define NEED_SYNC (GST_MEMORY_FLAG_LAST << 2)
 
 struct _BenchFeed
 {
@@ -16,6 +18,9 @@ struct _BenchFeed
   GstVideoInfo info; /* of an unknown format for Bayer and floats, whose frames have no gaps */
   gboolean timestamps;
   gboolean into_aggregator;
+  /* Whether each frame says, as NVDEC's do, that its stream may still be writing it. A peer works
+   * on the stream that it gives a decoder, so this would cost it nothing. */
+  gboolean unfinished;
   GstBufferPool *pool;
   GBytes *noise;
   GQuark written; /* marks a memory that holds noise */
@@ -223,6 +228,7 @@ bench_feed_new (BenchJob *job, GstPad *peer, guint frames, GError **error)
   feed->pad = gst_object_ref_sink (gst_pad_new ("feed", GST_PAD_SRC));
   job->in_cuda_memory =
       gst_caps_features_contains (gst_caps_get_features (caps, 0), "memory:CUDAMemory");
+  feed->unfinished = job->in_cuda_memory && !bench_job_is_peer (job);
   if (!gst_gpu_image_info_from_caps (&feed->image, caps, error))
     return NULL;
   gst_video_info_init (&feed->info);
@@ -270,6 +276,8 @@ bench_feed_push (BenchFeed *feed)
     GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (feed->number++, GST_SECOND, FRAME_RATE);
     GST_BUFFER_DURATION (buffer) = GST_SECOND / FRAME_RATE;
   }
+  if (feed->unfinished)
+    g_atomic_int_or (&memory_of (buffer)->flags, NEED_SYNC);
   if (!returns_to_pool (feed))
     return gst_pad_push (feed->pad, gst_buffer_ref (buffer));
 

@@ -213,9 +213,9 @@ add_devices (GArray *descriptions, cl_platform_id platform)
     description.features = get_features (&description);
     description.pci_address = get_pci_address (&description);
     description.spins = description.pci_address >= 0;
-    /* Arm's guide: only CL_MEM_ALLOC_HOST_PTR is never copied. */
     /* Mesa aborts on the staged kernel's SPIR-V, and takes minutes to compile the serial one. */
     description.plain_kernels = g_strcmp0 (description.platform_name, "rusticl") == 0;
+    /* Arm's guide: only CL_MEM_ALLOC_HOST_PTR is never copied. */
     description.copies_host_memory = g_str_has_prefix (description.name, "Mali");
     description.votes = gst_gpu_opencl_get_nvidia_architecture (description.handle) >= 70;
     g_array_append_val (descriptions, description);

@@ -181,6 +181,10 @@ order_access (GstGpuAccess *access, guint flags, GError **error)
     if (access->writers && !(flags & GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
       return TRUE;
   }
+  if (access->may_postpone && theirs) {
+    access->postponed = theirs;
+    return TRUE;
+  }
   return gst_gpu_stream_follow_native (stream, theirs, error);
 }
 

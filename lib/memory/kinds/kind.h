@@ -23,6 +23,9 @@ typedef struct
   gsize start;
   /* Set by `begin`, for a read: the queue of the memory's next writer, if `hold_up` can stop it. */
   gpointer writers;
+  /* Whether `begin` may leave the wait for a native stream to the worker, and that stream. */
+  gboolean may_postpone;
+  gpointer postponed;
 
   /* The kind's own. */
   gpointer state;

@@ -25,6 +25,7 @@ typedef struct
   gint n_pieces;
 } GstGpuPlanRequest;
 
+#define GST_GPU_GENERAL_IS_FORCED "as GST_GPU_KERNELS or the driver asks"
 #define GST_GPU_DEVICE_IS_SMALL "the device has too small groups, or too little shared memory"
 
 /* Whether the device rules out the kernels whose items share memory. */

@@ -97,8 +97,13 @@ gst_gpu_plan_new (const GstGpuTransformOptions *options, const GstGpuPlanSource 
   GstGpuPlanRequest request = { options, sources, destination, device, moving };
   g_autoptr (GstGpuPlan) plan = begin_plan (&request);
 
-  if (is_direct (&request))
-    return !moving && try_paths (plan, &request) ? g_steal_pointer (&plan) : NULL;
+  if (is_direct (&request)) {
+    if (!moving && try_paths (plan, &request))
+      return g_steal_pointer (&plan);
+    GST_DEBUG ("demosaicing, unpacking or packing takes a pass of its own: %s",
+        moving ? "the crop moves" : "no tuned kernel does it on the way");
+    return NULL;
+  }
 
   gboolean planned = gst_gpu_plan_wants_regions (&request)
       ? gst_gpu_plan_add_regions (plan, &request, error)

@@ -50,6 +50,7 @@ typedef struct
   guint8 *classes;
   guint n_regions;
   guint used_classes;
+  guint n_untiled;
   /* The words set aside for the device, and the most items that any of its rows needs. */
   gsize n_filled;
   gint most_items;
@@ -301,6 +302,7 @@ add_slot (Planner *planner, gint slot)
     set_tables_aside (planner, job, &regions[i]);
     planner->classes[planner->n_regions++] = class;
     planner->used_classes |= 1U << class;
+    planner->n_untiled += regions[i].tile_width == 0;
   }
   return TRUE;
 }
@@ -388,9 +390,14 @@ gst_gpu_plan_wants_regions (const GstGpuPlanRequest *request)
   for (gint i = 1; !wants && i < request->destination->batch; i++)
     wants = sources[i].repeats &&
         memcmp (&sources[i].crop, &sources[i - 1].crop, sizeof sources->crop) != 0;
-  /* A CPU would only take the work from itself. */
-  return wants && !request->for_cpu && request->forced != GST_GPU_FORCE_GENERAL &&
-      !gst_gpu_plan_is_for_small_device (request);
+
+  const gchar *reason = request->for_cpu           ? "a CPU would only take the work from itself"
+      : request->forced == GST_GPU_FORCE_GENERAL   ? GST_GPU_GENERAL_IS_FORCED
+      : gst_gpu_plan_is_for_small_device (request) ? GST_GPU_DEVICE_IS_SMALL
+                                                   : NULL;
+  if (wants && reason)
+    GST_DEBUG ("not as regions: %s", reason);
+  return wants && !reason;
 }
 
 gboolean
@@ -410,6 +417,9 @@ gst_gpu_plan_add_regions (GstGpuPlan *plan, const GstGpuPlanRequest *request, GE
   }
   GST_DEBUG ("%d of %d slots of %s as regions, whose filters the device makes", n_done, n_slots,
       request->destination->format->name);
+  GST_DEBUG ("%u of their jobs tiled, and %u general, whose input is not aligned integers or has "
+             "too many taps for a tile",
+      planner.n_regions - planner.n_untiled, planner.n_untiled);
 
   plan->n_filled_words = planner.n_filled;
   if (n_done < n_slots && !gst_gpu_plan_add_tasks (plan, request, done, error))

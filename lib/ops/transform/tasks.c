@@ -253,7 +253,7 @@ static const gchar *
 make_tiles (Planner *planner, const GstGpuPicture *picture, const GstGpuJob *job, Task *task)
 {
   if (planner->request->forced == GST_GPU_FORCE_GENERAL)
-    return "as GST_GPU_KERNELS or the driver asks";
+    return GST_GPU_GENERAL_IS_FORCED;
   if (planner->request->for_cpu)
     return "tiles do not suit a CPU";
   if (gst_gpu_plan_is_for_small_device (planner->request))

@@ -157,6 +157,49 @@ test_read_follows_producer (void)
   }
 }
 
+/* As in a batch, but the second frame is written only after the first is mapped. */
+static void
+check_reads_follow_together (gboolean own_streams, int slow)
+{
+  g_autoptr (Scene) scene = scene_new (own_streams);
+
+  if (!scene)
+    return;
+  GstAllocator *allocator = GST_ALLOCATOR (gst_gpu_worker_get_allocator (scene->worker));
+  g_autoptr (GstBuffer) output = gst_buffer_new_allocate (allocator, scene->info.size, NULL);
+  g_autoptr (TestGate) gate = NULL;
+  GstGpuImage *images[2];
+
+  /* Its memory is made now, while no stream is held. */
+  MUST (gst_gpu_worker_map (scene->worker, output, &scene->info, GST_MAP_WRITE, &error));
+  MUST (gst_gpu_worker_drain (scene->worker, &error));
+  for (int i = 0; i < 2; i++)
+    produce (scene, i, 1);
+  for (int i = 0; i < 2; i++) {
+    if (i == slow)
+      gate = test_gate_new (scene->streams[i], TEST_GATE_BRIEF);
+    produce (scene, i, 2);
+    images[i] = MUST (gst_gpu_worker_map (
+        scene->worker, scene->frames[i], &scene->info, GST_MAP_READ | GST_GPU_MAP_MORE, &error));
+  }
+  MUST (gst_gpu_worker_map (scene->worker, output, &scene->info, GST_MAP_WRITE, &error));
+  for (int i = 0; i < 2; i++)
+    MUST (gst_gpu_image_copy (
+        images[i], scene->copies[i], gst_gpu_worker_get_stream (scene->worker), &error));
+  MUST (gst_gpu_worker_drain (scene->worker, &error));
+  for (int i = 0; i < 2; i++)
+    test_assert_filled (scene->copies[i], 2);
+}
+
+static void
+test_reads_follow_together (void)
+{
+  for (int slow = 0; slow < 2; slow++) {
+    check_reads_follow_together (FALSE, slow);
+    check_reads_follow_together (TRUE, slow);
+  }
+}
+
 static GstMemoryMapFunction stock_map;
 
 /* gst_cuda_memory_sync() clears the flag first, and then waits for the stream. */
@@ -236,6 +279,7 @@ check_producers_follow_one_read (gboolean own_streams)
   for (int i = 0; i < 2; i++)
     produce (scene, i, 2);
   g_usleep (TEST_GATE_BRIEF * G_TIME_SPAN_MILLISECOND);
+  test_assert (!test_gate_is_open (gate), "the host has waited for the read");
   test_gate_open (gate);
   for (int i = 0; i < 2; i++)
     test_assert_filled (scene->copies[i], 1);
@@ -371,6 +415,7 @@ test_new_pool_keeps_the_stream (void)
 }
 
 TEST_MAIN ({ "read-follows-producer", test_read_follows_producer, TEST_EACH_BACKEND },
+    { "reads-follow-together", test_reads_follow_together, TEST_EACH_BACKEND },
     { "read-beside-a-sync", test_read_beside_a_sync, TEST_EACH_BACKEND },
     { "new-pool-keeps-the-stream", test_new_pool_keeps_the_stream, TEST_EACH_BACKEND },
     { "producer-follows-read", test_producer_follows_read, TEST_EACH_BACKEND },

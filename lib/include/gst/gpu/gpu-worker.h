@@ -20,6 +20,14 @@ G_BEGIN_DECLS
 GST_GPU_API
 G_DECLARE_FINAL_TYPE (GstGpuWorker, gst_gpu_worker, GST, GPU_WORKER, GObject)
 
+/**
+ * GST_GPU_MAP_MORE:
+ *
+ * A flag for gst_gpu_worker_map(): no work uses the image until after a map without this flag.
+ * Frames that one stream has written, such as those of a batch, are then waited for together.
+ */
+#define GST_GPU_MAP_MORE GST_MAP_FLAG_LAST
+
 GST_GPU_API
 GstGpuWorker *gst_gpu_worker_new (GstGpuContext *context, GstGpuMemoryMode mode, GError **error);
 
