@@ -44,6 +44,31 @@ test_worker_map (GstGpuWorker *worker, GstBuffer *buffer, const TestVideo *video
   return image;
 }
 
+/* Moves the buffer's bytes into memory that the device can write, and returns it. */
+static inline GstBuffer *
+test_worker_take_in (GstGpuWorker *worker, GstBuffer *buffer)
+{
+  gsize size = gst_buffer_get_size (buffer);
+  GstMemory *memory =
+      gst_allocator_alloc (GST_ALLOCATOR (gst_gpu_worker_get_allocator (worker)), size, NULL);
+  GstMapInfo bytes;
+
+  g_assert_true (gst_memory_map (memory, &bytes, GST_MAP_WRITE));
+  gst_buffer_extract (buffer, 0, bytes.data, size);
+  gst_memory_unmap (memory, &bytes);
+  gst_buffer_replace_all_memory (buffer, memory);
+  return buffer;
+}
+
+/* Noise and guard bytes there. */
+static inline GstBuffer *
+test_worker_new_dirty (GstGpuWorker *worker, const TestVideo *video, TestPacking packing)
+{
+  g_autoptr (TestImage) noise = test_image_new_random (video);
+
+  return test_worker_take_in (worker, test_image_pack (noise, packing));
+}
+
 /* Rows start at random multiples of @alignment, or of the sample's size if that is more. */
 static inline TestMapped *
 test_mapped_new (GstGpuWorker *worker, const TestImage *image, int alignment)
@@ -60,17 +85,9 @@ test_mapped_new (GstGpuWorker *worker, const TestImage *image, int alignment)
   }
 
   TestMapped *mapped = g_new (TestMapped, 1);
-  GstMemory *memory = gst_allocator_alloc (
-      GST_ALLOCATOR (gst_gpu_worker_get_allocator (worker)), layout.size, NULL);
-  GstMapInfo bytes;
 
   mapped->video = *video;
-  mapped->buffer = test_image_pack_with_layout (image, &layout);
-  g_assert_true (gst_memory_map (memory, &bytes, GST_MAP_WRITE));
-  gst_buffer_extract (mapped->buffer, 0, bytes.data, layout.size);
-  gst_memory_unmap (memory, &bytes);
-  gst_buffer_replace_all_memory (mapped->buffer, memory);
-
+  mapped->buffer = test_worker_take_in (worker, test_image_pack_with_layout (image, &layout));
   mapped->image = test_worker_map (worker, mapped->buffer, video, GST_MAP_READWRITE);
   return mapped;
 }

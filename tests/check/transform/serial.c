@@ -26,24 +26,6 @@ new_cpu_worker (void)
   return gst_gpu_worker_new (context, GST_GPU_MEMORY_MODE_AUTO, NULL);
 }
 
-/* Noise and guard bytes, in memory that the device can write. */
-static GstBuffer *
-new_dirty_output (GstGpuWorker *worker, const TestVideo *video)
-{
-  g_autoptr (TestImage) noise = test_image_new_random (video);
-  GstBuffer *buffer = test_image_pack (noise, TEST_PACK_ALIGNED);
-  gsize size = gst_buffer_get_size (buffer);
-  GstMemory *memory =
-      gst_allocator_alloc (GST_ALLOCATOR (gst_gpu_worker_get_allocator (worker)), size, NULL);
-  GstMapInfo bytes;
-
-  g_assert_true (gst_memory_map (memory, &bytes, GST_MAP_WRITE));
-  gst_buffer_extract (buffer, 0, bytes.data, size);
-  gst_memory_unmap (memory, &bytes);
-  gst_buffer_replace_all_memory (buffer, memory);
-  return buffer;
-}
-
 typedef struct
 {
   guint8 *data;
@@ -100,7 +82,7 @@ check (GstGpuWorker *worker, const Scenario *scenario)
       gst_gpu_transform_new (gst_gpu_worker_get_stream (worker));
   g_autoptr (TestImage) image = test_image_new_random (&scenario->input);
   g_autoptr (GstBuffer) input = new_fenced_input (image, scenario->packing);
-  g_autoptr (GstBuffer) output = new_dirty_output (worker, &to);
+  g_autoptr (GstBuffer) output = test_worker_new_dirty (worker, &to, TEST_PACK_ALIGNED);
   g_autofree char *from_text = test_video_describe (&scenario->input);
   g_autofree char *to_text = test_video_describe (&to);
   GstGpuTransformOptions options;

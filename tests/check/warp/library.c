@@ -4,25 +4,6 @@
 #include "case.h"
 #include "support/on-device.h"
 
-/* Noise and guard bytes, in memory that the device can write. */
-static GstBuffer *
-new_dirty_output (GstGpuWorker *worker, const TestVideo *video)
-{
-  g_autoptr (TestImage) noise = test_image_new_random (video);
-  GstBuffer *buffer =
-      test_image_pack (noise, video->format->tensor ? TEST_PACK_DEFAULT : TEST_PACK_ALIGNED);
-  gsize size = gst_buffer_get_size (buffer);
-  GstMemory *memory =
-      gst_allocator_alloc (GST_ALLOCATOR (gst_gpu_worker_get_allocator (worker)), size, NULL);
-  GstMapInfo bytes;
-
-  g_assert_true (gst_memory_map (memory, &bytes, GST_MAP_WRITE));
-  gst_buffer_extract (buffer, 0, bytes.data, size);
-  gst_memory_unmap (memory, &bytes);
-  gst_buffer_replace_all_memory (buffer, memory);
-  return buffer;
-}
-
 /* Also into a tensor, and into padded rows whose padding must stay as it is. */
 static void
 test_crop_to_each_kind_of_output (void)
@@ -51,7 +32,8 @@ test_crop_to_each_kind_of_output (void)
           .crop = { 4, 6, 50, 40 } } };
     g_autoptr (TestImage) image = test_image_new_random (&c.input);
     g_autoptr (GstBuffer) input = test_image_pack (image, TEST_PACK_ALIGNED);
-    g_autoptr (GstBuffer) output = new_dirty_output (worker, &c.output);
+    g_autoptr (GstBuffer) output = test_worker_new_dirty (
+        worker, &c.output, c.output.format->tensor ? TEST_PACK_DEFAULT : TEST_PACK_ALIGNED);
 
     test_context ("%s to %s", pairs[i][0], pairs[i][1]);
     g_assert_true (
