@@ -187,6 +187,7 @@ check_reads_follow_together (gboolean own_streams, int slow)
     MUST (gst_gpu_image_copy (
         images[i], scene->copies[i], gst_gpu_worker_get_stream (scene->worker), &error));
   MUST (gst_gpu_worker_drain (scene->worker, &error));
+  test_assert (test_gate_is_open (gate), "the read has not waited for its producer");
   for (int i = 0; i < 2; i++)
     test_assert_filled (scene->copies[i], 2);
 }
