@@ -52,7 +52,7 @@ opencl_dep = dependency('OpenCL', required: get_option('opencl'), include_type: 
 if opencl_dep.found()
   library_sources += files('opencl/check.c', 'opencl/device.c', 'opencl/driver.c',
     'opencl/interop.c', 'opencl/memory.c', 'opencl/pocl.c', 'opencl/program.c',
-    'opencl/properties.c', 'opencl/timer.c')
+    'opencl/properties.c', 'opencl/timer.c', 'opencl/widening.c')
   library_deps += opencl_dep
 elif not have_cuda
   error('Neither back end can be built: install the CUDA Toolkit, or OpenCL\'s headers and loader')

@@ -21,12 +21,19 @@ get_cache_folder (void)
   return home ? g_strconcat (home, "/.cache/pocl/kcache", NULL) : g_strdup ("/tmp/pocl/kcache");
 }
 
+gboolean
+gst_gpu_opencl_is_pocl (cl_platform_id platform)
+{
+  g_autofree gchar *name =
+      platform ? gst_gpu_opencl_get_platform_string (platform, CL_PLATFORM_NAME) : NULL;
+
+  return g_strcmp0 (name, "Portable Computing Language") == 0;
+}
+
 gchar *
 gst_gpu_opencl_find_cache_problem (cl_platform_id platform)
 {
-  g_autofree gchar *name = gst_gpu_opencl_get_platform_string (platform, CL_PLATFORM_NAME);
-
-  if (!g_str_equal (name, "Portable Computing Language"))
+  if (!gst_gpu_opencl_is_pocl (platform))
     return NULL;
 
   g_autofree gchar *folder = get_cache_folder ();

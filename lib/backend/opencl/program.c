@@ -6,6 +6,7 @@
 #include "context.h"
 #include "device.h"
 #include "pocl.h"
+#include "widening.h"
 
 typedef struct
 {
@@ -23,6 +24,8 @@ typedef struct
   GstGpuKernelLimits limits;
   /* Arguments are state of the kernel, from setting them until the launch is queued. */
   GMutex lock;
+  /* On PoCL, and under the lock. */
+  GstGpuWidening *widening;
 } Kernel;
 
 static gchar *
@@ -45,13 +48,13 @@ get_options (Context *self, const GstGpuProgramSource *source)
       gst_gpu_opencl_get_nvidia_architecture (self->device), source->split ? " -DGPU_SPLIT" : "");
 }
 
-static gchar *
-find_cache_problem (cl_device_id device)
+static cl_platform_id
+get_platform (cl_device_id device)
 {
   cl_platform_id platform = NULL;
 
   clGetDeviceInfo (device, CL_DEVICE_PLATFORM, sizeof (cl_platform_id), &platform, NULL);
-  return platform ? gst_gpu_opencl_find_cache_problem (platform) : NULL;
+  return platform;
 }
 
 gpointer
@@ -70,7 +73,7 @@ gst_gpu_opencl_program_load (gpointer context, const GstGpuProgramSource *source
     return g_memdup2 (&(Program){ program, source->split }, sizeof (Program));
 
   g_autofree gchar *log = get_build_log (program, self->device);
-  g_autofree gchar *problem = find_cache_problem (self->device);
+  g_autofree gchar *problem = gst_gpu_opencl_find_cache_problem (get_platform (self->device));
   g_set_error (error, cause->domain, cause->code, "%s%s%s\n%s", cause->message, problem ? ": " : "",
       problem ? problem : "", log);
   clReleaseProgram (program);
@@ -104,6 +107,7 @@ gpointer
 gst_gpu_opencl_kernel_new (gpointer context, gpointer data, const gchar *name, GError **error)
 {
   const Program *program = data;
+  cl_device_id device = ((Context *) context)->device;
   cl_int status;
   cl_kernel handle = clCreateKernel (program->handle, name, &status);
 
@@ -113,7 +117,9 @@ gst_gpu_opencl_kernel_new (gpointer context, gpointer data, const gchar *name, G
   Kernel *kernel = g_new0 (Kernel, 1);
   kernel->handle = handle;
   kernel->split = program->split;
-  find_limits (kernel, ((Context *) context)->device);
+  find_limits (kernel, device);
+  if (gst_gpu_opencl_is_pocl (get_platform (device)))
+    kernel->widening = gst_gpu_widening_new ();
   g_mutex_init (&kernel->lock);
   return kernel;
 }
@@ -123,6 +129,7 @@ gst_gpu_opencl_kernel_free (gpointer context, gpointer data)
 {
   Kernel *kernel = data;
 
+  g_clear_pointer (&kernel->widening, gst_gpu_widening_free);
   clReleaseKernel (kernel->handle);
   g_mutex_clear (&kernel->lock);
   g_free (kernel);
@@ -164,14 +171,17 @@ gst_gpu_opencl_kernel_launch (
     split_group (kernel, whole, local);
 
   /* See GPU_SPLIT in kernels/shim.h. */
-  const size_t offset[3] = { whole[0], whole[1], 0 };
+  const size_t sides[3] = { whole[0], whole[1], 0 }, *offset = kernel->split ? sides : NULL;
   g_mutex_lock (&kernel->lock);
   for (guint i = 0; ok && i < launch->n_args; i++)
     ok = OPENCL_CALL (
         error, clSetKernelArg, kernel->handle, i, launch->args[i].size, launch->args[i].value);
-  ok = ok &&
-      OPENCL_CALL (error, clEnqueueNDRangeKernel, stream, kernel->handle, 3,
-          kernel->split ? offset : NULL, global, local, 0, NULL, NULL);
+  if (ok && kernel->widening)
+    ok = gst_gpu_widening_launch (
+        kernel->widening, stream, kernel->handle, offset, global, local, error);
+  else if (ok)
+    ok = OPENCL_CALL (error, clEnqueueNDRangeKernel, stream, kernel->handle, 3, offset, global,
+        local, 0, NULL, NULL);
   g_mutex_unlock (&kernel->lock);
   return ok;
 }

@@ -78,9 +78,6 @@ finish (gpointer queue)
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 /* clang-format off */
-CALL (CALL_WORK, clEnqueueNDRangeKernel,
-    (cl_command_queue q, cl_kernel k, cl_uint n, const size_t *offset, const size_t *global,
-        const size_t *local, EVENTS), (q, k, n, offset, global, local, PASS_EVENTS))
 CALL (CALL_WORK, clEnqueueFillBuffer,
     (cl_command_queue q, cl_mem m, const void *pattern, size_t n, size_t at, size_t size, EVENTS),
     (q, m, pattern, n, at, size, PASS_EVENTS))
@@ -157,6 +154,23 @@ clEnqueueMarkerWithWaitList (cl_command_queue queue, EVENTS)
 
   if (passes (G_STRFUNC, CALL_OTHER, &status) &&
       (status = REAL (clEnqueueMarkerWithWaitList) (queue, PASS_EVENTS)) == CL_SUCCESS)
+    ledger_add (LEDGER_EVENT, *event, 0);
+  return status;
+}
+
+/* A launch that is dropped still has its event. */
+cl_int
+clEnqueueNDRangeKernel (cl_command_queue queue, cl_kernel kernel, cl_uint n_axes,
+    const size_t *offset, const size_t *global, const size_t *local, EVENTS)
+{
+  cl_int status;
+
+  if (passes (G_STRFUNC, CALL_WORK, &status))
+    status =
+        REAL (clEnqueueNDRangeKernel) (queue, kernel, n_axes, offset, global, local, PASS_EVENTS);
+  else if (status == CL_SUCCESS && event)
+    status = REAL (clEnqueueMarkerWithWaitList) (queue, PASS_EVENTS);
+  if (status == CL_SUCCESS && event)
     ledger_add (LEDGER_EVENT, *event, 0);
   return status;
 }

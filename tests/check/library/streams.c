@@ -362,9 +362,31 @@ test_queued_launches_keep_their_arguments (void)
   }
 }
 
+/* PoCL 5 aborts unless the library keeps a wider launch apart from the others of its kernel. */
+static void
+test_launches_that_widen (void)
+{
+  g_autoptr (GstGpuStream) first = test_gpu_stream_new (), second = test_gpu_stream_new ();
+  g_autoptr (GstGpuImage) narrow = test_gpu_image_new ("GRAY8", 2048, 2048);
+
+  for (int round = 1; round <= CALLS; round++) {
+    g_autoptr (GstGpuImage) wide = test_gpu_image_new ("GRAY8", 64, 2048 + 64 * round);
+    g_autoptr (TestGate) gate = test_gate_new (first, TEST_GATE_BRIEF);
+    g_autoptr (GstGpuEvent) opened = MUST (gst_gpu_stream_record_event (first, &error));
+
+    MUST (gst_gpu_stream_wait_event (second, opened, &error));
+    MUST (gst_gpu_image_fill (narrow, TEST_GREY (round), first, &error));
+    MUST (gst_gpu_image_fill (wide, TEST_GREY (round), second, &error));
+    test_gate_open (gate);
+    test_assert_filled (wide, round);
+  }
+  test_assert_filled (narrow, CALLS);
+}
+
 TEST_MAIN ({ "draw-list-on-several-streams", test_draw_list_on_several_streams, TEST_EACH_BACKEND },
     { "queued-launches-keep-their-arguments", test_queued_launches_keep_their_arguments,
         TEST_EACH_BACKEND | TEST_FRESH_PROCESS },
+    { "launches-that-widen", test_launches_that_widen, TEST_EACH_BACKEND | TEST_FRESH_PROCESS },
     { "waits-sleep", test_waits_sleep, TEST_EACH_BACKEND },
     { "query", test_query, TEST_EACH_BACKEND },
     { "blocking-calls-come-last", test_blocking_calls_come_last, TEST_EACH_BACKEND },
