@@ -42,19 +42,6 @@ struct _GstGpuRunner
   gboolean never_places;
 };
 
-/* The runtime hands such an input back, and leaves the output's place as it was. */
-static gboolean
-has_input_as_output (const GstGpuSession *session)
-{
-  for (gsize i = 0; i < session->n_inputs; i++) {
-    for (gsize o = 0; o < session->n_outputs; o++) {
-      if (g_str_equal (session->inputs[i].name, session->outputs[o].name))
-        return TRUE;
-    }
-  }
-  return FALSE;
-}
-
 GstGpuRunner *
 gst_gpu_runner_new (const GstGpuSession *session, GstGpuStream *stream)
 {
@@ -65,7 +52,7 @@ gst_gpu_runner_new (const GstGpuSession *session, GstGpuStream *stream)
   self->rooms = g_new0 (Room, session->n_inputs + session->n_outputs);
   self->operands = g_new0 (GstGpuOperand, session->n_inputs + session->n_outputs);
   self->known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->never_places = has_input_as_output (session);
+  self->never_places = session->hands_back_input;
   return self;
 }
 
@@ -217,6 +204,9 @@ remember_outputs (GstGpuRunner *self, const gchar *inputs, GError **error)
     if (!reserve (self, &self->rooms[n_in + i], known->outputs[i].size, error))
       return FALSE;
   }
+  /* The runtime writes a constant output without our stream, which has just cleared its room. */
+  if (!gst_gpu_stream_wait (self->stream, error))
+    return FALSE;
   if (g_hash_table_size (self->known) == MOST_KNOWN_SHAPES)
     g_hash_table_remove_all (self->known);
   known->number = self->last_number = self->last_number % G_MAXINT + 1;

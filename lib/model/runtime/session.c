@@ -126,6 +126,18 @@ has_ports_on_device (const GstGpuSession *self, gboolean inputs)
   return all;
 }
 
+static gboolean
+has_input_as_output (const GstGpuSession *session)
+{
+  for (gsize i = 0; i < session->n_inputs; i++) {
+    for (gsize o = 0; o < session->n_outputs; o++) {
+      if (g_str_equal (session->inputs[i].name, session->outputs[o].name))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 GstGpuSession *
 gst_gpu_session_new (
     const GstGpuRuntime *runtime, const gchar *file, const GstGpuProvider *provider, GError **error)
@@ -147,10 +159,12 @@ gst_gpu_session_new (
   if (!ok)
     return NULL;
 
-  self->bypasses_stream =
-      self->on_device && !(has_ports_on_device (self, TRUE) && has_ports_on_device (self, FALSE));
+  self->hands_back_input = has_input_as_output (self);
+  self->bypasses_stream = self->on_device &&
+      (self->hands_back_input || !has_ports_on_device (self, TRUE) ||
+          !has_ports_on_device (self, FALSE));
   if (self->bypasses_stream)
-    GST_INFO ("each run waits for the last, since an input or an output may be the CPU's");
+    GST_INFO ("each run waits for the last, since the runtime may copy a tensor on its own");
   return g_steal_pointer (&self);
 }
 

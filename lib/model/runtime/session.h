@@ -23,7 +23,9 @@ typedef struct
   gpointer handle;
   /* Whether tensors lie on the CUDA device, and runs are queued on our stream. */
   gboolean on_device;
-  /* Whether it may copy one of those on CUDA's default stream, which does not wait for ours. */
+  /* Whether an input is an output too. No operator writes that output's place. */
+  gboolean hands_back_input;
+  /* Whether it may copy a tensor on CUDA's default stream, which does not wait for ours. */
   gboolean bypasses_stream;
   /* The runtime's description of that place, or of the host. */
   gpointer place;
