@@ -1,4 +1,5 @@
-/* Work on a CUDAMemory runs in the order of the memory's stream, so consecutive frames can overlap
+/* A pool of CUDAMemory that frees its buffers if it fails to start, and may have a second stream.
+ * Work on a CUDAMemory runs in the order of the memory's stream, so consecutive frames can overlap
  * only if their memories have different streams.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
@@ -8,7 +9,7 @@ typedef struct
 {
   GstCudaBufferPool parent;
 
-  /* Makes every other buffer, with a stream of its own where memories have one, and keeps none. */
+  /* Makes every other buffer, with a stream of its own, and keeps none. May be NULL. */
   GstBufferPool *twin;
   gint allocated;
 } GstGpuCudaPool;
@@ -29,6 +30,8 @@ pool_set_config (GstBufferPool *pool, GstStructure *config)
 
   if (!PARENT_CLASS->set_config (pool, config))
     return FALSE;
+  if (!self->twin)
+    return TRUE;
 
   GstStructure *other = gst_structure_copy (config);
   gst_buffer_pool_config_get_params (config, &caps, &size, NULL, NULL);
@@ -43,19 +46,26 @@ pool_set_config (GstBufferPool *pool, GstStructure *config)
 }
 
 static gboolean
+set_twin_active (GstBufferPool *pool, gboolean active)
+{
+  GstBufferPool *twin = ((GstGpuCudaPool *) pool)->twin;
+
+  return !twin || gst_buffer_pool_set_active (twin, active);
+}
+
+static gboolean
 pool_stop (GstBufferPool *pool)
 {
   gboolean stopped = PARENT_CLASS->stop (pool);
 
-  return gst_buffer_pool_set_active (((GstGpuCudaPool *) pool)->twin, FALSE) && stopped;
+  return set_twin_active (pool, FALSE) && stopped;
 }
 
 /* GstBufferPool never frees the buffers that it made before one failed. */
 static gboolean
 pool_start (GstBufferPool *pool)
 {
-  if (gst_buffer_pool_set_active (((GstGpuCudaPool *) pool)->twin, TRUE) &&
-      PARENT_CLASS->start (pool))
+  if (set_twin_active (pool, TRUE) && PARENT_CLASS->start (pool))
     return TRUE;
   pool_stop (pool);
   return FALSE;
@@ -67,13 +77,14 @@ pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquire
   GstGpuCudaPool *self = (GstGpuCudaPool *) pool;
 
   return PARENT_CLASS->alloc_buffer (
-      g_atomic_int_add (&self->allocated, 1) & 1 ? self->twin : pool, buffer, params);
+      self->twin && (g_atomic_int_add (&self->allocated, 1) & 1) ? self->twin : pool, buffer,
+      params);
 }
 
 static void
 gst_gpu_cuda_pool_finalize (GObject *object)
 {
-  gst_object_unref (((GstGpuCudaPool *) object)->twin);
+  gst_clear_object (&((GstGpuCudaPool *) object)->twin);
 
   G_OBJECT_CLASS (gst_gpu_cuda_pool_parent_class)->finalize (object);
 }
@@ -96,11 +107,12 @@ gst_gpu_cuda_pool_init (GstGpuCudaPool *self)
 }
 
 GstBufferPool *
-gst_gpu_cuda_output_pool_new (GstCudaContext *context)
+gst_gpu_cuda_pool_new (GstCudaContext *context, gboolean alternates)
 {
   GstGpuCudaPool *self = gst_object_ref_sink (g_object_new (gst_gpu_cuda_pool_get_type (), NULL));
 
   self->parent.context = gst_object_ref (context);
-  self->twin = gst_cuda_buffer_pool_new (context);
+  if (alternates && MEMORY_HAS_STREAM)
+    self->twin = gst_cuda_buffer_pool_new (context);
   return GST_BUFFER_POOL (self);
 }

@@ -1,4 +1,4 @@
-/* A pool of CUDAMemory for frames whose work may overlap.
+/* The library's pool of CUDAMemory.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #pragma once
@@ -9,5 +9,5 @@
 /* Before 1.24 CUDAMemory has no stream, and its producers finish before they push. */
 #define MEMORY_HAS_STREAM GST_CHECK_VERSION (1, 24, 0)
 
-/* A GstCudaBufferPool in which only every other memory has the configured stream. */
-GstBufferPool *gst_gpu_cuda_output_pool_new (GstCudaContext *context);
+/* A GstCudaBufferPool. If it `alternates`, only every other memory has the configured stream. */
+GstBufferPool *gst_gpu_cuda_pool_new (GstCudaContext *context, gboolean alternates);

@@ -258,9 +258,7 @@ get_pool (GstGpuWorker *worker, GstBufferPool *offered, gboolean for_output)
     return gst_object_ref (offered);
 
   GstCudaContext *wrapper = get_wrapper (context, NULL);
-  if (!wrapper)
-    return NULL;
-  return for_output ? gst_gpu_cuda_output_pool_new (wrapper) : gst_cuda_buffer_pool_new (wrapper);
+  return wrapper ? gst_gpu_cuda_pool_new (wrapper, for_output) : NULL;
 }
 
 #if MEMORY_HAS_STREAM

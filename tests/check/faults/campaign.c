@@ -139,13 +139,15 @@ learn_frames (Campaign *campaign)
 static void
 run_campaign (Campaign *campaign, Fault last)
 {
-  const int step = (int) CLAMP (test_variable ("GST_GPU_TEST_FAULT_STEP", 1), 1, G_MAXINT16);
+  const int asked = (int) CLAMP (test_variable ("GST_GPU_TEST_FAULT_STEP", 1), 1, G_MAXINT16);
   LedgerBalance before = ledger_get_balance ();
 
   learn_frames (campaign);
   ledger_assert_balance (&before);
   for (Fault fault = 0; fault <= last; fault++) {
     const guint earlier = campaign->injected[fault];
+    /* There are few of these, and each is another stage of a pool's start. */
+    const int step = fault == FAULT_FULL_CUDA_MEMORY ? 1 : asked;
 
     for (guint position = test_random_int (0, step - 1);;) {
       gboolean struck = inject (campaign, fault, position);
