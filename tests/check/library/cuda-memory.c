@@ -376,6 +376,11 @@ test_stream_stays_in_order (void)
 static void
 test_frames_overlap (void)
 {
+  if (test_variable ("GST_GPU_TEST_INSTRUMENTED", 0)) {
+    test_skip ("under compute-sanitizer, one stream's kernel waits for another's");
+    return;
+  }
+
   g_autoptr (Scene) scene = scene_new (TRUE);
 
   if (!scene)
