@@ -32,7 +32,8 @@ test('self-check', executable('test-self-check', 'self-check.c', dependencies: t
 # The programs that devices/ runs again, by their tests' names.
 suites = {}
 
-# Before the folders whose scripts need its models.
+# Before the folders that need the first's fixture, and the second's models.
+subdir('library')
 subdir('model')
 subdir('abi')
 subdir('batch')
@@ -41,7 +42,6 @@ subdir('deinterlace')
 subdir('docs')
 subdir('draw')
 subdir('layers')
-subdir('library')
 subdir('masks')
 subdir('faults')
 subdir('objects')

@@ -1,6 +1,7 @@
 /* A model beside the application's own threads, buffers and child processes.
  * SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "library/fixture.h"
 #include "scene.h"
 #include "support/on-device.h"
 
@@ -150,6 +151,37 @@ test_options_on_cuda (void)
 
 #define ALONE (TEST_EACH_BACKEND | TEST_FRESH_PROCESS)
 
-TEST_MAIN ({ "thread-stays-as-it-was", test_thread_stays_as_it_was, ALONE },
-    { "fork", test_fork, ALONE }, { "shared-input", test_shared_input, TEST_EACH_BACKEND },
+/* The runtime copies such an output on CUDA's default stream, which does not wait for the input. */
+static void
+test_late_input_as_output (void)
+{
+  REQUIRE_FOLDER (folder);
+  g_autoptr (GstGpuWorker) worker = test_worker_new ();
+  GstGpuStream *stream = gst_gpu_worker_get_stream (worker);
+  const GstGpuImageInfo info = test_gpu_info ("GRAY8", 4, 1);
+  Onnx *onnx = onnx_new ();
+
+  onnx_input (onnx, "bytes", ONNX_UINT8, "K");
+  onnx_nodes (onnx, "same = Identity bytes");
+  onnx_output (onnx, "bytes", ONNX_UINT8, "K");
+  onnx_output (onnx, "same", ONNX_UINT8, "K");
+  folder_set_model (folder, onnx);
+
+  g_autoptr (GstGpuModel) model =
+      MUST (gst_gpu_model_open (test_gpu_context (), folder, NULL, NULL, NULL, &error));
+  for (guint8 value = 1; value <= 4; value++) {
+    g_autoptr (GstSample) input = new_input (worker, info.size, 0);
+    GstGpuImage *image = MUST (
+        gst_gpu_worker_map (worker, gst_sample_get_buffer (input), &info, GST_MAP_WRITE, &error));
+    g_autoptr (TestGate) gate = test_gate_new (stream, TEST_GATE_BRIEF);
+
+    MUST (gst_gpu_image_fill (image, TEST_GREY (value), stream, &error));
+    MUST (gst_gpu_worker_submit (worker, &error));
+    check_run (model, worker, input, value);
+  }
+}
+
+TEST_MAIN ({ "late-input-as-output", test_late_input_as_output, TEST_EACH_BACKEND },
+    { "thread-stays-as-it-was", test_thread_stays_as_it_was, ALONE }, { "fork", test_fork, ALONE },
+    { "shared-input", test_shared_input, TEST_EACH_BACKEND },
     { "options-on-cuda", test_options_on_cuda, TEST_EACH_BACKEND })

@@ -144,24 +144,20 @@ test_batches_keep_their_slots (void)
   g_assert_cmpint (slot.source_width, ==, 100);
 }
 
-/* Its large input keeps the device busy when a run starts. */
-static Onnx *
-begin_late_model (void)
+/* No provider on a GPU has Det. The large tensor keeps the device busy when the run starts. */
+static void
+test_input_of_a_host_operator (void)
 {
+  REQUIRE_FOLDER (folder);
+  const gsize large = sizeof (float) << 21;
   Onnx *onnx = onnx_new ();
 
   onnx_input (onnx, "large", ONNX_FLOAT32, "K");
   onnx_input (onnx, "small", ONNX_FLOAT32, "1,1,1");
-  onnx_nodes (onnx, "most = ReduceMax large");
-  return onnx;
-}
-
-/* Each of the model's outputs is the small input, times its factor. */
-static void
-check_late_model (Folder *folder, Onnx *onnx, const float *factors, guint n_factors)
-{
-  const gsize large = sizeof (float) << 21;
-
+  onnx_nodes (onnx,
+      "same = Det small\n"
+      "most = ReduceMax large");
+  onnx_output (onnx, "same", ONNX_FLOAT32, "1");
   onnx_output (onnx, "most", ONNX_FLOAT32, "1");
   folder_set_model (folder, onnx);
 
@@ -174,34 +170,32 @@ check_late_model (Folder *folder, Onnx *onnx, const float *factors, guint n_fact
 
     gst_buffer_fill (buffer, large - 4, (float[]){ value, value }, 8);
     g_autoptr (GstBuffer) output = test_rig_process (rig, buffer);
-    for (guint i = 0; i < n_factors; i++)
-      assert_memory (output, i, &(float){ factors[i] * value }, sizeof value);
-    assert_memory (output, n_factors, &value, sizeof value);
+    assert_memory (output, 0, &value, sizeof value);
+    assert_memory (output, 1, &value, sizeof value);
   }
-}
-
-/* No provider on a GPU has Det. */
-static void
-test_input_of_a_host_operator (void)
-{
-  REQUIRE_FOLDER (folder);
-  Onnx *onnx = begin_late_model ();
-
-  onnx_nodes (onnx, "same = Det small");
-  onnx_output (onnx, "same", ONNX_FLOAT32, "1");
-  check_late_model (folder, onnx, (const float[]){ 1 }, 1);
 }
 
 static void
 test_input_as_output (void)
 {
   REQUIRE_FOLDER (folder);
-  Onnx *onnx = begin_late_model ();
+  Onnx *onnx = onnx_new ();
 
-  onnx_nodes (onnx, "twice = Add small,small");
-  onnx_output (onnx, "small", ONNX_FLOAT32, "1,1,1");
-  onnx_output (onnx, "twice", ONNX_FLOAT32, "1,1,1");
-  check_late_model (folder, onnx, (const float[]){ 1, 2 }, 2);
+  onnx_input (onnx, "a", ONNX_FLOAT32, "1");
+  onnx_nodes (onnx, "twice = Add a,a");
+  onnx_output (onnx, "a", ONNX_FLOAT32, "1");
+  onnx_output (onnx, "twice", ONNX_FLOAT32, "1");
+  folder_set_model (folder, onnx);
+
+  g_autoptr (TestRig) rig = test_rig_new ("gpuinfer model=%s", folder);
+  test_rig_set_input_caps (rig, TENSORS "num_tensors=1,types=float32,dimensions=(string)1");
+  for (int round = 1; round < 4; round++) {
+    const float value = (float) round;
+    g_autoptr (GstBuffer) output = test_rig_process (rig, gst_buffer_new_memdup (&value, 4));
+
+    assert_memory (output, 0, &value, sizeof value);
+    assert_memory (output, 1, &(float){ 2 * value }, sizeof value);
+  }
 }
 
 static void

@@ -10,7 +10,7 @@ scene_dep = declare_dependency(dependencies: scene_deps,
 foreach name : ['application', 'bad-models', 'classify', 'decoders', 'detect', 'infer', 'labels',
     'sharing']
   suite = executable('test-model-' + name, name + '.c', include_directories: root_includes,
-    dependencies: scene_dep)
+    dependencies: [scene_dep, name == 'application' ? native_dep : []])
   suites += {'model-' + name: suite}
   test('model-' + name, suite,
     suite: name in ['detect', 'labels', 'sharing'] ? ['threaded'] : [], kwargs: test_options)
