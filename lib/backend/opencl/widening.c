@@ -95,5 +95,6 @@ gst_gpu_widening_launch (GstGpuWidening *self, cl_command_queue queue, cl_kernel
     note_wider (self, launched, global, local);
   else
     g_hash_table_insert (self->last, queue, launched);
-  return TRUE;
+  /* Another queue may come to wait for it. */
+  return OPENCL_CALL (error, clFlush, queue);
 }

@@ -151,7 +151,8 @@ test_options_on_cuda (void)
 
 #define ALONE (TEST_EACH_BACKEND | TEST_FRESH_PROCESS)
 
-/* The runtime copies such an output on CUDA's default stream, which does not wait for the input. */
+/* The runtime copies such an output on CUDA's default stream, which does not wait for the input.
+ * It is the first, because fetching any other would wait. */
 static void
 test_late_input_as_output (void)
 {
