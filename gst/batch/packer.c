@@ -118,9 +118,6 @@ set_frame (GstGpuBatchSlot *slot, const Source *source, const GstGpuGeometry *ge
 static gboolean
 map_source (GstGpuPacker *self, Source *source, const GstGpuBatchFrame *frame, GError **error)
 {
-  /* Only a frame that is kept is read before the tensor is mapped. */
-  GstMapFlags flags = GST_MAP_READ | (self->settings->keep_frames ? 0 : GST_GPU_MAP_MORE);
-
   if (source->frame == frame)
     return TRUE;
 
@@ -128,8 +125,8 @@ map_source (GstGpuPacker *self, Source *source, const GstGpuBatchFrame *frame, G
   gst_gpu_keeper_release (&self->keeper);
   if (!frame->pad->caps)
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "a frame came without caps");
-  else if ((source->image = gst_gpu_element_device_map_input (
-                self->device, frame->buffer, &frame->pad->info, flags, error)) &&
+  else if ((source->image = gst_gpu_element_device_map_input (self->device, frame->buffer,
+                &frame->pad->info, GST_MAP_READ | GST_GPU_MAP_MORE, error)) &&
       gst_gpu_get_visible_part (
           frame->buffer, gst_gpu_image_get_info (source->image), &source->visible, error) &&
       gst_gpu_settings_apply_crop (self->settings, &source->visible, error)) {
