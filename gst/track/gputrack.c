@@ -14,7 +14,6 @@
  */
 
 #include "common/caps.h"
-#include "common/crop-meta.h"
 #include "common/plugin.h"
 #include "common/properties.h"
 #include "common/reporter.h"

@@ -149,8 +149,6 @@ test_options_on_cuda (void)
         open_model (worker, folder, "o,device_id=99", &error) != NULL, &error, "device-id");
 }
 
-#define ALONE (TEST_EACH_BACKEND | TEST_FRESH_PROCESS)
-
 /* The runtime copies such an output on CUDA's default stream, which does not wait for the input.
  * It is the first, because fetching any other would wait. */
 static void
@@ -181,6 +179,8 @@ test_late_input_as_output (void)
     check_run (model, worker, input, value);
   }
 }
+
+#define ALONE (TEST_EACH_BACKEND | TEST_FRESH_PROCESS)
 
 TEST_MAIN ({ "late-input-as-output", test_late_input_as_output, TEST_EACH_BACKEND },
     { "thread-stays-as-it-was", test_thread_stays_as_it_was, ALONE }, { "fork", test_fork, ALONE },
