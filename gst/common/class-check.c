@@ -22,7 +22,11 @@ typedef struct
   gchar *warning;
 } Check;
 
-static G_DEFINE_QUARK (gst_gpu_class_check, check);
+static GQuark
+check_quark (void)
+{
+  return g_quark_from_static_string ("gst-gpu-class-check");
+}
 
 static void
 check_free (gpointer data)

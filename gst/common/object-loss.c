@@ -9,7 +9,11 @@
 #include <gst/video/video.h>
 
 /* On an element that has been named, and on a pad that has the probe. */
-static G_DEFINE_QUARK (gst_gpu_object_loss, mark);
+static GQuark
+mark_quark (void)
+{
+  return g_quark_from_static_string ("gst-gpu-object-loss");
+}
 
 static gboolean
 get_video (GstElement *element, const gchar *pad_name, GstVideoInfo *info)
