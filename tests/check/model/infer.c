@@ -198,6 +198,32 @@ test_input_as_output (void)
   }
 }
 
+/* No operator writes such an output. Its place is on the device from the second run. */
+static void
+test_constant_output (void)
+{
+  REQUIRE_FOLDER (folder);
+  static const float anchors[] = { 8, 16, 32 };
+  Onnx *onnx = onnx_new ();
+
+  onnx_input (onnx, "a", ONNX_FLOAT32, "1");
+  onnx_floats (onnx, "anchors", "3", anchors);
+  onnx_nodes (onnx, "twice = Add a,a");
+  onnx_output (onnx, "anchors", ONNX_FLOAT32, "3");
+  onnx_output (onnx, "twice", ONNX_FLOAT32, "1");
+  folder_set_model (folder, onnx);
+
+  g_autoptr (TestRig) rig = test_rig_new ("gpuinfer model=%s", folder);
+  test_rig_set_input_caps (rig, TENSORS "num_tensors=1,types=float32,dimensions=(string)1");
+  for (int round = 1; round < 4; round++) {
+    const float value = (float) round;
+    g_autoptr (GstBuffer) output = test_rig_process (rig, gst_buffer_new_memdup (&value, 4));
+
+    assert_memory (output, 0, anchors, sizeof anchors);
+    assert_memory (output, 1, &(float){ 2 * value }, sizeof value);
+  }
+}
+
 static void
 test_empty_stream (void)
 {
@@ -237,4 +263,5 @@ TEST_MAIN ({ "several-tensors", test_several_tensors },
     { "gap-comes-first", test_gap_comes_first, TEST_EACH_BACKEND },
     { "input-of-a-host-operator", test_input_of_a_host_operator, TEST_EACH_BACKEND },
     { "input-as-output", test_input_as_output, TEST_EACH_BACKEND },
+    { "constant-output", test_constant_output, TEST_EACH_BACKEND },
     { "empty-stream", test_empty_stream, TEST_EACH_BACKEND })
