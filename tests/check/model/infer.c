@@ -175,26 +175,40 @@ test_input_of_a_host_operator (void)
   }
 }
 
+/* Completes a model whose second output is twice its input, "a". */
+static TestRig *
+new_doubler (const char *folder, Onnx *onnx, const char *first_output, const char *shape)
+{
+  onnx_input (onnx, "a", ONNX_FLOAT32, "1");
+  onnx_nodes (onnx, "twice = Add a,a");
+  onnx_output (onnx, first_output, ONNX_FLOAT32, shape);
+  onnx_output (onnx, "twice", ONNX_FLOAT32, "1");
+  folder_set_model (folder, onnx);
+
+  TestRig *rig = test_rig_new ("gpuinfer model=%s", folder);
+  test_rig_set_input_caps (rig, TENSORS "num_tensors=1,types=float32,dimensions=(string)1");
+  return rig;
+}
+
+static void
+check_doubler (TestRig *rig, float value, const float *first_output, gsize size)
+{
+  g_autoptr (GstBuffer) output = test_rig_process (rig, gst_buffer_new_memdup (&value, 4));
+
+  assert_memory (output, 0, first_output, size);
+  assert_memory (output, 1, &(float){ 2 * value }, sizeof value);
+}
+
 static void
 test_input_as_output (void)
 {
   REQUIRE_FOLDER (folder);
-  Onnx *onnx = onnx_new ();
+  g_autoptr (TestRig) rig = new_doubler (folder, onnx_new (), "a", "1");
 
-  onnx_input (onnx, "a", ONNX_FLOAT32, "1");
-  onnx_nodes (onnx, "twice = Add a,a");
-  onnx_output (onnx, "a", ONNX_FLOAT32, "1");
-  onnx_output (onnx, "twice", ONNX_FLOAT32, "1");
-  folder_set_model (folder, onnx);
-
-  g_autoptr (TestRig) rig = test_rig_new ("gpuinfer model=%s", folder);
-  test_rig_set_input_caps (rig, TENSORS "num_tensors=1,types=float32,dimensions=(string)1");
   for (int round = 1; round < 4; round++) {
     const float value = (float) round;
-    g_autoptr (GstBuffer) output = test_rig_process (rig, gst_buffer_new_memdup (&value, 4));
 
-    assert_memory (output, 0, &value, sizeof value);
-    assert_memory (output, 1, &(float){ 2 * value }, sizeof value);
+    check_doubler (rig, value, &value, sizeof value);
   }
 }
 
@@ -206,22 +220,10 @@ test_constant_output (void)
   static const float anchors[] = { 8, 16, 32 };
   Onnx *onnx = onnx_new ();
 
-  onnx_input (onnx, "a", ONNX_FLOAT32, "1");
   onnx_floats (onnx, "anchors", "3", anchors);
-  onnx_nodes (onnx, "twice = Add a,a");
-  onnx_output (onnx, "anchors", ONNX_FLOAT32, "3");
-  onnx_output (onnx, "twice", ONNX_FLOAT32, "1");
-  folder_set_model (folder, onnx);
-
-  g_autoptr (TestRig) rig = test_rig_new ("gpuinfer model=%s", folder);
-  test_rig_set_input_caps (rig, TENSORS "num_tensors=1,types=float32,dimensions=(string)1");
-  for (int round = 1; round < 4; round++) {
-    const float value = (float) round;
-    g_autoptr (GstBuffer) output = test_rig_process (rig, gst_buffer_new_memdup (&value, 4));
-
-    assert_memory (output, 0, anchors, sizeof anchors);
-    assert_memory (output, 1, &(float){ 2 * value }, sizeof value);
-  }
+  g_autoptr (TestRig) rig = new_doubler (folder, onnx, "anchors", "3");
+  for (int round = 1; round < 4; round++)
+    check_doubler (rig, (float) round, anchors, sizeof anchors);
 }
 
 static void
